@@ -1,0 +1,42 @@
+// A file's bytes to documents, as kubectl or the API server would read them.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "core/document/document.h"
+
+namespace kubelith {
+
+// Where a text stands in a longer stream that was cut between documents.
+struct StreamPlace {
+  enum class Syntax : uint8_t { Undecided, Json, Yaml };
+  Syntax syntax = Syntax::Undecided;  // as the start of the stream settled it
+  uint32_t line = 1;
+};
+
+// Reads the documents of a file one at a time, and keeps nothing of those it has handed out.
+class Reader {
+ public:
+  // `owner` keeps `bytes` alive for the documents that borrow from them; if it is null, the caller does.
+  // `type` is for a root that names no kind.
+  Reader(std::string_view bytes, std::shared_ptr<const void> owner, InputMode mode,
+         schema::TypeId type = schema::kAnyType, StreamPlace place = {});
+  Reader(Reader&&) noexcept;
+  Reader& operator=(Reader&&) noexcept;
+  ~Reader();
+
+  // The next document that is not empty, or null at the end. Throws ReadError.
+  // After an error, reading goes on with the next line of JSON Lines; any other stream has ended.
+  std::shared_ptr<Document> next();
+
+  // How many bytes have been read. For UTF-16, bytes of the same text in UTF-8.
+  size_t offset() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace kubelith
