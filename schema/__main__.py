@@ -1,0 +1,44 @@
+"""Runs every emitter: `python3 -m schema [--check]`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from schema import emit_cpp, model
+
+ROOT = Path(__file__).resolve().parent.parent
+
+# Each takes the schema and returns the text of its files, by path from the root of the repository.
+EMITTERS = [
+    emit_cpp.emit,
+]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        prog="python3 -m schema", description="Generate code from the schema."
+    )
+    parser.add_argument(
+        "--check",
+        action="store_true",
+        help="write nothing, and fail if a file is out of date",
+    )
+    check = parser.parse_args().check
+    schema = model.load()
+    stale = False
+    for emit in EMITTERS:
+        for name, text in emit(schema).items():
+            path = ROOT / name
+            # An unchanged file keeps its timestamp, so that nothing is rebuilt for it.
+            if path.exists() and path.read_text(encoding="utf-8") == text:
+                continue
+            stale = True
+            print(f"out of date: {name}" if check else f"wrote {name}")
+            if not check:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(text, encoding="utf-8")
+    return int(check and stale)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,3 @@
+module kubelith/schema
+
+go 1.22

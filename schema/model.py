@@ -1,0 +1,344 @@
+"""The schema as every emitter sees it: gen/schema.json, with additions.json merged in."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).resolve().parent
+
+Json = dict[str, Any]
+
+# The same names, in the same order, as schema::Shape in core/schema/schema.h.
+Shape = Enum(
+    "Shape",
+    "Any String Bool Int32 Int64 Double Bytes Quantity IntOrString Time MicroTime Duration Raw Record List Map Either",
+)
+
+
+@dataclass(frozen=True)
+class Releases:
+    """Minor numbers; both ends are included."""
+
+    since: int
+    until: int
+
+
+@dataclass(frozen=True)
+class Type:
+    """A type as JSON has it: pointers and Go's named types are resolved."""
+
+    shape: Shape
+    record: str = ""  # of a Record: a key of Schema.records
+    element: Type | None = None  # of a List or Map; the record of an Either
+    alternative: Type | None = None  # of an Either
+
+
+@dataclass(frozen=True)
+class Package:
+    name: str  # "rbac/v1"
+    group: str  # "rbac.authorization.k8s.io"
+    version: str
+    go_import: str  # empty if no supported release has the package
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str  # as in JSON
+    go_name: str
+    go_type: str  # "*core/v1.DNSPolicy", "map[string][]byte"
+    type: Type
+    releases: Releases
+    omit_empty: bool
+    omit_zero: bool
+    required: bool
+    via: tuple[
+        str, ...
+    ]  # the embedded structs that it was flattened from, outermost first
+    default: object  # from +default, or None
+    gates: dict[
+        str, Releases
+    ]  # from +featureGate, each with the releases whose marker names it
+    list_type: str
+    list_map_keys: tuple[str, ...]
+    markers: dict[str, Releases]  # of declarative validation: "k8s:minimum=0"
+    former_go_types: dict[str, Releases]
+    upstream: bool  # false if it comes from additions.json
+
+    @property
+    def pointer(self) -> bool:
+        return self.go_type.startswith("*")
+
+
+@dataclass(frozen=True)
+class Declaration:
+    name: str  # "core/v1.PodSpec"
+    releases: Releases
+    markers: dict[str, Releases]
+
+    @property
+    def package(self) -> str:
+        return self.name.partition(".")[0]
+
+    @property
+    def short_name(self) -> str:
+        return self.name.partition(".")[2]
+
+
+@dataclass(frozen=True)
+class Record(Declaration):
+    fields: tuple[Field, ...]
+    upstream: bool
+
+
+@dataclass(frozen=True)
+class Constant:
+    go_name: str
+    value: str
+    releases: Releases
+
+
+@dataclass(frozen=True)
+class Named(Declaration):
+    """A named Go type that is not a struct, such as core/v1.DNSPolicy or core/v1.ResourceList."""
+
+    go_type: str
+    enum: bool  # marked as having no values but its constants
+    values: tuple[Constant, ...]
+
+
+@dataclass(frozen=True)
+class Kind:
+    record: str
+    api_version: str
+    name: str
+    releases: Releases
+    namespaced: bool
+    plural: str  # of its collection, if it has one
+    creatable: bool  # in that collection
+    list_of: str  # of a typed list: the record of its items
+    introduced: int  # these three are 0 if unknown or never
+    deprecated: int
+    removed: int
+    replacement: str  # an apiVersion
+
+
+@dataclass(frozen=True)
+class Schema:
+    releases: Releases
+    packages: dict[str, Package]
+    kinds: dict[str, Kind]  # by record
+    named: dict[str, Named]
+    records: dict[str, Record]  # sorted by name
+
+    @cached_property
+    def type_ids(self) -> dict[Type, int]:
+        """The core's TypeId of each type: the scalars, the records by name, then the containers."""
+        scalars = [Type(shape) for shape in Shape if shape.value < Shape.Record.value]
+        ids = {
+            type_: i
+            for i, type_ in enumerate(
+                scalars + [Type(Shape.Record, name) for name in self.records]
+            )
+        }
+
+        def number(type_: Type | None) -> None:
+            if type_ is not None and type_ not in ids:
+                number(type_.element)
+                number(type_.alternative)
+                ids[type_] = len(ids)
+
+        for record in self.records.values():
+            for field in record.fields:
+                number(field.type)
+        return ids
+
+
+def snake_case(json_name: str) -> str:
+    """hostIPs gives host_ips, $ref gives ref, and x-kubernetes-list-type gives x_kubernetes_list_type."""
+    words = re.findall(
+        r"[A-Z]{2,}s(?![a-z])|[A-Z]+\d*(?![a-z])|[A-Z]?[a-z\d]+", json_name
+    )
+    return "_".join(words).lower()
+
+
+_SCHEMA_PROPS = Type(Shape.Record, "apiextensions/v1.JSONSchemaProps")
+_LEAF_TYPES = {
+    "string": Type(Shape.String),
+    "types.UID": Type(Shape.String),
+    "types.NodeName": Type(Shape.String),
+    "bool": Type(Shape.Bool),
+    "int32": Type(Shape.Int32),
+    "int64": Type(Shape.Int64),
+    "float64": Type(Shape.Double),
+    "[]byte": Type(Shape.Bytes),
+    "resource.Quantity": Type(Shape.Quantity),
+    "intstr.IntOrString": Type(Shape.IntOrString),
+    "runtime.RawExtension": Type(Shape.Any),
+    "meta/v1.Time": Type(Shape.Time),
+    "meta/v1.MicroTime": Type(Shape.MicroTime),
+    "meta/v1.Duration": Type(Shape.Duration),
+    "meta/v1.FieldsV1": Type(Shape.Raw),
+    "apiextensions/v1.JSON": Type(Shape.Any),
+    "apiextensions/v1.JSONSchemaPropsOrBool": Type(
+        Shape.Either, "", _SCHEMA_PROPS, Type(Shape.Bool)
+    ),
+    "apiextensions/v1.JSONSchemaPropsOrArray": Type(
+        Shape.Either, "", _SCHEMA_PROPS, Type(Shape.List, element=_SCHEMA_PROPS)
+    ),
+    "apiextensions/v1.JSONSchemaPropsOrStringArray": Type(
+        Shape.Either, "", _SCHEMA_PROPS, Type(Shape.List, element=Type(Shape.String))
+    ),
+}
+
+
+def _resolve(go_type: str, named: dict[str, Named]) -> Type:
+    go_type = go_type.removeprefix("*")
+    if go_type in _LEAF_TYPES:
+        return _LEAF_TYPES[go_type]
+    if go_type in named:
+        return _resolve(named[go_type].go_type, named)
+    if go_type.startswith(("[]", "map[")):
+        shape = Shape.List if go_type.startswith("[]") else Shape.Map
+        return Type(shape, element=_resolve(go_type.partition("]")[2], named))
+    if "/" not in go_type:
+        raise ValueError(f"the Go type {go_type} has no shape: add it to _LEAF_TYPES")
+    return Type(Shape.Record, go_type)
+
+
+def _releases(entry: Json) -> Releases:
+    return Releases(entry["since"], entry["until"])
+
+
+def _spans(entry: Json, key: str) -> dict[str, Releases]:
+    return {name: Releases(*span) for name, span in entry.get(key, {}).items()}
+
+
+def _field(entry: Json, named: dict[str, Named]) -> Field:
+    return Field(
+        name=entry["name"],
+        go_name=entry["goName"],
+        go_type=entry["goType"],
+        type=_resolve(entry["goType"], named),
+        releases=_releases(entry),
+        omit_empty=entry.get("omitempty", False),
+        omit_zero=entry.get("omitzero", False),
+        required=entry.get("required", False),
+        via=tuple(entry.get("via", ())),
+        default=entry.get("default"),
+        gates=_spans(entry, "gates"),
+        list_type=entry.get("listType", ""),
+        list_map_keys=tuple(entry.get("listMapKeys", ())),
+        markers=_spans(entry, "markers"),
+        former_go_types=_spans(entry, "formerGoTypes"),
+        upstream=entry.get("upstream", True),
+    )
+
+
+def _record(entry: Json, named: dict[str, Named]) -> Record:
+    fields = tuple(_field(field, named) for field in entry["fields"])
+    return Record(
+        entry["name"],
+        _releases(entry),
+        _spans(entry, "markers"),
+        fields,
+        entry.get("upstream", True),
+    )
+
+
+def _named(entry: Json) -> Named:
+    values = tuple(
+        Constant(value["goName"], value["value"], _releases(value))
+        for value in entry["values"]
+    )
+    enum = entry.get("enum", False)
+    return Named(
+        entry["name"],
+        _releases(entry),
+        _spans(entry, "markers"),
+        entry["goType"],
+        enum,
+        values,
+    )
+
+
+def _kind(entry: Json) -> Kind:
+    return Kind(
+        record=entry["type"],
+        api_version=entry["apiVersion"],
+        name=entry["type"].partition(".")[2],
+        releases=_releases(entry),
+        namespaced=entry.get("namespaced", False),
+        plural=entry.get("plural", ""),
+        creatable=entry.get("creatable", False),
+        list_of=entry.get("listOf", ""),
+        introduced=entry.get("introduced", 0),
+        deprecated=entry.get("deprecated", 0),
+        removed=entry.get("removed", 0),
+        replacement=entry.get("replacement", ""),
+    )
+
+
+def _add_record(
+    records: dict[str, Json], name: str, fields: list[Json], releases: Releases
+) -> None:
+    """Appends `fields` to the record `name`, which is made if it is new."""
+    common = {"since": releases.since, "until": releases.until, "upstream": False}
+    record = records.setdefault(name, {"name": name, "fields": [], **common})
+    for field in fields:
+        go_type = field["goType"].format(package=name.partition(".")[0])
+        gates = dict.fromkeys(field.get("gates", ()), (releases.since, releases.until))
+        record["fields"].append({**field, **common, "goType": go_type, "gates": gates})
+
+
+def _merge_additions(
+    records: dict[str, Json], additions: list[Json], supported: Releases
+) -> None:
+    for addition in additions:
+        if "beside" not in addition:
+            _add_record(records, addition["name"], addition["fields"], supported)
+            continue
+        # It goes into every package that has the record that it stands beside.
+        for neighbour in list(records.values()):
+            package, _, name = neighbour["name"].partition(".")
+            if name == addition["beside"]:
+                _add_record(
+                    records,
+                    f"{package}.{addition['name']}",
+                    addition["fields"],
+                    _releases(neighbour),
+                )
+
+
+def _read(name: str) -> Json:
+    content: Json = json.loads((HERE / name).read_text(encoding="utf-8"))
+    return content
+
+
+def load() -> Schema:
+    upstream, additions = _read("gen/schema.json"), _read("additions.json")
+    minors = [int(version.split(".")[1]) for version in upstream["modules"]]
+    supported = Releases(min(minors), max(minors))
+    named = {entry["name"]: _named(entry) for entry in upstream["named"]}
+    records = {entry["name"]: entry for entry in upstream["records"]}
+    _merge_additions(records, additions["records"], supported)
+    return Schema(
+        releases=supported,
+        packages={
+            entry["name"]: Package(
+                entry["name"], entry["group"], entry["version"], entry["goImport"]
+            )
+            for entry in upstream["packages"] + additions["packages"]
+        },
+        kinds={
+            entry["type"]: _kind(entry)
+            for entry in upstream["kinds"] + additions["kinds"]
+        },
+        named=named,
+        records={name: _record(records[name], named) for name in sorted(records)},
+    )
