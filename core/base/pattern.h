@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kubelith {
+
+// A regular expression in Go's syntax, matched in linear time. Copies are cheap, and threads may share one.
+class Pattern {
+ public:
+  // On failure `*error`, unless it is null, says what is wrong.
+  static std::optional<Pattern> compile(std::string_view source, std::string* error = nullptr);
+
+  std::string_view source() const;
+
+  // Whether some part of `text` matches.
+  bool search(std::string_view text) const;
+  // The leftmost match.
+  std::optional<std::string_view> find(std::string_view text) const;
+  // Successive matches, as Go's FindAllString: an empty match right after another match does not count.
+  std::vector<std::string_view> find_all(std::string_view text, size_t most = SIZE_MAX) const;
+
+ private:
+  struct Program;
+  Pattern() = default;
+  std::optional<std::string_view> find_from(std::string_view text, size_t start) const;
+
+  std::shared_ptr<const Program> program_;
+};
+
+}  // namespace kubelith
