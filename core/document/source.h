@@ -34,8 +34,8 @@ class Source {
   Position position(uint32_t offset) const;
 
  private:
-  // Positions at even steps through `json`, made on first need, so that no look-up reads far.
-  mutable std::once_flag checkpoints_made_;
+  // Positions at even steps through `json`, made as they are needed, so that no look-up reads far.
+  mutable std::mutex checkpoints_mutex_;
   mutable std::vector<Position> checkpoints_;
 };
 

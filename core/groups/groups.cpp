@@ -1,0 +1,17 @@
+#include "core/groups/groups.h"
+
+// Each folder of core/groups/ defines one `extern constexpr Group`, and has a line here.
+#define KUBELITH_GROUPS(GROUP) /* end of list */
+
+namespace kubelith {
+
+#define KUBELITH_DECLARE(name) extern const Group name;
+KUBELITH_GROUPS(KUBELITH_DECLARE)
+
+std::span<const Group* const> all_groups() {
+#define KUBELITH_ADDRESS(name) &(name),
+  static constexpr const Group* kGroups[] = {KUBELITH_GROUPS(KUBELITH_ADDRESS) nullptr};
+  return {kGroups, std::size(kGroups) - 1};
+}
+
+}  // namespace kubelith

@@ -1,0 +1,137 @@
+// What rules report to, and the checks that many of them share. See docs/rules.md.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+#include "core/base/text.h"
+#include "core/document/view.h"
+#include "core/rules/finding.h"
+#include "core/rules/path.h"
+
+namespace kubelith {
+
+class FeatureGates;
+class Rename;
+struct Document;
+struct Object;
+
+// A form that a string must have. The common ones are in formats.h.
+struct Format {
+  bool (*accepts)(std::string_view);
+  Rule rule;
+  const char* description;  // completes "... is not "
+};
+
+// What a check does with an unset field: pass over it, or check it as "" or 0.
+enum class Unset : uint8_t { Passes, IsChecked };
+
+class Checker {
+ public:
+  static constexpr size_t kMaxFindings = 500;    // errors, and again warnings, of one object
+  static constexpr size_t kMaxTextBytes = 2048;  // of a finding's field, and of its message
+
+  // With a null `report`, errors are only counted.
+  Checker(Release release, const FeatureGates& gates, Arena& arena, const Document& document, const Object& object,
+          Report* report)
+      : release_(release), gates_(gates), arena_(arena), document_(document), object_(object), report_(report) {}
+
+  Release release() const { return release_; }
+  bool enabled(Gate gate) const;
+  // The object's own, even after it was converted to the version that the rules are written for.
+  std::string_view api_version() const;
+  // Scratch memory that lasts until the object is judged.
+  Arena& arena() const { return arena_; }
+  size_t error_count() const { return error_count_; }
+
+  // Findings. A message says what is wrong and how to mend it; it need not name the field.
+  void report(const Path& at, Reason reason, Rule rule, std::string_view message);
+  void invalid(const Path& at, Rule rule, std::string_view message) { report(at, Reason::Invalid, rule, message); }
+  void missing(const Path& at, Rule rule, std::string_view message) { report(at, Reason::Required, rule, message); }
+  void forbidden(const Path& at, Rule rule, std::string_view message) { report(at, Reason::Forbidden, rule, message); }
+  void duplicate(const Path& at, Rule rule, std::string_view message) { report(at, Reason::Duplicate, rule, message); }
+  void not_found(const Path& at, Rule rule, std::string_view message) { report(at, Reason::NotFound, rule, message); }
+  void not_supported(const Path& at, Rule rule, std::string_view message) {
+    report(at, Reason::NotSupported, rule, message);
+  }
+  void warn(const Path& at, Rule rule, std::string_view message) { report(at, Reason::Warning, rule, message); }
+
+  // Checks. Each returns whether it passed, and the comment gives the reason that it reports.
+  // Required. An empty string, list or map is missing too.
+  bool required(View field);
+  // NotSupported.
+  bool one_of(String field, std::initializer_list<std::string_view> allowed, Unset unset = Unset::Passes);
+  // Invalid.
+  bool format(String field, const Format& format, Unset unset = Unset::Passes);
+  bool in_range(Int field, int64_t least, int64_t most, Unset unset = Unset::Passes);
+  bool at_least(Int field, int64_t least, Unset unset = Unset::Passes) {
+    return in_range(field, least, INT64_MAX, unset);
+  }
+  bool non_negative(Int field) { return at_least(field, 0); }
+  bool non_negative(QuantityText field);
+  bool port_number(Int field, Unset unset = Unset::Passes) { return in_range(field, 1, 65535, unset); }
+  bool port_number_or_name(IntOrString field, Unset unset = Unset::Passes);
+  // Invalid: a count of 0 or more, or a percentage of at most `most_percent`.
+  bool count_or_percent(IntOrString field, int64_t most_percent = 100);
+  // TooLong.
+  bool max_bytes(String field, size_t most);
+  // TooMany, of a list or map.
+  bool max_items(View field, size_t most);
+  // `now` must be the same() as `before`.
+  bool immutable(View now, View before, Reason reason = Reason::Invalid);
+
+  // For the pipeline: the slot that paths start from.
+  void set_root(const Value* root) { root_ = root; }
+  // The text of a path, for a message.
+  std::string field(const Path& path) const;
+
+ private:
+  friend class Rename;
+
+  Release release_;
+  const FeatureGates& gates_;
+  Arena& arena_;
+  const Document& document_;
+  const Object& object_;
+  Report* report_;
+  const Value* root_ = nullptr;
+  const Rename* renames_ = nullptr;
+  size_t error_count_ = 0;
+};
+
+// While it lives, findings at or under `view` have `path` in place of that view's own. For one check:
+//   Rename(c, port.name(), port)->format(port.name(), kPortName);
+class Rename {
+ public:
+  Rename(Checker& checker, View view, const Path& path)
+      : checker_(checker), outer_(checker.renames_), slot_(view.slot()), path_(path) {
+    checker.renames_ = this;
+  }
+  Rename(const Rename&) = delete;
+  Rename& operator=(const Rename&) = delete;
+  ~Rename() { checker_.renames_ = outer_; }
+  Checker* operator->() const { return &checker_; }
+
+  const Rename* outer() const { return outer_; }
+  const Value* slot() const { return slot_; }
+  const Path& path() const { return path_; }
+
+ private:
+  Checker& checker_;
+  const Rename* outer_;
+  const Value* slot_;
+  Path path_;
+};
+
+// The server's semantic equality: an empty list or map equals an unset one, and quantities are compared by value.
+// `type` is needed only to find quantities outside any record.
+bool same(Value a, Value b, schema::TypeId type = schema::kAnyType);
+inline bool same(View a, View b) { return same(a.raw(), b.raw()); }
+bool same(QuantityText a, QuantityText b);
+bool same(Map<QuantityText> a, Map<QuantityText> b);
+// The same for two records of one type, passing over some of their fields, given as views into `a`.
+bool same_except(View a, View b, std::initializer_list<View> ignored);
+
+}  // namespace kubelith
