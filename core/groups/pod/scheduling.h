@@ -1,0 +1,33 @@
+// Tolerations and node selectors, which pods share with volumes, runtime classes and devices.
+#pragma once
+
+#include "core/gen/core_v1.h"
+#include "core/rules/checker.h"
+
+namespace kubelith {
+
+// What the server lets pass in a toleration because the previous object had it.
+struct TolerationLeniency {
+  bool comparison_operators = false;  // Lt and Gt, even with their gate off
+};
+void check_tolerations(Checker& c, List<core::v1::Toleration> tolerations, TolerationLeniency leniency = {});
+bool has_comparison_operators(List<core::v1::Toleration> tolerations);
+
+// What the server lets pass in a node selector, mostly because the previous object had it.
+struct NodeSelectorLeniency {
+  bool invalid_values = false;  // values of matchExpressions that no label could have
+};
+// Passes over an unset selector.
+void check_node_selector(Checker& c, core::v1::NodeSelector selector, NodeSelectorLeniency leniency = {});
+void check_node_selector_term(Checker& c, core::v1::NodeSelectorTerm term, NodeSelectorLeniency leniency = {});
+// One of matchExpressions.
+void check_node_selector_requirement(Checker& c, core::v1::NodeSelectorRequirement requirement,
+                                     NodeSelectorLeniency leniency = {});
+bool has_invalid_values(core::v1::NodeSelector selector);
+
+// Warns if `key` is a node label that has a successor, such as beta.kubernetes.io/os.
+void warn_of_node_label(Checker& c, const Path& at, std::string_view key);
+// The same for each key of matchExpressions, and of values that no label could have if `check_values`.
+void warn_of_node_selector_term(Checker& c, core::v1::NodeSelectorTerm term, bool check_values = false);
+
+}  // namespace kubelith
