@@ -15,14 +15,8 @@ EMITTERS = [
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        prog="python3 -m schema", description="Generate code from the schema."
-    )
-    parser.add_argument(
-        "--check",
-        action="store_true",
-        help="write nothing, and fail if a file is out of date",
-    )
+    parser = argparse.ArgumentParser(prog="python3 -m schema", description="Generate code from the schema.")
+    parser.add_argument("--check", action="store_true", help="write nothing, and fail if a file is out of date")
     check = parser.parse_args().check
     schema = model.load()
     stale = False

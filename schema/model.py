@@ -1,4 +1,4 @@
-"""The schema as every emitter sees it: gen/schema.json, with additions.json merged in."""
+"""The schema as every emitter sees it: gen/schema.json, with additions.json and gates.json merged in."""
 
 from __future__ import annotations
 
@@ -57,13 +57,9 @@ class Field:
     omit_empty: bool
     omit_zero: bool
     required: bool
-    via: tuple[
-        str, ...
-    ]  # the embedded structs that it was flattened from, outermost first
+    via: tuple[str, ...]  # the embedded structs that it was flattened from, outermost first
     default: object  # from +default, or None
-    gates: dict[
-        str, Releases
-    ]  # from +featureGate, each with the releases whose marker names it
+    gates: dict[str, Releases]  # from +featureGate, each with the releases whose marker names it
     list_type: str
     list_map_keys: tuple[str, ...]
     markers: dict[str, Releases]  # of declarative validation: "k8s:minimum=0"
@@ -128,6 +124,16 @@ class Kind:
     replacement: str  # an apiVersion
 
 
+Stage = Enum("Stage", "Absent Proposed Alpha Beta GA Deprecated Removed")
+
+
+@dataclass(frozen=True)
+class GateState:
+    stage: Stage
+    on: bool  # by default
+    locked: bool
+
+
 @dataclass(frozen=True)
 class Schema:
     releases: Releases
@@ -135,17 +141,13 @@ class Schema:
     kinds: dict[str, Kind]  # by record
     named: dict[str, Named]
     records: dict[str, Record]  # sorted by name
+    gates: dict[str, tuple[GateState, ...]]  # sorted by name; a state for each release, oldest first
 
     @cached_property
     def type_ids(self) -> dict[Type, int]:
         """The core's TypeId of each type: the scalars, the records by name, then the containers."""
         scalars = [Type(shape) for shape in Shape if shape.value < Shape.Record.value]
-        ids = {
-            type_: i
-            for i, type_ in enumerate(
-                scalars + [Type(Shape.Record, name) for name in self.records]
-            )
-        }
+        ids = {type_: i for i, type_ in enumerate(scalars + [Type(Shape.Record, name) for name in self.records])}
 
         def number(type_: Type | None) -> None:
             if type_ is not None and type_ not in ids:
@@ -161,9 +163,7 @@ class Schema:
 
 def snake_case(json_name: str) -> str:
     """hostIPs gives host_ips, $ref gives ref, and x-kubernetes-list-type gives x_kubernetes_list_type."""
-    words = re.findall(
-        r"[A-Z]{2,}s(?![a-z])|[A-Z]+\d*(?![a-z])|[A-Z]?[a-z\d]+", json_name
-    )
+    words = re.findall(r"[A-Z]{2,}s(?![a-z])|[A-Z]+\d*(?![a-z])|[A-Z]?[a-z\d]+", json_name)
     return "_".join(words).lower()
 
 
@@ -185,9 +185,7 @@ _LEAF_TYPES = {
     "meta/v1.Duration": Type(Shape.Duration),
     "meta/v1.FieldsV1": Type(Shape.Raw),
     "apiextensions/v1.JSON": Type(Shape.Any),
-    "apiextensions/v1.JSONSchemaPropsOrBool": Type(
-        Shape.Either, "", _SCHEMA_PROPS, Type(Shape.Bool)
-    ),
+    "apiextensions/v1.JSONSchemaPropsOrBool": Type(Shape.Either, "", _SCHEMA_PROPS, Type(Shape.Bool)),
     "apiextensions/v1.JSONSchemaPropsOrArray": Type(
         Shape.Either, "", _SCHEMA_PROPS, Type(Shape.List, element=_SCHEMA_PROPS)
     ),
@@ -242,29 +240,13 @@ def _field(entry: Json, named: dict[str, Named]) -> Field:
 
 def _record(entry: Json, named: dict[str, Named]) -> Record:
     fields = tuple(_field(field, named) for field in entry["fields"])
-    return Record(
-        entry["name"],
-        _releases(entry),
-        _spans(entry, "markers"),
-        fields,
-        entry.get("upstream", True),
-    )
+    return Record(entry["name"], _releases(entry), _spans(entry, "markers"), fields, entry.get("upstream", True))
 
 
 def _named(entry: Json) -> Named:
-    values = tuple(
-        Constant(value["goName"], value["value"], _releases(value))
-        for value in entry["values"]
-    )
+    values = tuple(Constant(value["goName"], value["value"], _releases(value)) for value in entry["values"])
     enum = entry.get("enum", False)
-    return Named(
-        entry["name"],
-        _releases(entry),
-        _spans(entry, "markers"),
-        entry["goType"],
-        enum,
-        values,
-    )
+    return Named(entry["name"], _releases(entry), _spans(entry, "markers"), entry["goType"], enum, values)
 
 
 def _kind(entry: Json) -> Kind:
@@ -284,9 +266,7 @@ def _kind(entry: Json) -> Kind:
     )
 
 
-def _add_record(
-    records: dict[str, Json], name: str, fields: list[Json], releases: Releases
-) -> None:
+def _add_record(records: dict[str, Json], name: str, fields: list[Json], releases: Releases) -> None:
     """Appends `fields` to the record `name`, which is made if it is new."""
     common = {"since": releases.since, "until": releases.until, "upstream": False}
     record = records.setdefault(name, {"name": name, "fields": [], **common})
@@ -296,9 +276,7 @@ def _add_record(
         record["fields"].append({**field, **common, "goType": go_type, "gates": gates})
 
 
-def _merge_additions(
-    records: dict[str, Json], additions: list[Json], supported: Releases
-) -> None:
+def _merge_additions(records: dict[str, Json], additions: list[Json], supported: Releases) -> None:
     for addition in additions:
         if "beside" not in addition:
             _add_record(records, addition["name"], addition["fields"], supported)
@@ -307,12 +285,28 @@ def _merge_additions(
         for neighbour in list(records.values()):
             package, _, name = neighbour["name"].partition(".")
             if name == addition["beside"]:
-                _add_record(
-                    records,
-                    f"{package}.{addition['name']}",
-                    addition["fields"],
-                    _releases(neighbour),
-                )
+                _add_record(records, f"{package}.{addition['name']}", addition["fields"], _releases(neighbour))
+
+
+def _gate_states(changes: dict[str, str], supported: Releases) -> tuple[GateState, ...]:
+    """Spells out a history such as {"1.33": "alpha off", "1.35": "ga on locked", "1.37": "removed"}."""
+    stages = {stage.name.lower(): stage for stage in Stage}
+    state = GateState(Stage.Absent, on=False, locked=False)
+    states = []
+    for minor in range(supported.since, supported.until + 1):
+        if words := changes.get(f"1.{minor}", "").split():
+            stage = stages[words[0]]
+            state = GateState(stage, state.on if stage is Stage.Removed else "on" in words, "locked" in words)
+        states.append(state)
+    return tuple(states)
+
+
+def _correct_gate_markers(records: dict[str, Json], corrections: dict[str, str | None]) -> None:
+    """A few markers name a gate that the server does not consult: each stands for another, or for none."""
+    for record in records.values():
+        for field in record["fields"]:
+            marked = field.get("gates", {}).items()
+            field["gates"] = {gate: span for name, span in marked if (gate := corrections.get(name, name))}
 
 
 def _read(name: str) -> Json:
@@ -321,24 +315,21 @@ def _read(name: str) -> Json:
 
 
 def load() -> Schema:
-    upstream, additions = _read("gen/schema.json"), _read("additions.json")
+    upstream, additions, gates = _read("gen/schema.json"), _read("additions.json"), _read("gates.json")
     minors = [int(version.split(".")[1]) for version in upstream["modules"]]
     supported = Releases(min(minors), max(minors))
     named = {entry["name"]: _named(entry) for entry in upstream["named"]}
     records = {entry["name"]: entry for entry in upstream["records"]}
     _merge_additions(records, additions["records"], supported)
+    _correct_gate_markers(records, gates["markers"])
     return Schema(
         releases=supported,
         packages={
-            entry["name"]: Package(
-                entry["name"], entry["group"], entry["version"], entry["goImport"]
-            )
+            entry["name"]: Package(entry["name"], entry["group"], entry["version"], entry["goImport"])
             for entry in upstream["packages"] + additions["packages"]
         },
-        kinds={
-            entry["type"]: _kind(entry)
-            for entry in upstream["kinds"] + additions["kinds"]
-        },
+        kinds={entry["type"]: _kind(entry) for entry in upstream["kinds"] + additions["kinds"]},
         named=named,
         records={name: _record(records[name], named) for name in sorted(records)},
+        gates={name: _gate_states(changes, supported) for name, changes in sorted(gates["gates"].items())},
     )

@@ -745,7 +745,7 @@ struct ContainerStatus : Record {
   String image_id() const { return String(field(6)); }
   String container_id() const { return String(field(7)); }
   Bool started() const { return Bool(field(8)); }  // pointer
-  Map<QuantityText> allocated_resources() const { return Map<QuantityText>(field(9)); }  // InPlacePodVerticalScalingAllocatedStatus
+  Map<QuantityText> allocated_resources() const { return Map<QuantityText>(field(9)); }  // InPlacePodVerticalScaling
   ResourceRequirements resources() const { return ResourceRequirements(field(10)); }  // pointer, InPlacePodVerticalScaling
   List<VolumeMountStatus> volume_mounts() const { return List<VolumeMountStatus>(field(11)); }  // RecursiveReadOnlyMounts
   ContainerUser user() const { return ContainerUser(field(12)); }  // pointer, SupplementalGroupsPolicy
@@ -1673,7 +1673,7 @@ struct VolumeProjection : Record {
   ConfigMapProjection config_map() const { return ConfigMapProjection(field(2)); }  // pointer
   ServiceAccountTokenProjection service_account_token() const { return ServiceAccountTokenProjection(field(3)); }  // pointer
   ClusterTrustBundleProjection cluster_trust_bundle() const { return ClusterTrustBundleProjection(field(4)); }  // pointer, ClusterTrustBundleProjection
-  PodCertificateProjection pod_certificate() const { return PodCertificateProjection(field(5)); }  // pointer, 1.34 to 1.37, PodCertificateProjection
+  PodCertificateProjection pod_certificate() const { return PodCertificateProjection(field(5)); }  // pointer, 1.34 to 1.37, PodCertificateRequest
 };
 
 struct ProjectedVolumeSource : Record {

@@ -20,7 +20,7 @@ struct CSIDriverSpec : Record {
   Bool attach_required() const { return Bool(field(0)); }  // pointer
   Bool pod_info_on_mount() const { return Bool(field(1)); }  // pointer
   List<String> volume_lifecycle_modes() const { return List<String>(field(2)); }
-  Bool storage_capacity() const { return Bool(field(3)); }  // pointer, CSIStorageCapacity
+  Bool storage_capacity() const { return Bool(field(3)); }  // pointer
   String fs_group_policy() const { return String(field(4)); }  // pointer
   List<TokenRequest> token_requests() const { return List<TokenRequest>(field(5)); }
   Bool requires_republish() const { return Bool(field(6)); }  // pointer
