@@ -16,6 +16,15 @@ struct StreamPlace {
   uint32_t line = 1;
 };
 
+struct StreamCut {
+  size_t size;
+  StreamPlace next;
+};
+
+// Finds the first place, at least `least` bytes into `bytes`, where a stream in kubectl mode can be cut so that
+// readers of the two parts give what one reader of the whole would. `size` is that of `bytes` if there is none.
+StreamCut find_cut(std::string_view bytes, StreamPlace place, size_t least);
+
 // Reads the documents of a file one at a time, and keeps nothing of those it has handed out.
 class Reader {
  public:
@@ -30,6 +39,9 @@ class Reader {
   // The next document that is not empty, or null at the end. Throws ReadError.
   // After an error, reading goes on with the next line of JSON Lines; any other stream has ended.
   std::shared_ptr<Document> next();
+
+  // After an error: whether it ended the stream.
+  bool has_ended() const;
 
   // How many bytes have been read. For UTF-16, bytes of the same text in UTF-8.
   size_t offset() const;

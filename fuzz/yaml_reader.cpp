@@ -1,0 +1,27 @@
+// Any bytes, in either mode, give documents or errors that name a line, and reading comes to an end.
+#include <cstdint>
+#include <cstdlib>
+
+#include "core/codec/reader.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace kubelith;
+  const std::string_view bytes(reinterpret_cast<const char*>(data), size);
+  if (find_cut(bytes, {}, size / 2).size > size) std::abort();
+  for (const InputMode mode : {InputMode::Kubectl, InputMode::Server}) {
+    Reader reader(bytes, nullptr, mode);
+    for (size_t results = 0;; ++results) {
+      if (results > size) std::abort();
+      try {
+        const std::shared_ptr<Document> document = reader.next();
+        if (!document) break;
+        for (const Object& object : document->objects) {
+          if (document->source.position(object.begin).line == 0) std::abort();
+        }
+      } catch (const ReadError& error) {
+        if (error.position.line == 0) std::abort();
+      }
+    }
+  }
+  return 0;
+}
