@@ -1,0 +1,213 @@
+#include "core/codec/json_tokens.h"
+
+#include <algorithm>
+#include <charconv>
+#include <limits>
+
+#include "core/base/text.h"
+#include "core/document/document.h"
+
+namespace kubelith {
+namespace {
+
+[[noreturn]] void fail(const char* at, std::string message) { throw JsonFault{at, "json-syntax", std::move(message)}; }
+
+bool is_json_number(std::string_view text) {
+  take_char(text, '-');
+  if (!take_char(text, '0') && take_digits(text).empty()) return false;
+  if (take_char(text, '.') && take_digits(text).empty()) return false;
+  if (take_char(text, 'e') || take_char(text, 'E')) {
+    if (!take_char(text, '+')) take_char(text, '-');
+    if (take_digits(text).empty()) return false;
+  }
+  return text.empty();
+}
+
+// from_chars reports overflow and underflow alike; the place of the first significant digit tells them apart.
+double out_of_range_value(std::string_view number) {
+  const size_t exponent_at = std::min(number.find_first_of("eE"), number.size());
+  double magnitude = static_cast<double>(std::min(number.find('.'), exponent_at)) -
+                     static_cast<double>(number.find_first_of("123456789"));
+  double exponent = 0;
+  for (const char c : number.substr(exponent_at)) exponent = is_ascii_digit(c) ? exponent * 10 + (c - '0') : exponent;
+  magnitude += number.find('-', exponent_at) != std::string_view::npos ? -exponent : exponent;
+  return magnitude > 0 ? std::numeric_limits<double>::infinity() : 0;
+}
+
+// The UTF-16 unit of the \uXXXX at `at`, or -1.
+int32_t unicode_escape(const char* at, const char* end) {
+  uint16_t unit = 0;
+  if (end - at < 6 || at[0] != '\\' || at[1] != 'u') return -1;
+  return std::from_chars(at + 2, at + 6, unit, 16).ptr == at + 6 ? unit : -1;
+}
+
+std::string unescape(const char* at, const char* end) {
+  constexpr std::string_view kLetters = "\"\\/bfnrt";
+  constexpr std::string_view kMeanings = "\"\\/\b\f\n\r\t";
+  std::string text;
+  text.reserve(end - at);
+  for (;;) {
+    const char* backslash = std::find(at, end, '\\');
+    text.append(at, backslash);
+    at = backslash;
+    if (at == end) return text;
+    if (const size_t letter = kLetters.find(at[1]); letter != std::string_view::npos) {
+      text += kMeanings[letter];
+      at += 2;
+      continue;
+    }
+    int32_t character = unicode_escape(at, end);
+    if (character < 0) fail(at, "this is not a JSON escape; write a backslash as \\\\");
+    if ((character & 0xf800) == 0xd800) {
+      const int32_t low = unicode_escape(at + 6, end);
+      // Half a pair becomes the replacement character, as in Go.
+      const bool paired = character < 0xdc00 && (low & ~0x3ff) == 0xdc00;
+      character = paired ? 0x10000 + ((character & 0x3ff) << 10) + (low & 0x3ff) : 0xfffd;
+      if (paired) at += 6;
+    }
+    append_utf8(text, static_cast<char32_t>(character));
+    at += 6;
+  }
+}
+
+}  // namespace
+
+void JsonTokens::open(std::string_view text) {
+  text_end_ = text.data() + text.size();
+  document_begin_ = next_backslash_ = text.data();
+  window_ = {.begin = text.data(), .end = text.data()};
+  token_ = nullptr;
+}
+
+void JsonTokens::load_window(const char* begin) {
+  window_ = index_.next_window(begin, text_end_);
+  token_ = window_.first_token;
+  find_backslash(begin);
+}
+
+void JsonTokens::find_backslash(const char* from) {
+  const void* found = from != window_.end ? std::memchr(from, '\\', window_.end - from) : nullptr;
+  next_backslash_ = found != nullptr ? static_cast<const char*>(found) : window_.end;
+}
+
+bool JsonTokens::has_more() {
+  while (token_ == window_.last_token) {
+    if (window_.fault != nullptr) throw JsonFault{window_.fault, window_.fault_rule, window_.fault_message};
+    if (window_.end == text_end_) return false;
+    load_window(window_.end);
+  }
+  return true;
+}
+
+void JsonTokens::refill() {
+  if (static_cast<size_t>(window_.end - document_begin_) > kMaxDocumentBytes) {
+    throw JsonFault{document_begin_, "too-large",
+                    "this document is over the limit of 2 GiB; split it into a stream of documents"};
+  }
+  if (has_more()) return;
+  const char* end = text_end_;
+  while (end != document_begin_ && is_space(end[-1])) --end;
+  fail(end, "the input ends in the middle of a JSON value; it may have been cut off");
+}
+
+void JsonTokens::rewind_to(const char* token) {
+  if (token < window_.begin) {
+    load_window(token);
+    ++token_;
+    return;
+  }
+  while (window_.begin + token_[-1] != token) --token_;
+  next_backslash_ = std::find(token, std::max(token, next_backslash_), '\\');
+}
+
+std::string_view JsonTokens::string_after_backslash(Arena& arena, const char* begin, const char* end) {
+  find_backslash(end);
+  return arena.copy(unescape(begin, end));
+}
+
+Value JsonTokens::literal(Arena& arena, const char* token) const {
+  const std::string_view text(token, std::max(token + 1, token_end()));
+  if (text == "true") return Value::boolean(true);
+  if (text == "false") return Value::boolean(false);
+  if (text == "null") return Value::null();
+  if (!is_json_number(text)) {
+    if (is_ascii_digit(*token) || *token == '-')
+      fail(token, "this is not a JSON number; write it plainly, or in double quotes if it is text");
+    fail_expecting(token, "a value");
+  }
+  const char* end = token + text.size();
+  int64_t integer = 0;
+  if (const auto result = std::from_chars(token, end, integer); result.ec == std::errc() && result.ptr == end) {
+    return Value::integer(arena, integer);
+  }
+  double number = 0;
+  if (std::from_chars(token, end, number).ec != std::errc()) number = out_of_range_value(text);
+  return Value::number(arena, number, text);
+}
+
+// A loop with its cursor in registers: managedFields, which is skipped, is about half of a cluster's dump.
+void JsonTokens::skip_value(Arena& arena, const char* token, int depth) {
+  const uint32_t* cursor = token_;
+  const char* base = window_.begin;
+  const auto advance = [&] {
+    if (cursor == window_.last_token) [[unlikely]] {
+      token_ = cursor;
+      refill();
+      cursor = token_;
+      base = window_.begin;
+    }
+    token = base + *cursor++;
+    return *token;
+  };
+  const auto check_string = [&] {
+    if (next_backslash_ >= base + *cursor) [[likely]]
+      return;
+    token_ = cursor;
+    string(arena, token);
+  };
+  const auto skip_key = [&] {
+    if (*token != '"') fail_expecting(token, "a key in double quotes");
+    check_string();
+    if (advance() != ':') fail_expecting(token, "':'");
+    advance();
+  };
+
+  char closers[kMaxDepth];
+  int open = 0;
+  for (;;) {
+    const char first = *token;
+    if (first == '{' || first == '[') {
+      if (depth + open >= kMaxDepth) fail_too_deep(token);
+      const char closer = static_cast<char>(first + 2);
+      if (advance() != closer) {
+        closers[open++] = closer;
+        if (first == '{') skip_key();
+        continue;
+      }
+    } else if (first == '"') {
+      check_string();
+    } else {
+      token_ = cursor;
+      literal(arena, token);
+    }
+    while (open != 0 && advance() == closers[open - 1]) --open;
+    if (open == 0) break;
+    const bool in_object = closers[open - 1] == '}';
+    if (*token != ',') fail_expecting(token, in_object ? "',' or '}'" : "',' or ']'");
+    advance();
+    if (in_object) skip_key();
+  }
+  token_ = cursor;
+}
+
+void JsonTokens::fail_expecting(const char* token, const char* expected) {
+  const bool printable = *token > ' ' && *token < 0x7f;
+  fail(token, printable ? concat("JSON needs ", expected, " here, not '", *token, "'")
+                        : concat("JSON needs ", expected, " here"));
+}
+
+void JsonTokens::fail_too_deep(const char* token) {
+  throw JsonFault{token, "too-deep", "this is nested deeper than the limit of 1,000 levels"};
+}
+
+}  // namespace kubelith

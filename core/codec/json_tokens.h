@@ -1,0 +1,78 @@
+// A cursor over the tokens of a JSON text, and the spelling of its scalars.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/codec/structural_index.h"
+#include "core/document/value.h"
+
+namespace kubelith {
+
+// Thrown inside the JSON reader, which turns the address into a line and column.
+struct JsonFault {
+  const char* at;
+  const char* rule;
+  std::string message;
+};
+
+// A token is the address of its first byte.
+class JsonTokens {
+ public:
+  void open(std::string_view text);
+  // Whether any token is left.
+  bool has_more();
+  // Counts the size of a document from `token`, to refuse one that is too large.
+  void start_document(const char* token) { document_begin_ = token; }
+
+  const char* next() {
+    if (token_ == window_.last_token) [[unlikely]]
+      refill();
+    return window_.begin + *token_++;
+  }
+  // Goes back, so that `token` is again the one last read.
+  void rewind_to(const char* token);
+
+  // The end of the token last read.
+  const char* token_end() const {
+    const char* end = window_.begin + *token_;
+    while (is_space(end[-1])) [[unlikely]]-- end;
+    return end;
+  }
+
+  // The value of the string last read. It is copied to `arena` only if it has escapes.
+  std::string_view string(Arena& arena, const char* token) {
+    const char* close = token_end() - 1;
+    if (next_backslash_ < close) [[unlikely]]
+      return string_after_backslash(arena, token + 1, close);
+    return {token + 1, static_cast<size_t>(close - token - 1)};
+  }
+
+  // The number, true, false or null last read. A number too large for a double is infinite.
+  Value literal(Arena& arena, const char* token) const;
+
+  // Reads past the value that starts with the token last read, checking its syntax. `depth` counts its ancestors.
+  void skip_value(Arena& arena, const char* token, int depth);
+
+  [[noreturn]] static void fail_expecting(const char* token, const char* expected);
+  [[noreturn]] static void fail_too_deep(const char* token);
+
+ private:
+  static bool is_space(char c) {
+    return static_cast<unsigned char>(c) <= ' ' && (c == ' ' || c == '\n' || c == '\r' || c == '\t');
+  }
+  void load_window(const char* begin);
+  void refill();
+  void find_backslash(const char* from);
+  std::string_view string_after_backslash(Arena& arena, const char* begin, const char* end);
+
+  StructuralIndex index_;
+  Window window_;
+  const uint32_t* token_ = nullptr;
+  // No backslash stands between the last string read and this, so most strings need no scan of their own.
+  const char* next_backslash_ = nullptr;
+  const char* document_begin_ = nullptr;
+  const char* text_end_ = nullptr;
+};
+
+}  // namespace kubelith

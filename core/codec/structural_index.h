@@ -1,0 +1,38 @@
+// simdjson's first stage, run on one cache-sized window of a text at a time.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+namespace kubelith {
+
+// A stretch of JSON that begins and ends outside any string. It is valid UTF-8, and its strings are
+// closed and free of control characters. Nothing else about it has been checked.
+struct Window {
+  const char* begin = nullptr;
+  const char* end = nullptr;
+  // Where each token starts, counted from `begin`. *last_token is the window's length.
+  const uint32_t* first_token = nullptr;
+  const uint32_t* last_token = nullptr;
+  // If the window ends early because of what follows: where the fault is, and what it is.
+  const char* fault = nullptr;
+  const char* fault_rule = nullptr;
+  const char* fault_message = nullptr;
+};
+
+class StructuralIndex {
+ public:
+  StructuralIndex();
+  ~StructuralIndex();
+
+  // The window that starts at `begin`. It is valid until the next call.
+  Window next_window(const char* begin, const char* text_end);
+
+ private:
+  struct Kernel;
+  bool index(Window& window);
+
+  std::unique_ptr<Kernel> kernel_;
+};
+
+}  // namespace kubelith
