@@ -99,6 +99,7 @@ class Checker {
   const Value* root_ = nullptr;
   const Rename* renames_ = nullptr;
   size_t error_count_ = 0;
+  size_t warning_count_ = 0;
 };
 
 // While it lives, findings at or under `view` have `path` in place of that view's own. For one check:

@@ -55,6 +55,7 @@ struct Finding {
 struct Report {
   std::vector<Finding> errors;
   std::vector<Finding> warnings;
+  bool is_truncated = false;  // there were more findings than are kept
 };
 
 }  // namespace kubelith

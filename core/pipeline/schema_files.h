@@ -1,0 +1,18 @@
+// Gathers CustomResourceDefinitions for a validator.
+#pragma once
+
+#include "core/pipeline/validator.h"
+
+namespace kubelith {
+
+// Each of these passes over objects of other kinds.
+void add_schemas(ValidatorOptions& options, std::string_view name, const std::shared_ptr<const Document>& document,
+                 std::span<const Object> objects, bool is_input);
+
+// A JSON or YAML stream. Throws a ReadError whose message starts with `name` and the line.
+void add_schema_text(ValidatorOptions& options, std::string_view name, std::string text);
+
+// A file, or the manifests anywhere in a folder. Also throws std::system_error.
+void add_schema_path(ValidatorOptions& options, const std::string& path);
+
+}  // namespace kubelith

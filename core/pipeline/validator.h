@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/pipeline/custom_resources.h"
+
+namespace kubelith {
+
+inline constexpr size_t kMaxObjectBytes = size_t{3} << 20;
+
+struct ValidatorOptions {
+  Release release = kNewestRelease;
+  std::vector<std::pair<std::string, bool>> feature_gates;
+  std::vector<SchemaSource> schemas;
+};
+
+// Gives the API server's verdict. It is immutable, and threads share it freely.
+class Validator {
+ public:
+  // Throws std::invalid_argument for a feature gate that cannot be set.
+  explicit Validator(const ValidatorOptions& options);
+
+  // Judges `subject` as an update of `previous` or, if that is empty, as a create. `scratch` may be reset afterwards.
+  Report check(Arena& scratch, Subject subject, Subject previous = {}) const;
+  // The same, and if the object is valid `stored` is what the server would return. It borrows from all the arguments.
+  Report dry_run(Arena& scratch, Subject subject, Subject previous, Value& stored) const;
+
+  // Equal for two objects exactly if one would be an update of the other. Empty for an object with no name.
+  std::string identity(const Object& object) const;
+
+  const Catalog& catalog() const { return catalog_; }
+  const CustomResources& custom_resources() const { return custom_resources_; }
+
+ private:
+  Value judge(const Request& request) const;
+  Value judge_by_kind(const Request& request, Checker& checker) const;
+
+  Catalog catalog_;
+  CustomResources custom_resources_;
+};
+
+}  // namespace kubelith
