@@ -4,19 +4,26 @@ import argparse
 import sys
 from pathlib import Path
 
-from schema import emit_cpp, model
+from schema import emit_cpp, emit_project, model
 
 ROOT = Path(__file__).resolve().parent.parent
 
 # Each takes the schema and returns the text of its files, by path from the root of the repository.
 EMITTERS = [
     emit_cpp.emit,
+    emit_project.emit,
 ]
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="python3 -m schema", description="Generate code from the schema.")
-    parser.add_argument("--check", action="store_true", help="write nothing, and fail if a file is out of date")
+    parser = argparse.ArgumentParser(
+        prog="python3 -m schema", description="Generate code from the schema."
+    )
+    parser.add_argument(
+        "--check",
+        action="store_true",
+        help="write nothing, and fail if a file is out of date",
+    )
     check = parser.parse_args().check
     schema = model.load()
     stale = False

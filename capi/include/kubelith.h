@@ -1,0 +1,277 @@
+/**
+ * kubelith: the Kubernetes API server's verdict on an object, with no cluster.
+ *
+ * Conventions, which hold unless a function says otherwise:
+ *
+ * - A function that can fail returns a kl_status. On failure its out-parameters are NULL and, unless `error` is NULL,
+ *   `*error` says why and is freed with kl_error_free(). It may be NULL if memory has run out.
+ * - What a call hands out through a pointer to a handle is the caller's, to free with the matching kl_*_free(),
+ *   which accepts NULL. Handles may be freed in any order: each keeps alive what it needs.
+ * - A kl_str, kl_value or kl_finding is borrowed, and valid as long as the handle that it came from.
+ * - Accessors take a NULL handle for an empty one. Other functions return KL_ERROR_ARGUMENT for it.
+ * - Text is UTF-8. Threads may share any handle that is passed as const.
+ */
+#ifndef KUBELITH_H
+#define KUBELITH_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifndef KL_API
+#define KL_API __attribute__((visibility("default")))
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Versions ---------------------------------------------------------------------------------------------------------*/
+
+/** The library's version, such as "0.1.0". */
+KL_API const char* kl_version(void);
+
+/** The supported releases of Kubernetes, oldest first, such as "1.34". NULL past the last. */
+KL_API const char* kl_release_at(size_t index);
+
+/** The ids of all rules, sorted. NULL past the last. */
+KL_API const char* kl_rule_at(size_t index);
+
+/* Text and errors --------------------------------------------------------------------------------------------------*/
+
+/** Borrowed text. It need not end in a NUL, and may hold some. `data` is never NULL. */
+typedef struct kl_str {
+  const char* data;
+  size_t size;
+} kl_str;
+
+/** Owned text, followed by a NUL. */
+typedef struct kl_buffer kl_buffer;
+
+KL_API kl_str kl_buffer_text(const kl_buffer* self);
+KL_API void kl_buffer_free(kl_buffer* self);
+
+typedef enum kl_status {
+  KL_OK = 0,
+  KL_ERROR_ARGUMENT = 1, /**< A NULL handle; an unknown release, feature gate or type; an index out of range. */
+  KL_ERROR_INPUT = 2,    /**< Text that cannot be read. */
+  KL_ERROR_IO = 3,       /**< A path that cannot be opened. */
+  KL_ERROR_TYPE = 4,     /**< A value of another kind than was asked for. */
+  KL_ERROR_MEMORY = 5,
+  KL_ERROR_INTERNAL = 6 /**< A fault in kubelith. */
+} kl_status;
+
+typedef struct kl_error kl_error;
+
+KL_API kl_str kl_error_message(const kl_error* self);
+
+/** For KL_ERROR_INPUT: a rule id, and the line and column from 1. Otherwise empty and 0. */
+KL_API kl_str kl_error_rule(const kl_error* self);
+KL_API uint32_t kl_error_line(const kl_error* self);
+KL_API uint32_t kl_error_column(const kl_error* self);
+
+KL_API void kl_error_free(kl_error* self);
+
+/* Reading ----------------------------------------------------------------------------------------------------------*/
+
+/** An object, or a list of objects. It never changes. */
+typedef struct kl_document kl_document;
+
+/** The documents of a JSON or YAML stream. */
+typedef struct kl_reader kl_reader;
+
+/** Flags for reading, to be or-ed together. */
+enum {
+  /** Read as the server reads a request body, not as kubectl reads a file. */
+  KL_READ_SERVER_MODE = 1,
+  /** Do not copy the bytes. The caller keeps them unchanged until all that was read from them is freed. */
+  KL_READ_BORROW = 2
+};
+
+/**
+ * Read the one document that `data` holds.
+ *
+ * `type` is NULL or, for input that names no kind, a built-in type such as "core/v1.Toleration" or
+ * "apps/v1.Deployment". Reading keeps unknown fields and values of the wrong type; kl_validator_check() reports them.
+ */
+KL_API kl_status kl_document_read(const char* data, size_t size, unsigned flags, const char* type,
+                                  kl_document** document, kl_error** error);
+
+/** Start to read a stream. The arguments are those of kl_document_read(). */
+KL_API kl_status kl_reader_new(const char* data, size_t size, unsigned flags, const char* type, kl_reader** reader,
+                               kl_error** error);
+
+/**
+ * Read the next document that is not empty. At the end, the call returns KL_OK and `*document` is NULL.
+ *
+ * After KL_ERROR_INPUT the call may be repeated. JSON Lines go on at the next line, and any other stream has ended.
+ */
+KL_API kl_status kl_reader_next(kl_reader* self, kl_document** document, kl_error** error);
+
+KL_API void kl_reader_free(kl_reader* self);
+
+/* Documents --------------------------------------------------------------------------------------------------------*/
+
+/** For an item of a typed list that does not name them, these come from the list. */
+KL_API kl_str kl_document_api_version(const kl_document* self);
+KL_API kl_str kl_document_kind(const kl_document* self);
+
+/** The line that the document starts on, from 1. */
+KL_API uint32_t kl_document_line(const kl_document* self);
+
+/** How many objects the document holds: a list's items, with lists inside it flattened, or else 1. */
+KL_API size_t kl_document_object_count(const kl_document* self);
+
+/** One of those objects, as a document that shares this one's memory. */
+KL_API kl_status kl_document_object(const kl_document* self, size_t index, kl_document** object, kl_error** error);
+
+typedef enum kl_format { KL_FORMAT_JSON = 0, KL_FORMAT_JSON_INDENTED = 1, KL_FORMAT_YAML = 2 } kl_format;
+
+/** Write the document. Reading the result gives the same document, unknown fields included. */
+KL_API kl_status kl_document_write(const kl_document* self, kl_format format, kl_buffer** text, kl_error** error);
+
+KL_API void kl_document_free(kl_document* self);
+
+/* Values -----------------------------------------------------------------------------------------------------------*/
+
+/** A value inside a document. All zeros is an absent one. */
+typedef struct kl_value {
+  uint64_t opaque;
+} kl_value;
+
+typedef enum kl_value_kind {
+  KL_VALUE_ABSENT = 0,
+  KL_VALUE_NULL = 1,
+  KL_VALUE_BOOL = 2,
+  KL_VALUE_INT = 3,
+  KL_VALUE_DOUBLE = 4,
+  KL_VALUE_STRING = 5,
+  KL_VALUE_LIST = 6,
+  KL_VALUE_OBJECT = 7,
+  /** JSON left as text, which kl_value_string() gives. Only `fieldsV1` in `managedFields` is. */
+  KL_VALUE_JSON = 8
+} kl_value_kind;
+
+KL_API kl_value kl_document_root(const kl_document* self);
+
+KL_API kl_value_kind kl_value_kind_of(kl_value self);
+
+/** These return KL_ERROR_TYPE for a value of another kind, except that an integer is a double too. */
+KL_API kl_status kl_value_bool(kl_value self, int* result);
+KL_API kl_status kl_value_int(kl_value self, int64_t* result);
+KL_API kl_status kl_value_double(kl_value self, double* result);
+KL_API kl_status kl_value_string(kl_value self, kl_str* result);
+
+/** How many items a list has, or members an object. 0 for anything else. */
+KL_API size_t kl_value_size(kl_value self);
+
+/** An item of a list or a member of an object, and that member's key. Absent and empty past the end. */
+KL_API kl_value kl_value_at(kl_value self, size_t index);
+KL_API kl_str kl_value_key_at(kl_value self, size_t index);
+
+/** The member of an object with this key, as it is spelt in JSON. Absent if there is none. */
+KL_API kl_value kl_value_get(kl_value self, const char* key, size_t key_size);
+
+/* Validators -------------------------------------------------------------------------------------------------------*/
+
+/** What a validator is built from. By default: the newest release, its own feature gates, and no CRDs. */
+typedef struct kl_options kl_options;
+
+KL_API kl_status kl_options_new(kl_options** options, kl_error** error);
+
+/** `release` is like "1.34" or "v1.34.3". */
+KL_API kl_status kl_options_set_release(kl_options* self, const char* release, kl_error** error);
+
+/** The name is checked by kl_validator_new(), when the release is known. */
+KL_API kl_status kl_options_set_feature_gate(kl_options* self, const char* name, int enabled, kl_error** error);
+
+/** Add the CustomResourceDefinitions of a JSON or YAML stream, which is copied. `name` stands for it in messages. */
+KL_API kl_status kl_options_add_schemas(kl_options* self, const char* name, const char* data, size_t size,
+                                        kl_error** error);
+
+/** The same for a file, or for the .json, .jsonl, .yaml and .yml files anywhere in a folder. */
+KL_API kl_status kl_options_add_schema_path(kl_options* self, const char* path, kl_error** error);
+
+/** Add the CRDs of a document that is itself to be judged. Those added in the other ways win over them. */
+KL_API kl_status kl_options_add_input_schemas(kl_options* self, const char* name, const kl_document* document,
+                                              kl_error** error);
+
+KL_API void kl_options_free(kl_options* self);
+
+/** Gives verdicts. It never changes. */
+typedef struct kl_validator kl_validator;
+
+/** The findings of one call. */
+typedef struct kl_report kl_report;
+
+/** `options` may be NULL, for the defaults. */
+KL_API kl_status kl_validator_new(const kl_options* options, kl_validator** validator, kl_error** error);
+
+/**
+ * Judge `document` as the API server would, as an update of `previous` or, if that is NULL, as a create.
+ *
+ * An invalid object is not a failure: the call returns KL_OK and the report lists what is wrong.
+ * A previous object with a uid counts as stored, and one without is created first.
+ * If either document is a list, each object is judged, as an update of the previous one with its identity.
+ */
+KL_API kl_status kl_validator_check(const kl_validator* self, const kl_document* document, const kl_document* previous,
+                                    kl_report** report, kl_error** error);
+
+/**
+ * Read and judge every object of a stream, in one call. Text that cannot be read, or holds no document, is a finding.
+ *
+ * `previous` is NULL or a stream. If each holds one object, that is an update; else objects are paired by identity.
+ */
+KL_API kl_status kl_validator_check_text(const kl_validator* self, const char* data, size_t size, const char* previous,
+                                         size_t previous_size, unsigned flags, kl_report** report, kl_error** error);
+
+/**
+ * As kl_validator_check(), for one object. If it is valid, `*stored` is what the server would return; else NULL.
+ *
+ * What only a cluster can choose is left out: a uid, times, addresses and ports. A generated name ends in "xxxxx".
+ */
+KL_API kl_status kl_validator_dry_run(const kl_validator* self, const kl_document* document,
+                                      const kl_document* previous, kl_report** report, kl_document** stored,
+                                      kl_error** error);
+
+/**
+ * A key that is equal for two objects exactly if one would be an update of the other: same group, kind, namespace
+ * and name. It is empty for an object with no name. Its form may change between versions.
+ */
+KL_API kl_status kl_validator_identity(const kl_validator* self, const kl_document* document, kl_buffer** identity,
+                                       kl_error** error);
+
+KL_API void kl_validator_free(kl_validator* self);
+
+/* Reports ----------------------------------------------------------------------------------------------------------*/
+
+typedef struct kl_finding kl_finding;
+
+/** The object is valid if there are no errors. */
+KL_API size_t kl_report_error_count(const kl_report* self);
+KL_API size_t kl_report_warning_count(const kl_report* self);
+
+/** NULL past the end. */
+KL_API const kl_finding* kl_report_error(const kl_report* self, size_t index);
+KL_API const kl_finding* kl_report_warning(const kl_report* self, size_t index);
+
+KL_API void kl_report_free(kl_report* self);
+
+/** The server's field, such as "spec.replicas", and its reason, such as "FieldValueInvalid". */
+KL_API kl_str kl_finding_field(const kl_finding* self);
+KL_API kl_str kl_finding_reason(const kl_finding* self);
+
+/** A stable id. That of a warning which the server itself would not give starts with "advice-". */
+KL_API kl_str kl_finding_rule(const kl_finding* self);
+
+/** What is wrong and how to mend it. The wording may change between versions. */
+KL_API kl_str kl_finding_message(const kl_finding* self);
+
+/** Where it stands in the input, from 1. Columns count characters. */
+KL_API uint32_t kl_finding_line(const kl_finding* self);
+KL_API uint32_t kl_finding_column(const kl_finding* self);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
