@@ -45,6 +45,8 @@ class Checker {
   // Scratch memory that lasts until the object is judged.
   Arena& arena() const { return arena_; }
   size_t error_count() const { return error_count_; }
+  // A fresh checker that only counts errors, to ask whether something else, such as the previous object, is valid.
+  Checker silent() const { return {release_, gates_, arena_, document_, object_, nullptr}; }
 
   // Findings. A message says what is wrong and how to mend it; it need not name the field.
   void report(const Path& at, Reason reason, Rule rule, std::string_view message);
