@@ -46,6 +46,8 @@ add_library(kubelith_core INTERFACE)
 target_include_directories(kubelith_core INTERFACE ${PROJECT_SOURCE_DIR})
 target_link_libraries(kubelith_core INTERFACE kubelith_static)
 
+add_subdirectory(cli)
+
 if(KUBELITH_TESTS)
   enable_testing()
   add_subdirectory(tests)

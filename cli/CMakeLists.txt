@@ -1,0 +1,5 @@
+find_package(Threads REQUIRED)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(kubelith_cli ${cli_sources})
+set_target_properties(kubelith_cli PROPERTIES OUTPUT_NAME kubelith)
+target_link_libraries(kubelith_cli PRIVATE kubelith_core Threads::Threads)

@@ -1,0 +1,66 @@
+#include <kubelith.h>
+
+#include <csignal>
+#include <new>
+
+#include "cli/command.h"
+#include "cli/output.h"
+#include "core/base/text.h"
+
+namespace kubelith::cli {
+namespace {
+
+constexpr const Command* kCommands[] = {
+    &kValidateCommand,
+    &kDryRunCommand,
+    &kCompletionCommand,
+};
+
+const Command& find_command(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const Command* command : kCommands) {
+    if (command->name == name) return *command;
+    names.push_back(command->name);
+  }
+  const std::string advice = did_you_mean(name, names);
+  throw Failure(concat(quote(name), " is not a command", advice.empty() ? "; see `kubelith --help`" : advice));
+}
+
+int run(std::span<const std::string_view> words) {
+  if (words.empty()) {
+    Output err(STDERR_FILENO);
+    err.write(general_help());
+    err.flush();
+    return kCannotRun;
+  }
+  if (words[0] == "--version" || words[0] == "version") return print(concat("kubelith ", kl_version(), '\n'));
+  if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
+    return print(words.size() > 1 ? help(find_command(words[1])) : general_help());
+  }
+  const Command& command = find_command(words[0]);
+  const Arguments arguments(command, words.subspan(1));
+  return arguments.has(kHelpFlag) ? print(help(command)) : command.run(arguments);
+}
+
+}  // namespace
+
+std::span<const Command* const> commands() { return kCommands; }
+
+}  // namespace kubelith::cli
+
+int main(int count, char** values) {
+  using namespace kubelith::cli;
+  std::signal(SIGPIPE, SIG_IGN);
+  try {
+    const std::vector<std::string_view> words(values + 1, values + count);
+    return run(words);
+  } catch (const Failure& failure) {
+    complain(failure.what());
+    return failure.status;
+  } catch (const std::bad_alloc&) {
+    complain("out of memory");
+  } catch (const std::exception& error) {
+    complain(error.what());
+  }
+  return kCannotRun;
+}

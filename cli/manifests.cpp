@@ -1,0 +1,122 @@
+#include "cli/manifests.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "core/base/text.h"
+
+namespace kubelith::cli {
+namespace {
+
+bool has_key_like(Value map, std::string_view key) { return !nearest(key, map.keys()).empty(); }
+
+std::string_view folder_of(std::string_view path) { return path.substr(0, path.rfind('/') + 1); }
+
+std::string normal(std::string_view path) { return std::filesystem::path(path).lexically_normal(); }
+
+bool is_kustomization(std::string_view path) {
+  const std::string_view name = path.substr(folder_of(path).size());
+  return name == "kustomization.yaml" || name == "kustomization.yml" || name == "Kustomization";
+}
+
+// The files that a kustomization names, other than its resources.
+std::vector<std::string_view> named_inputs(Value kustomization) {
+  std::vector<std::string_view> names = {kustomization["openapi"]["path"].text()};
+  for (const std::string_view key : {"patches", "patchesStrategicMerge", "patchesJson6902", "replacements",
+                                     "transformers", "generators", "validators", "configurations", "crds"}) {
+    for (const Value item : kustomization[key].items())
+      names.push_back(item.is_map() ? item["path"].text() : item.text());
+  }
+  for (const std::string_view key : {"configMapGenerator", "secretGenerator"}) {
+    for (const Value generator : kustomization[key].items()) {
+      for (const Value file : generator["files"].items())
+        names.push_back(file.text().substr(file.text().find('=') + 1));
+    }
+  }
+  return names;
+}
+
+void add_named_inputs(InputFile kustomization, std::set<std::string>& inputs) {
+  const std::shared_ptr<const Contents> contents = kustomization.open();
+  if (!contents) return;
+  for (const Object& object : Reader(contents->bytes(), Mode::Kubectl).next().objects) {
+    for (const std::string_view name : named_inputs(object.value())) {
+      if (!name.empty()) inputs.insert(normal(concat(folder_of(kustomization.path), name)));
+    }
+  }
+}
+
+}  // namespace
+
+bool is_tool_configuration(const Object& object) {
+  constexpr std::string_view kGroups[] = {"kustomize.config.k8s.io",
+                                          "kubelet.config.k8s.io",
+                                          "kubeproxy.config.k8s.io",
+                                          "kubescheduler.config.k8s.io",
+                                          "apiserver.config.k8s.io",
+                                          "kubeadm.k8s.io",
+                                          "audit.k8s.io",
+                                          "kind.x-k8s.io",
+                                          "builtin",
+                                          "skaffold",
+                                          "kpt.dev",
+                                          "eksctl.io",
+                                          "k3d.io",
+                                          "backstage.io",
+                                          "cli.kyverno.io",
+                                          "chainsaw.kyverno.io",
+                                          "kuttl.dev"};
+  const std::string_view group = object.api_version().substr(0, object.api_version().find('/'));
+  if (std::find(std::begin(kGroups), std::end(kGroups), group) != std::end(kGroups)) return true;
+  if (object.api_version() == "v1" && object.kind() == "Config") return true;
+  return object.value()["metadata"]["annotations"]["config.kubernetes.io/local-config"].text() == "true";
+}
+
+std::string_view why_not_a_manifest(const Object& object) {
+  if (is_tool_configuration(object)) return "the configuration of a tool";
+  if (!object.api_version().empty() && !object.kind().empty()) return "";
+  // One of these keys alone proves nothing: a Chart.yaml has an apiVersion, and a chart's values often have a kind.
+  const Value root = object.value();
+  const int signs = int{has_key_like(root, "apiVersion")} + int{has_key_like(root, "kind")} +
+                    int{!root["metadata"]["name"].text().empty() || !root["metadata"]["generateName"].text().empty()} +
+                    int{root["spec"].is_map() || root["data"].is_map()};
+  const bool is_array_of_objects =
+      !root.items().empty() && !root.items()[0]["apiVersion"].text().empty() && root.items()[0]["metadata"].is_map();
+  return signs >= 2 || is_array_of_objects ? "" : "not a Kubernetes manifest";
+}
+
+bool may_be_broken_manifest(const InputFile& file, std::string_view text, std::string_view rule) {
+  if (text.find("apiVersion") != std::string_view::npos || text.starts_with("kind:") ||
+      text.find("\nkind:") != std::string_view::npos || text.find("\"kind\"") != std::string_view::npos) {
+    return true;
+  }
+  // Other programs take JSON with comments, templates, and YAML that JSON cannot hold. Broken YAML is no use to any.
+  const bool has_comments = text.find("//") != std::string_view::npos || text.find("/*") != std::string_view::npos;
+  return !(extension_of(file.path) == ".json" && has_comments) && rule != "helm-template" && rule != "yaml-value";
+}
+
+void skip_kustomize_inputs(std::vector<InputFile>& files) {
+  std::set<std::string> inputs;
+  std::set<std::string_view> folders;
+  for (const InputFile& file : files) {
+    if (file.is_named) continue;
+    for (std::string_view folder = folder_of(file.path); folders.insert(folder).second && !folder.empty();) {
+      folder = folder_of(folder.substr(0, folder.size() - 1));
+    }
+  }
+  for (const std::string_view folder : folders) {
+    for (const std::string_view name : {"kustomization.yaml", "kustomization.yml", "Kustomization"}) {
+      const std::string path = concat(folder, name);
+      if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) add_named_inputs({path}, inputs);
+    }
+  }
+  for (InputFile& file : files) {
+    if (file.is_named) continue;
+    if (is_kustomization(file.path)) file.skip_reason = "a kustomization";
+    if (!inputs.empty() && inputs.contains(normal(file.path)))
+      file.skip_reason = "a patch or other input of a kustomization";
+  }
+}
+
+}  // namespace kubelith::cli

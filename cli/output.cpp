@@ -1,0 +1,115 @@
+#include "cli/output.h"
+
+#include <poll.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "cli/command.h"
+#include "core/base/text.h"
+
+namespace kubelith::cli {
+namespace {
+
+constexpr size_t kBufferBytes = 64 << 10;
+
+bool is_unsafe(char32_t c) {
+  const bool is_control = c < ' ' || (c >= 0x7F && c < 0xA0);
+  const bool moves_text = (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+  return is_control || moves_text || c == 0xFFFE || c == 0xFFFF;
+}
+
+// Puts a backslash before each character of `special`.
+void append_escaped(std::string& out, std::string_view text, std::string_view special) {
+  for (size_t at = 0; at < text.size();) {
+    if (text[at] >= ' ' && text[at] <= '~') {
+      if ((text[at] == '"' || text[at] == '\\') && special.find(text[at]) != std::string_view::npos) out += '\\';
+      out += text[at++];
+    } else if (const char32_t c = next_character(text, at); !is_unsafe(c)) {
+      append_utf8(out, c);
+    } else if (c == '\n' || c == '\t') {
+      out += c == '\n' ? "\\n" : "\\t";
+    } else {
+      char escape[12];
+      out.append(escape, std::snprintf(escape, sizeof escape, "\\u%04x", static_cast<unsigned>(c)));
+    }
+  }
+}
+
+}  // namespace
+
+Output::Output(int descriptor) : descriptor_(descriptor), is_terminal_(isatty(descriptor) != 0) {}
+
+void Output::write(std::string_view text) {
+  buffer_ += text;
+  if (is_terminal_ || buffer_.size() >= kBufferBytes) flush();
+}
+
+void Output::flush() {
+  for (std::string_view rest = buffer_; !rest.empty() && !is_closed_;) {
+    if (const ssize_t written = ::write(descriptor_, rest.data(), rest.size()); written >= 0) {
+      rest.remove_prefix(written);
+    } else if (errno == EAGAIN) {
+      pollfd room{descriptor_, POLLOUT, 0};
+      poll(&room, 1, -1);
+    } else if (errno != EINTR) {
+      is_closed_ = true;
+      if (errno != EPIPE && descriptor_ != STDERR_FILENO) throw Failure(concat("cannot write: ", std::strerror(errno)));
+    }
+  }
+  buffer_.clear();
+}
+
+int print(std::string_view text) {
+  Output out;
+  out.write(text);
+  out.flush();
+  return kAllWell;
+}
+
+void complain(std::string_view message) {
+  Output out(STDERR_FILENO);
+  out.write(concat("kubelith: ", printable(message), '\n'));
+  out.flush();
+}
+
+std::string printable(std::string_view text) {
+  std::string out;
+  append_escaped(out, text, "");
+  return out;
+}
+
+std::string json_string(std::string_view text) {
+  std::string out = "\"";
+  append_escaped(out, text, "\"\\");
+  out += '"';
+  return out;
+}
+
+std::string terminal_safe_json(std::string_view json) {
+  std::string out;
+  for (const std::string_view line : split(json, '\n')) {
+    if (!out.empty()) out += '\n';
+    append_escaped(out, line, "");
+  }
+  return out;
+}
+
+std::string xml_escaped(std::string_view text) {
+  std::string out;
+  for (const char c : printable(text)) {
+    switch (c) {
+      case '&': out += "&amp;"; break;
+      case '<': out += "&lt;"; break;
+      case '>': out += "&gt;"; break;
+      case '"': out += "&quot;"; break;
+      default: out += c;
+    }
+  }
+  return out;
+}
+
+std::string count_of(size_t count, std::string_view noun) { return concat(count, ' ', noun, count == 1 ? "" : "s"); }
+
+}  // namespace kubelith::cli

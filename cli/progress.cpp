@@ -1,0 +1,25 @@
+#include "cli/progress.h"
+
+#include "core/base/text.h"
+
+namespace kubelith::cli {
+
+using namespace std::chrono_literals;
+
+Progress::Progress(bool is_wanted, size_t file_count)
+    : is_wanted_(is_wanted && out_.is_terminal()), file_count_(file_count), due_(Clock::now() + 1s) {}
+
+void Progress::update(const Totals& totals) {
+  if (!is_wanted_ || Clock::now() < due_) return;
+  due_ = Clock::now() + 100ms;
+  is_shown_ = true;
+  out_.write(concat("\r\x1b[KFile ", totals.files + totals.skipped_files, " of ", file_count_, ": ",
+                    count_of(totals.objects(), "object"), ", ", totals.invalid, " invalid"));
+}
+
+void Progress::hide() {
+  if (is_shown_) out_.write("\r\x1b[K");
+  is_shown_ = false;
+}
+
+}  // namespace kubelith::cli

@@ -1,0 +1,30 @@
+// A line on a terminal that shows a long run moving.
+#pragma once
+
+#include <chrono>
+
+#include "cli/output.h"
+#include "cli/result.h"
+
+namespace kubelith::cli {
+
+class Progress {
+ public:
+  // Shows nothing unless `is_wanted` and standard error is a terminal.
+  Progress(bool is_wanted, size_t file_count);
+
+  void update(const Totals& totals);
+  // To be called before anything else is written.
+  void hide();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Output out_{STDERR_FILENO};
+  bool is_wanted_;
+  bool is_shown_ = false;
+  size_t file_count_;
+  Clock::time_point due_;
+};
+
+}  // namespace kubelith::cli

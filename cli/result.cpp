@@ -1,0 +1,29 @@
+#include "cli/result.h"
+
+#include "cli/command.h"
+#include "core/base/text.h"
+
+namespace kubelith::cli {
+
+std::string Finding::describe() const {
+  std::string out = field.empty() ? message : concat(field, ": ", message);
+  if (releases.empty()) return out;
+  return concat(out, " (in ", join(std::vector<std::string_view>(releases.begin(), releases.end()), ", "), ')');
+}
+
+std::string Result::subject() const {
+  if (name.empty()) return kind;
+  return concat(kind, kind.empty() ? "" : " ", namespace_name, namespace_name.empty() ? "" : "/", name);
+}
+
+void Totals::count(const Result& result) {
+  ++(result.is_unreadable ? unreadable : !result.is_valid() ? invalid : !result.skip_reason.empty() ? skipped : valid);
+  warnings += result.warnings.size();
+}
+
+int Totals::exit_status() const {
+  if (unopened_files > 0) return kCannotRun;
+  return invalid + unreadable > 0 ? kAnswerIsNo : kAllWell;
+}
+
+}  // namespace kubelith::cli

@@ -1,0 +1,60 @@
+// What a run has to say about each object, ready for any format.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "cli/files.h"
+
+namespace kubelith::cli {
+
+struct Finding {
+  std::string field;
+  std::string reason;
+  std::string rule;
+  std::string message;
+  uint32_t line = 0;
+  uint32_t column = 0;
+  std::vector<std::string> releases;  // in a run over several: those in which it holds
+  std::string source_line;            // empty if it is not to be shown
+
+  // The field, the message and the releases.
+  std::string describe() const;
+};
+
+// About one object, or about text from which no object could be read.
+struct Result {
+  const InputFile* file = nullptr;
+  uint32_t line = 0;
+  std::string api_version;
+  std::string kind;
+  std::string namespace_name;
+  std::string name;
+  std::vector<Finding> errors;
+  std::vector<Finding> warnings;
+  bool is_unreadable = false;
+  std::string skip_reason;
+  std::string text;  // the object, for a command that prints it
+
+  bool is_valid() const { return errors.empty(); }
+  // "Deployment prod/web", or as much of that as is known.
+  std::string subject() const;
+};
+
+struct Totals {
+  size_t files = 0;
+  size_t skipped_files = 0;
+  size_t unopened_files = 0;
+  size_t valid = 0;
+  size_t invalid = 0;
+  size_t unreadable = 0;
+  size_t skipped = 0;
+  size_t warnings = 0;
+
+  void count(const Result& result);
+  size_t objects() const { return valid + invalid + skipped; }
+  int exit_status() const;
+};
+
+}  // namespace kubelith::cli

@@ -1,0 +1,105 @@
+#include "cli/threads.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+namespace kubelith::cli {
+namespace {
+
+constexpr size_t kTasksAheadPerThread = 8;
+
+void run_on_threads(size_t count, const std::function<void()>& work) {
+  std::mutex mutex;
+  std::exception_ptr failure;
+  const auto guarded = [&] {
+    try {
+      work();
+    } catch (...) {
+      const std::lock_guard lock(mutex);
+      if (!failure) failure = std::current_exception();
+    }
+  };
+  std::vector<std::thread> threads;
+  try {
+    while (threads.size() + 1 < count) threads.emplace_back(guarded);
+  } catch (const std::system_error&) {
+    // At a limit on threads, those that did start share the work.
+  }
+  guarded();
+  for (std::thread& thread : threads) thread.join();
+  if (failure) std::rethrow_exception(failure);
+}
+
+class OrderedQueue {
+ public:
+  OrderedQueue(size_t window, const std::function<Task()>& next) : window_(window), next_(next) {}
+
+  void work() {
+    try {
+      while (run_one()) {
+      }
+    } catch (...) {
+      const std::lock_guard lock(mutex_);
+      has_failed_ = true;
+      has_room_.notify_all();
+      throw;
+    }
+  }
+
+ private:
+  bool run_one() {
+    std::unique_lock lock(mutex_);
+    has_room_.wait(lock, [&] { return has_failed_ || deliveries_.size() < window_; });
+    const Task task = has_failed_ ? nullptr : next_();
+    if (!task) return false;
+    Delivery& slot = deliveries_.emplace_back();
+    lock.unlock();
+    Delivery delivery = task();
+    lock.lock();
+    slot = std::move(delivery);
+    for (; !has_failed_ && !deliveries_.empty() && deliveries_.front(); deliveries_.pop_front()) {
+      has_failed_ = true;  // stays so if the delivery throws
+      deliveries_.front()();
+      has_failed_ = false;
+    }
+    has_room_.notify_all();
+    return true;
+  }
+
+  size_t window_;
+  const std::function<Task()>& next_;
+  std::mutex mutex_;
+  std::condition_variable has_room_;
+  std::deque<Delivery> deliveries_;  // empty while their tasks run
+  bool has_failed_ = false;
+};
+
+}  // namespace
+
+size_t available_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+void for_each_index(size_t count, size_t threads, const std::function<void(size_t)>& work) {
+  std::atomic<size_t> next = 0;
+  run_on_threads(std::min(count, threads), [&] {
+    for (size_t index = next++; index < count; index = next++) work(index);
+  });
+}
+
+void run_in_order(size_t threads, const std::function<Task()>& next) {
+  OrderedQueue queue(threads * kTasksAheadPerThread, next);
+  run_on_threads(threads, [&] { queue.work(); });
+}
+
+}  // namespace kubelith::cli
