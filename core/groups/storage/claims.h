@@ -1,8 +1,9 @@
-// The spec of a PersistentVolumeClaim, wherever it stands. `previous` is unset on a create.
+// PersistentVolumeClaims, and their specs in templates. `previous` is unset on a create.
 #pragma once
 
 #include "core/gen/core_v1.h"
 #include "core/rules/checker.h"
+#include "core/rules/editor.h"
 
 namespace kubelith {
 
@@ -11,6 +12,15 @@ void check_claim_spec(Checker& c, core::v1::PersistentVolumeClaimSpec spec,
 void warn_of_claim_spec(Checker& c, core::v1::PersistentVolumeClaimSpec spec);
 
 // The template of a pod's ephemeral volume.
-void check_claim_template(Checker& c, core::v1::PersistentVolumeClaimTemplate claim, bool allow_invalid_selector);
+void check_claim_template(Checker& c, core::v1::PersistentVolumeClaimTemplate claim);
+
+void check_claim(Checker& c, core::v1::PersistentVolumeClaim claim, core::v1::PersistentVolumeClaim previous);
+void prepare_claim(Editor& e, core::v1::PersistentVolumeClaim claim, core::v1::PersistentVolumeClaim previous);
+
+// What claims share with PersistentVolumes.
+void check_access_modes(Checker& c, List<String> modes);
+void warn_of_class_annotation(Checker& c, Map<String> annotations);
+// Of a volumeAttributesClassName that an update has changed.
+void check_attributes_class_change(Checker& c, String name, bool is_removed);
 
 }  // namespace kubelith
