@@ -1,0 +1,20 @@
+# Installs the libraries, the header, a CMake package and a pkg-config file.
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/kubelith)
+set_target_properties(kubelith_shared PROPERTIES EXPORT_NAME kubelith)
+set_target_properties(kubelith_static PROPERTIES EXPORT_NAME static)
+install(TARGETS kubelith_shared EXPORT kubelith-shared INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS kubelith_static EXPORT kubelith-static INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT kubelith-shared NAMESPACE kubelith:: DESTINATION ${package_dir})
+install(EXPORT kubelith-static NAMESPACE kubelith:: DESTINATION ${package_dir})
+install(FILES capi/include/kubelith.h TYPE INCLUDE)
+
+write_basic_package_version_file(kubelith-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/kubelith-config.cmake cmake/dependencies.cmake ${PROJECT_BINARY_DIR}/kubelith-config-version.cmake
+        DESTINATION ${package_dir})
+
+# Paths are relative to the file, so the prefix can be chosen at install time and moved afterwards.
+file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/kubelith.pc.in kubelith.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/kubelith.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
