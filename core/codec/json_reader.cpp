@@ -25,7 +25,7 @@ bool same_ends(const char* a, const char* b, size_t size) {
 }
 
 // Most keys are compared in two loads each, with no call.
-bool same_key(std::string_view a, std::string_view b) {
+[[gnu::always_inline]] inline bool same_key(std::string_view a, std::string_view b) {
   const size_t size = a.size();
   if (size != b.size()) return false;
   if (size - 4 <= 4) return same_ends<uint32_t>(a.data(), b.data(), size);
@@ -34,7 +34,8 @@ bool same_key(std::string_view a, std::string_view b) {
 }
 
 // The server writes fields in the schema's order, so the search starts after the last one found.
-int predict_field(std::span<const schema::Field> fields, size_t expected, std::string_view key) {
+[[gnu::always_inline]] inline int predict_field(std::span<const schema::Field> fields, size_t expected,
+                                                std::string_view key) {
   for (size_t i = expected; i < fields.size(); ++i) {
     if (same_key(fields[i].name, key)) return static_cast<int>(i);
   }
@@ -193,7 +194,7 @@ class JsonReader::Parser {
     return record;
   }
 
-  Value take_entries(size_t first) {
+  [[gnu::noinline]] Value take_entries(size_t first) {
     Value map = Value::map(*arena_, std::span(entries_).subspan(first));
     for (Entry& entry : map.entries()) {
       if (map.find(entry.key.as_string()) == &entry) continue;
@@ -230,15 +231,16 @@ class JsonReader::Parser {
     return *token == '{' || *token == '[' ? read_container(token, type, depth) : read_literal(token, type);
   }
 
-  [[gnu::noinline]] Value read_container(const char* token, TypeId type_id, int depth) {
+  [[gnu::noinline, gnu::flatten]] Value read_container(const char* token, TypeId type_id, int depth) {
     if (depth >= kMaxDepth) JsonTokens::fail_too_deep(token);
     const schema::Type& type = schema::type(type_id);
     if (type.shape == Shape::Raw) {
       tokens_.skip_value(*arena_, token, depth);
       return Value::raw(*arena_, {token, tokens_.token_end()});
     }
-    if (type.shape == Shape::Either)
+    if (type.shape == Shape::Either) {
       return read_container(token, *token == '{' ? type.element : type.alternative, depth);
+    }
     if (*token == '[') {
       const TypeId element = type.shape == Shape::List ? type.element : kAnyType;
       return read_list([&](const char* item) { return read_value(item, element, depth + 1); });

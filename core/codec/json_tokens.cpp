@@ -41,33 +41,52 @@ int32_t unicode_escape(const char* at, const char* end) {
   return std::from_chars(at + 2, at + 6, unit, 16).ptr == at + 6 ? unit : -1;
 }
 
-std::string unescape(const char* at, const char* end) {
-  constexpr std::string_view kLetters = "\"\\/bfnrt";
-  constexpr std::string_view kMeanings = "\"\\/\b\f\n\r\t";
-  std::string text;
-  text.reserve(end - at);
-  for (;;) {
-    const char* backslash = std::find(at, end, '\\');
-    text.append(at, backslash);
-    at = backslash;
-    if (at == end) return text;
-    if (const size_t letter = kLetters.find(at[1]); letter != std::string_view::npos) {
-      text += kMeanings[letter];
-      at += 2;
-      continue;
-    }
-    int32_t character = unicode_escape(at, end);
-    if (character < 0) fail(at, "this is not a JSON escape; write a backslash as \\\\");
-    if ((character & 0xf800) == 0xd800) {
-      const int32_t low = unicode_escape(at + 6, end);
-      // Half a pair becomes the replacement character, as in Go.
-      const bool paired = character < 0xdc00 && (low & ~0x3ff) == 0xdc00;
-      character = paired ? 0x10000 + ((character & 0x3ff) << 10) + (low & 0x3ff) : 0xfffd;
-      if (paired) at += 6;
-    }
-    append_utf8(text, static_cast<char32_t>(character));
-    at += 6;
+// What each letter after a backslash stands for, or 0.
+constexpr char short_escape(char letter) {
+  switch (letter) {
+    case '"':
+    case '\\':
+    case '/': return letter;
+    case 'b': return '\b';
+    case 'f': return '\f';
+    case 'n': return '\n';
+    case 'r': return '\r';
+    case 't': return '\t';
+    default: return 0;
   }
+}
+
+[[noreturn]] void fail_at_escape(const char* at) { fail(at, "this is not a JSON escape; write a backslash as \\\\"); }
+
+// Reads the \uXXXX at `at`, or the two that make a pair. Half a pair becomes the replacement character, as in Go.
+char32_t take_unicode_escape(const char*& at, const char* end) {
+  const int32_t unit = unicode_escape(at, end);
+  if (unit < 0) fail_at_escape(at);
+  at += 6;
+  if ((unit & 0xf800) != 0xd800) return unit;
+  const int32_t low = unicode_escape(at, end);
+  if (unit >= 0xdc00 || (low & ~0x3ff) != 0xdc00) return 0xfffd;
+  at += 6;
+  return 0x10000 + ((unit & 0x3ff) << 10) + (low & 0x3ff);
+}
+
+// No escape is shorter than what it stands for, so the text's own size is room enough.
+std::string_view unescape(Arena& arena, const char* at, const char* end) {
+  char* const begin = arena.allocate<char>(end - at);
+  char* out = begin;
+  while (at != end) {
+    if (*at != '\\') {
+      *out++ = *at++;
+    } else if (const char meaning = short_escape(at[1]); meaning != 0) {
+      *out++ = meaning;
+      at += 2;
+    } else {
+      std::string character;
+      append_utf8(character, take_unicode_escape(at, end));
+      out = std::copy(character.begin(), character.end(), out);
+    }
+  }
+  return {begin, out};
 }
 
 }  // namespace
@@ -122,11 +141,25 @@ void JsonTokens::rewind_to(const char* token) {
 
 std::string_view JsonTokens::string_after_backslash(Arena& arena, const char* begin, const char* end) {
   find_backslash(end);
-  return arena.copy(unescape(begin, end));
+  return unescape(arena, begin, end);
+}
+
+void JsonTokens::check_escapes_before(const char* end) {
+  for (const char* at = next_backslash_; at < end; ++at) {
+    if (*at != '\\') continue;
+    if (at[1] != '"' && short_escape(at[1]) == 0 && unicode_escape(at, end) < 0) fail_at_escape(at);
+    ++at;
+  }
+  find_backslash(end);
 }
 
 Value JsonTokens::literal(Arena& arena, const char* token) const {
   const std::string_view text(token, std::max(token + 1, token_end()));
+  int64_t integer = 0;
+  const char* end = token + text.size();
+  const auto [integer_end, error] = std::from_chars(token, end, integer);
+  const bool is_integer = error == std::errc() && integer_end == end;
+  if (is_integer && (*token > '0' || text.size() == 1)) return Value::integer(arena, integer);
   if (text == "true") return Value::boolean(true);
   if (text == "false") return Value::boolean(false);
   if (text == "null") return Value::null();
@@ -135,11 +168,7 @@ Value JsonTokens::literal(Arena& arena, const char* token) const {
       fail(token, "this is not a JSON number; write it plainly, or in double quotes if it is text");
     fail_expecting(token, "a value");
   }
-  const char* end = token + text.size();
-  int64_t integer = 0;
-  if (const auto result = std::from_chars(token, end, integer); result.ec == std::errc() && result.ptr == end) {
-    return Value::integer(arena, integer);
-  }
+  if (is_integer) return Value::integer(arena, integer);
   double number = 0;
   if (std::from_chars(token, end, number).ec != std::errc()) number = out_of_range_value(text);
   return Value::number(arena, number, text);
@@ -160,10 +189,7 @@ void JsonTokens::skip_value(Arena& arena, const char* token, int depth) {
     return *token;
   };
   const auto check_string = [&] {
-    if (next_backslash_ >= base + *cursor) [[likely]]
-      return;
-    token_ = cursor;
-    string(arena, token);
+    if (next_backslash_ < base + *cursor) check_escapes_before(base + *cursor);
   };
   const auto skip_key = [&] {
     if (*token != '"') fail_expecting(token, "a key in double quotes");

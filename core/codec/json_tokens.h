@@ -41,7 +41,7 @@ class JsonTokens {
   }
 
   // The value of the string last read. It is copied to `arena` only if it has escapes.
-  std::string_view string(Arena& arena, const char* token) {
+  [[gnu::always_inline]] std::string_view string(Arena& arena, const char* token) {
     const char* close = token_end() - 1;
     if (next_backslash_ < close) [[unlikely]]
       return string_after_backslash(arena, token + 1, close);
@@ -64,6 +64,7 @@ class JsonTokens {
   void load_window(const char* begin);
   void refill();
   void find_backslash(const char* from);
+  void check_escapes_before(const char* end);
   std::string_view string_after_backslash(Arena& arena, const char* begin, const char* end);
 
   StructuralIndex index_;

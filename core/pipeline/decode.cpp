@@ -54,7 +54,7 @@ class Decoder {
       : c_(checker), arena_(checker.arena()), catalog_(catalog), options_(options) {}
 
   // Absent if `written` is null or of the wrong type.
-  Value value(const Value& written, TypeId type) {
+  [[gnu::always_inline]] Value value(const Value& written, TypeId type) {
     if (type == schema::scalar_type(Shape::String) && written.is(Kind::String)) [[likely]]
       return written;
     return written.is(Kind::Null) ? Value() : other_value(written, type);
@@ -166,7 +166,7 @@ class Decoder {
     return record;
   }
 
-  Value field(const Value& written, const schema::Field& field) {
+  [[gnu::always_inline]] Value field(const Value& written, const schema::Field& field) {
     const Value decoded = value(written, field.type);
     if (field.is(schema::Field::kPointer) || field.type == schema::kAnyType) return decoded;
     bool is_zero = false;
