@@ -1,0 +1,53 @@
+"""Runs the benchmarks, or those that are named: `./dev bench [NAME...]`."""
+
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build"
+CRDS = ROOT.parent / "shared/conformance/crds"
+
+
+def workload(sort: str, count: int) -> Path:
+    path = BUILD / f"workloads/{sort}-{count}.json"
+    if not path.exists():
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(
+            subprocess.check_output(
+                [ROOT / "tests/tools/make-workload", sort, str(count)]
+            )
+        )
+    return path
+
+
+def run(*command: str | Path) -> None:
+    subprocess.run(command, check=True, cwd=ROOT)
+
+
+def custom_resources() -> None:
+    if CRDS.is_dir():
+        run(BUILD / "bin/bench_custom_resources", CRDS)
+    else:
+        print("skipped: this needs the CRDs of ../shared")
+
+
+BENCHMARKS: dict[str, Callable[[], None]] = {
+    "read": lambda: run(BUILD / "bin/bench_read", workload("pods", 5000)),
+    "custom-resources": custom_resources,
+}
+
+
+def main(names: list[str]) -> None:
+    if unknown := set(names) - set(BENCHMARKS):
+        sys.exit(
+            f"no benchmark {', '.join(sorted(unknown))}; there are: {', '.join(BENCHMARKS)}"
+        )
+    for name in names or BENCHMARKS:
+        print(f"\n== {name}", flush=True)
+        BENCHMARKS[name]()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# The linters, the formatters' checks and the type checker. Run it as `./dev lint`, which provides them.
+set -euo pipefail
+
+sources() { git ls-files -- "$@" ':(exclude,glob)**/gen/**' ':(exclude)fuzz/corpus'; }
+
+echo 'lint: generated code'
+python3 -m schema --check
+
+echo 'lint: shell'
+git grep -lE '^#(!/usr/bin/env bash| shellcheck shell=)' | xargs shellcheck --external-sources
+
+echo 'lint: Python'
+ruff check --quiet
+ruff format --check --quiet
+mypy
+
+echo 'lint: Go'
+unformatted=$(sources '*.go' | xargs gofmt -l)
+[[ -z $unformatted ]] || { echo "not formatted: $unformatted" && exit 1; }
+for module in $(sources go.mod '*/go.mod'); do
+  (cd "$(dirname "$module")" && go vet ./...)
+done
+
+echo 'lint: C and C++'
+# Formatting differs between versions. clang-tidy passes over system headers from 22, which makes it several times faster.
+sources '*.c' '*.cpp' '*.h' | xargs clang-format-14 --dry-run --Werror
+sources '*.cpp' ':(exclude)go' | xargs -P "$(nproc)" -n 4 clang-tidy-22 -p build --quiet 2> >(grep -v ' generated\.$' >&2)

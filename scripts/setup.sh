@@ -1,0 +1,89 @@
+# shellcheck shell=bash
+# Installs what ./dev needs and the machine lacks. Debian's packages go into the system for root, and for anyone
+# else are unpacked into build/deps. Python's go into build/venv.
+
+: "${root:?}" "${build:?}"
+deps=$build/deps
+
+use_unpacked_packages() {
+  [[ -d $deps/usr ]] || return 0
+  local libraries
+  libraries=$deps/usr/lib/$(uname -m)-linux-gnu
+  export PATH=$PATH:$deps/usr/bin
+  export LD_LIBRARY_PATH=$libraries:$deps/usr/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+  export CMAKE_PREFIX_PATH=$deps/usr${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
+  export PKG_CONFIG_PATH=$libraries/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
+  # The programs that are built must find the unpacked libraries without this script.
+  export LDFLAGS="-Wl,--disable-new-dtags,-rpath,$libraries ${LDFLAGS:-}"
+}
+
+unpack_packages() {
+  local apt=$deps/apt archive
+  mkdir -p "$apt/lists/partial" "$apt/archives/partial"
+  local options=(-qq -o "Dir::State::Lists=$apt/lists" -o "Dir::Cache=$apt" -o Debug::NoLocking=1)
+  apt-get "${options[@]}" update
+  apt-get "${options[@]}" install -y --download-only --no-install-recommends "$@"
+  for archive in "$apt"/archives/*.deb; do
+    dpkg -x "$archive" "$deps"
+    rm "$archive"
+  done
+  find "$deps/usr" -name '*.pc' -type f -exec sed -i "s|=/usr|=$deps/usr|" {} +
+  use_unpacked_packages
+}
+
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "dev: install your system's equivalent of these Debian packages, and run this again: $*"
+    return 1
+  fi
+  echo "dev: installing $*"
+  if ((EUID == 0)); then
+    apt-get -qq update
+    DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "$@" >/dev/null
+  else
+    unpack_packages "$@"
+  fi
+} >&2
+
+# Each argument is WHAT:PACKAGE, where WHAT is a program or, with .pc, a library that pkg-config knows.
+need() {
+  local entry what missing=()
+  for entry in "$@"; do
+    what=${entry%:*}
+    if [[ $what == *.pc ]]; then
+      pkg-config --exists "${what%.pc}" 2>/dev/null && continue
+    else
+      command -v "$what" >/dev/null && continue
+    fi
+    missing+=("${entry#*:}")
+  done
+  ((${#missing[@]} == 0)) || install_packages "${missing[@]}"
+}
+
+need_build_tools() {
+  need "${CXX:-g++}:g++" cmake:cmake ninja:ninja-build pkg-config:pkg-config
+  need simdjson.pc:libsimdjson-dev re2.pc:libre2-dev yaml-0.1.pc:libyaml-dev libcurl.pc:libcurl4-openssl-dev
+}
+
+need_development_tools() {
+  need_build_tools
+  need gtest_main.pc:libgtest-dev python3:python3 ccache:ccache
+  python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
+  python3 -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' 2>/dev/null ||
+    install_packages python3-dev
+  if ! cmp -s "$root/requirements-dev.txt" "$build/venv/requirements.txt"; then
+    python3 -m venv "$build/venv"
+    "$build/venv/bin/pip" install --quiet --disable-pip-version-check -r "$root/requirements-dev.txt" >&2
+    cp "$root/requirements-dev.txt" "$build/venv/requirements.txt"
+  fi
+  export PATH=$build/venv/bin:$PATH
+  # The tests of packaging build the core again, which the cache makes quick.
+  export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_NOHASHDIR=1 CCACHE_BASEDIR=$root
+}
+
+# The tests of a binding whose tools cannot be had are skipped, and say so.
+need_binding_tools() {
+  need go:golang-go || true
+}
+
+use_unpacked_packages
