@@ -1,0 +1,1 @@
+"""The tests, and the tools that compare kubelith with Kubernetes."""

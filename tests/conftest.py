@@ -1,0 +1,23 @@
+"""Fixtures that the test files share."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.differential import server
+
+
+@pytest.fixture(scope="session")
+def control_plane():
+    """The folder of a live API server, with its url, token, ca.crt and kubeconfig.
+
+    KUBELITH_CONTROL_PLANE names one that tests/tools/control-plane has already started.
+    """
+    if running := os.environ.get("KUBELITH_CONTROL_PLANE"):
+        yield Path(running)
+    elif server.can_start():
+        with server.control_plane() as folder:
+            yield folder
+    else:
+        pytest.skip("a live API server is needed, and there is no micromamba to install one")

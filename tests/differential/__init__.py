@@ -1,0 +1,1 @@
+"""Compares kubelith with a live API server on random changes to valid objects."""
