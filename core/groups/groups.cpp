@@ -1,7 +1,9 @@
 #include "core/groups/groups.h"
 
 // Each folder of core/groups/ defines one `extern constexpr Group`, and has a line here.
-#define KUBELITH_GROUPS(GROUP) /* end of list */
+#define KUBELITH_GROUPS(GROUP) \
+  GROUP(kPodGroup)             \
+  /* end of list */
 
 namespace kubelith {
 

@@ -21,9 +21,14 @@ inline bool is_huge_pages(std::string_view name) { return name.starts_with("huge
 // Whether a request may be less than the limit.
 inline bool can_overcommit(std::string_view name) { return is_native_resource(name) && !is_huge_pages(name); }
 
+// One without a domain that a quota can limit.
+bool is_standard_quota_resource(std::string_view name);
+// Whether the server finds that `amount` is not a whole number.
+bool is_fractional(QuantityText amount);
+
 // These report Invalid at `at`.
 // A qualified name which, if it has no domain, is one that Kubernetes knows.
-void check_resource_name(Checker& c, const Path& at, std::string_view name);
+bool check_resource_name(Checker& c, const Path& at, std::string_view name);
 // The same, and one that a container can ask for.
 void check_container_resource_name(Checker& c, const Path& at, std::string_view name);
 // The same, and one that a quota can limit.
