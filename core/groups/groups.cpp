@@ -3,6 +3,11 @@
 // Each folder of core/groups/ defines one `extern constexpr Group`, and has a line here.
 #define KUBELITH_GROUPS(GROUP) \
   GROUP(kPodGroup)             \
+  GROUP(kAppsGroup)            \
+  GROUP(kAutoscalingGroup)     \
+  GROUP(kBatchGroup)           \
+  GROUP(kNetworkingGroup)      \
+  GROUP(kPolicyGroup)          \
   /* end of list */
 
 namespace kubelith {

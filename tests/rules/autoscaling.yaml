@@ -1,0 +1,90 @@
+base:
+  apiVersion: autoscaling/v2
+  kind: HorizontalPodAutoscaler
+  metadata: {name: web}
+  spec: {maxReplicas: 5, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}
+cases:
+  - name: defaults
+    patch: {spec: {behavior: {}}}
+    stored:
+      spec.metrics.0.resource.target.averageUtilization: 80
+      spec.behavior.scaleUp.policies.0.value: 4
+      spec.behavior.scaleDown.stabilizationWindowSeconds: null
+  - name: bounds crossed
+    patch: {spec: {minReplicas: 6}}
+    errors: [spec.maxReplicas Invalid]
+  - name: no maximum
+    patch: {spec: {maxReplicas: null}}
+    errors: [spec.maxReplicas Invalid]
+  - name: to zero
+    patch: {spec: {minReplicas: 0}}
+    errors: [spec.metrics Forbidden, spec.minReplicas Invalid]
+  - name: to zero in 1.37
+    release: "1.37"
+    patch:
+      spec:
+        minReplicas: 0
+        metrics: [{type: External, external: {metric: {name: q}, target: {type: Value, value: 1}}}]
+  - name: target without a group
+    patch: {spec: {scaleTargetRef: {apiVersion: v1}}}
+    errors: [spec.scaleTargetRef.apiVersion Invalid]
+  - name: target without a group in 1.33
+    release: "1.33"
+    patch: {spec: {scaleTargetRef: {apiVersion: v1}}}
+  - name: ReplicationController has no group
+    patch: {spec: {scaleTargetRef: {apiVersion: v1, kind: ReplicationController}}}
+  - name: empty metric
+    patch: {spec: {metrics: [{}]}}
+    errors: ["spec.metrics[0].type NotSupported", "spec.metrics[0].type Required"]
+  - name: source of another type
+    patch: {spec: {metrics: [{type: Pods, resource: {name: cpu, target: {type: Value, averageValue: 0}}}]}}
+    errors: ["spec.metrics[0].pods Required", "spec.metrics[0].resource.target.averageValue Invalid"]
+  - name: two sources
+    patch: {spec: {metrics: [{type: Pods, pods: {}, resource: {}}]}}
+    errors:
+      - spec.metrics[0].pods.metric.name Required
+      - spec.metrics[0].pods.target.averageValue Required
+      - spec.metrics[0].pods.target.type Invalid
+      - spec.metrics[0].pods.target.type Required
+      - spec.metrics[0].resource Forbidden
+  - name: two amounts
+    patch:
+      spec:
+        metrics: [{type: External, external: {metric: {name: q}, target: {type: Value, value: 1, averageValue: 1}}}]
+    errors: ["spec.metrics[0].external.target.value Forbidden"]
+  - name: container resource
+    patch: {spec: {metrics: [{type: ContainerResource, containerResource: {name: gpu, target: {type: Utilization}}}]}}
+    errors:
+      - spec.metrics[0].containerResource.container Required
+      - spec.metrics[0].containerResource.name Invalid
+      - spec.metrics[0].containerResource.target.averageUtilization Required
+  - name: bad behavior
+    patch: {spec: {behavior: {scaleUp: {policies: []}, scaleDown: {stabilizationWindowSeconds: 3601, policies: [{}]}}}}
+    errors:
+      - spec.behavior.scaleDown.policies[0].periodSeconds Invalid
+      - spec.behavior.scaleDown.policies[0].type NotSupported
+      - spec.behavior.scaleDown.policies[0].value Invalid
+      - spec.behavior.scaleDown.stabilizationWindowSeconds Invalid
+      - spec.behavior.scaleUp.policies Required
+  - name: v1 defaults
+    patch: {apiVersion: autoscaling/v1}
+    stored: {spec.minReplicas: 1, spec.targetCPUUtilizationPercentage: 80}
+  - name: v1 target of zero
+    patch: {apiVersion: autoscaling/v1, spec: {targetCPUUtilizationPercentage: 0}}
+    errors: ["spec.metrics[0].resource.target.averageUtilization Invalid"]
+  - name: v1 metrics in an annotation
+    patch:
+      apiVersion: autoscaling/v1
+      metadata: {annotations: {autoscaling.alpha.kubernetes.io/metrics: '[{"type":"Pods","pods":{"metricName":"a"}}]'}}
+    errors: ["spec.metrics[0].pods.target.averageValue Invalid"]
+  - name: v1 behavior in an annotation
+    patch:
+      apiVersion: autoscaling/v1
+      metadata: {annotations: {autoscaling.alpha.kubernetes.io/behavior: '{"ScaleUp":{}}'}}
+    errors: [spec.behavior.scaleUp.policies Required]
+  - name: v1 annotation that cannot be read
+    patch:
+      apiVersion: autoscaling/v1
+      metadata: {annotations: {autoscaling.alpha.kubernetes.io/metrics: '[{"type":1}]'}}
+    warnings: [advice-autoscaler-annotation]
+    stored: {metadata.annotations: null}

@@ -1,0 +1,215 @@
+base:
+  apiVersion: batch/v1
+  kind: Job
+  metadata: {name: sum}
+  spec: {template: {spec: {restartPolicy: Never, containers: [{name: sum, image: "sum:1"}]}}}
+cases:
+  - name: Job defaults
+    stored:
+      spec.completions: 1
+      spec.backoffLimit: 6
+      metadata.labels.job-name: sum
+      spec.podReplacementPolicy: TerminatingOrFailed
+  - name: work queue
+    patch: {spec: {parallelism: 3}}
+    stored: {spec.completions: null}
+  - name: own labels are kept
+    patch: {metadata: {labels: {a: b}}}
+    stored: {metadata.labels: {a: b}}
+  - name: inherited labels are blamed twice
+    patch: {spec: {template: {metadata: {labels: {a: "-"}}}}}
+    errors: [metadata.labels Invalid, spec.template.labels Invalid]
+  - name: name too long for a label
+    patch: {metadata: {name: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa}}
+    errors: [spec.template.labels Invalid]
+  - name: default restart policy
+    patch: {spec: {template: {spec: {restartPolicy: null}}}}
+    errors: [spec.template.spec.restartPolicy Required]
+  - name: own selector
+    patch: {spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}}}}
+    errors: [spec.selector Invalid]
+  - name: manual selector
+    patch: {spec: {manualSelector: true, selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}}}}
+  - name: manual without a selector
+    patch: {spec: {manualSelector: true}}
+    errors: [spec.selector Required, spec.template.metadata.labels Invalid]
+  - name: generated label taken
+    patch: {spec: {template: {metadata: {labels: {job-name: other}}}}}
+    errors: ["spec.template.metadata.labels[job-name] Invalid"]
+  - name: indexes without the mode
+    patch: {spec: {maxFailedIndexes: 1, successPolicy: {rules: []}}}
+    errors: [spec.backoffLimitPerIndex Required, spec.maxFailedIndexes Invalid, spec.successPolicy Invalid]
+  - name: indexed name with a dot
+    patch: {metadata: {name: a.b}, spec: {completionMode: Indexed}}
+    errors: [metadata.name Invalid]
+  - name: many indexes
+    patch: {spec: {completionMode: Indexed, completions: 100001, parallelism: 10001, backoffLimitPerIndex: 1}}
+    errors: [spec.maxFailedIndexes Required, spec.parallelism Invalid]
+  - name: many indexes at once
+    patch: {spec: {completionMode: Indexed, completions: 100001, parallelism: 10001}}
+    warnings: [job-status-size]
+  - name: success policy
+    patch:
+      spec:
+        completionMode: Indexed
+        completions: 6
+        successPolicy: {rules: [{succeededIndexes: '0,2-5', succeededCount: 5}]}
+  - name: indexes out of order or range
+    patch:
+      spec:
+        completionMode: Indexed
+        completions: 6
+        successPolicy: {rules: [{succeededIndexes: '2,1'}, {succeededIndexes: 1-6}, {succeededIndexes: 1-1}, {}]}
+    errors:
+      - spec.successPolicy.rules[0].succeededIndexes Invalid
+      - spec.successPolicy.rules[1].succeededIndexes Invalid
+      - spec.successPolicy.rules[2].succeededIndexes Invalid
+      - spec.successPolicy.rules[3] Required
+  - name: count above indexes
+    patch:
+      spec:
+        completionMode: Indexed
+        completions: 6
+        successPolicy: {rules: [{succeededIndexes: '', succeededCount: 1}]}
+    errors: ["spec.successPolicy.rules[0].succeededCount Invalid"]
+  - name: exit codes
+    patch:
+      spec:
+        podFailurePolicy:
+          rules: [{action: FailIndex, onExitCodes: {containerName: x, operator: In, values: [2, 0, 2]}}]
+    errors:
+      - spec.podFailurePolicy.rules[0].action Invalid
+      - spec.podFailurePolicy.rules[0].onExitCodes.containerName Invalid
+      - spec.podFailurePolicy.rules[0].onExitCodes.values Invalid
+      - spec.podFailurePolicy.rules[0].onExitCodes.values[1] Invalid
+      - spec.podFailurePolicy.rules[0].onExitCodes.values[2] Duplicate
+  - name: failure policy with restarts
+    patch: {spec: {podFailurePolicy: {rules: [{action: Count}]}, template: {spec: {restartPolicy: OnFailure}}}}
+    errors: ["spec.podFailurePolicy.rules[0] Invalid", spec.template.spec.restartPolicy Invalid]
+  - name: failure policy with replacement
+    patch: {spec: {podFailurePolicy: {}, podReplacementPolicy: TerminatingOrFailed}}
+    errors: [spec.podReplacementPolicy NotSupported]
+  - name: manager without a path
+    patch: {spec: {managedBy: example.com}}
+    errors: [spec.managedBy Invalid]
+  - name: manager dropped
+    gates: {JobManagedBy: false}
+    patch: {spec: {managedBy: example.com}}
+    stored: {spec.managedBy: null}
+  - name: gang above parallelism
+    release: "1.37"
+    gates: {WorkloadWithJob: true}
+    patch: {spec: {scheduling: {schedulingPolicy: {gang: {minCount: 2}}}}}
+    errors: [spec.scheduling.schedulingPolicy.gang.minCount Invalid]
+  - name: applied again without its selector
+    previous: {}
+    errors:
+      - spec.selector Invalid
+      - spec.selector Required
+      - spec.template Invalid
+      - spec.template.metadata.labels Invalid
+---
+base:
+  apiVersion: batch/v1
+  kind: Job
+  metadata: {name: sum}
+  spec:
+    manualSelector: true
+    selector: {matchLabels: {app: sum}}
+    template: {metadata: {labels: {app: sum}}, spec: {restartPolicy: Never, containers: [{name: sum, image: "sum:1"}]}}
+cases:
+  - name: completions changed
+    previous: {}
+    patch: {spec: {completions: 2, parallelism: 2}}
+    errors: [spec.completions Invalid]
+  - name: elastic indexes
+    previous: {spec: {completionMode: Indexed}}
+    patch: {spec: {completionMode: Indexed, completions: 2, parallelism: 2}}
+  - name: completions without parallelism
+    previous: {spec: {completionMode: Indexed}}
+    patch: {spec: {completionMode: Indexed, completions: 2}}
+    errors: [spec.completions Invalid]
+  - name: placement of a running Job
+    previous: {}
+    patch: {spec: {template: {spec: {nodeSelector: {a: b}}}}}
+    errors: [spec.template Invalid]
+  - name: placement of a suspended Job
+    previous: {spec: {suspend: true}}
+    patch: {spec: {template: {spec: {nodeSelector: {a: b}, affinity: {nodeAffinity: {}}}}}}
+  - name: resources of a suspended Job
+    previous: {spec: {suspend: true}}
+    patch: {spec: {template: {spec: {containers: [{name: sum, image: "sum:1", resources: {limits: {cpu: 1}}}]}}}}
+    errors: [spec.template Invalid]
+  - name: resources of a suspended Job in 1.36
+    release: "1.36"
+    previous: {spec: {suspend: true}}
+    patch: {spec: {template: {spec: {containers: [{name: sum, image: "sum:1", resources: {limits: {cpu: 1}}}]}}}}
+---
+base:
+  apiVersion: batch/v1
+  kind: CronJob
+  metadata: {name: report}
+  spec:
+    schedule: "0 3 * * *"
+    jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: report, image: "report:1"}]}}}}
+cases:
+  - name: CronJob defaults
+    stored: {spec.concurrencyPolicy: Allow, spec.failedJobsHistoryLimit: 1, spec.jobTemplate.spec.parallelism: null}
+  - name: lists, ranges, steps and words
+    patch: {spec: {schedule: " */5 1-3,7/2\t? JAN-mar mon,,Sat "}}
+  - name: wildcard with a dash
+    patch: {spec: {schedule: "*-x , * * +6"}}
+  - name: shorthand
+    patch: {spec: {schedule: "@midnight"}}
+  - name: interval
+    patch: {spec: {schedule: "@every 1h30m"}}
+  - name: unknown shorthand
+    patch: {spec: {schedule: "@reboot"}}
+    errors: [spec.schedule Invalid]
+  - name: seconds
+    patch: {spec: {schedule: "0 0 3 * * *"}}
+    errors: [spec.schedule Invalid]
+  - name: Sunday as 7
+    patch: {spec: {schedule: "0 3 * * 7"}}
+    errors: [spec.schedule Invalid]
+  - name: day zero
+    patch: {spec: {schedule: "0 3 0 * *"}}
+    errors: [spec.schedule Invalid]
+  - name: falling range
+    patch: {spec: {schedule: "0 5-3 * * *"}}
+    errors: [spec.schedule Invalid]
+  - name: step zero
+    patch: {spec: {schedule: "*/0 * * * *"}}
+    errors: [spec.schedule Invalid]
+  - name: letters across two words
+    patch: {spec: {schedule: "0 0 * anf *"}}
+    errors: [spec.schedule Invalid]
+  - name: no schedule
+    patch: {spec: {schedule: ""}}
+    errors: [spec.schedule Required]
+  - name: zone in the schedule
+    patch: {spec: {schedule: "CRON_TZ=UTC 0 3 * * *"}}
+    errors: [spec.schedule Invalid]
+  - name: zone in a stored schedule
+    previous: {metadata: {uid: "1"}, spec: {schedule: "TZ=UTC 0 3 * * *"}}
+    patch: {spec: {schedule: "CRON_TZ=UTC 0 4 * * *"}}
+    warnings: [cron-zone-in-schedule]
+  - name: zone of three parts
+    patch: {spec: {timeZone: America/Argentina/Salta}}
+  - name: zone without an area
+    patch: {spec: {timeZone: UTC}}
+  - name: zone in lower case
+    patch: {spec: {timeZone: europe/paris}}
+    errors: [spec.timeZone Invalid]
+  - name: local zone
+    patch: {spec: {timeZone: Local}}
+    errors: [spec.timeZone Invalid]
+  - name: empty zone
+    patch: {spec: {timeZone: ""}}
+    errors: [spec.timeZone Invalid]
+  - name: name of 53 characters
+    patch: {metadata: {name: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa}}
+    errors: [metadata.name Invalid]
+  - name: selector in the template
+    patch: {spec: {jobTemplate: {spec: {manualSelector: true, selector: {}}}}}
+    errors: [spec.jobTemplate.spec.manualSelector NotSupported, spec.jobTemplate.spec.selector Invalid]

@@ -1,0 +1,177 @@
+base: {apiVersion: v1, kind: Endpoints, metadata: {name: db}}
+cases:
+  - name: Endpoints defaults
+    patch: {subsets: [{addresses: [{ip: 10.0.0.1}], ports: [{port: 1}]}]}
+    stored: {subsets.0.ports.0.protocol: TCP}
+  - name: subset without addresses or names
+    patch: {subsets: [{ports: [{port: 1}, {name: b}]}]}
+    errors: ["subsets[0] Required", "subsets[0].ports[0].name Required", "subsets[0].ports[1].port Invalid"]
+  - name: link-local address
+    patch: {subsets: [{notReadyAddresses: [{ip: 169.254.0.1, hostname: A, nodeName: ""}]}]}
+    errors:
+      - subsets[0].notReadyAddresses[0].hostname Invalid
+      - subsets[0].notReadyAddresses[0].ip Invalid
+      - subsets[0].notReadyAddresses[0].nodeName Invalid
+---
+base: {apiVersion: discovery.k8s.io/v1, kind: EndpointSlice, metadata: {name: db}, addressType: IPv4}
+cases:
+  - name: EndpointSlice defaults
+    patch: {ports: [{}], endpoints: [{addresses: [10.0.0.1], deprecatedTopology: {a: b}}]}
+    stored: {ports.0: {name: "", protocol: TCP}, endpoints.0.deprecatedTopology: null}
+  - name: two unnamed ports
+    patch: {ports: [{}, {}]}
+    errors: ["ports[1].name Duplicate"]
+  - name: address of another type
+    patch: {endpoints: [{addresses: ["2001:db8::1"]}, {}]}
+    errors: ["endpoints[0].addresses Invalid", "endpoints[1].addresses Required"]
+  - name: IPv6 is canonical
+    patch: {addressType: IPv6, endpoints: [{addresses: ["2001:DB8::1"]}]}
+    errors: ["endpoints[0].addresses[0] Invalid"]
+  - name: FQDN
+    patch: {addressType: FQDN, endpoints: [{addresses: [db.example.com]}]}
+    warnings: [endpoint-slice-fqdn]
+  - name: repeated hints
+    patch: {endpoints: [{addresses: [10.0.0.1], hints: {forZones: [{name: a}, {name: a}], forNodes: [{}]}}]}
+    errors: ["endpoints[0].hints.forNodes[0].name Invalid", "endpoints[0].hints.forZones[1].name Duplicate"]
+  - name: type changed
+    previous: {}
+    patch: {addressType: IPv6}
+    errors: [addressType Invalid]
+  - name: slice labels count as a change
+    previous: {}
+    patch: {metadata: {labels: {a: b}}}
+    stored: {metadata.generation: 2}
+---
+base:
+  apiVersion: networking.k8s.io/v1
+  kind: Ingress
+  metadata: {name: web}
+  spec: {defaultBackend: {service: {name: web, port: {number: 80}}}}
+cases:
+  - name: no route
+    patch: {spec: {defaultBackend: null}}
+    errors: [spec Invalid]
+  - name: port twice
+    patch: {spec: {defaultBackend: {service: {port: {name: http}}}}}
+    errors: [spec.defaultBackend Invalid]
+  - name: two backends
+    patch: {spec: {defaultBackend: {resource: {kind: Bucket, name: b}}}}
+    errors: [spec.defaultBackend Invalid]
+  - name: hosts
+    patch:
+      spec: {rules: [{host: '*.example.com'}, {host: 10.0.0.1}, {host: a.*.com}], tls: [{hosts: [''], secretName: A}]}
+    errors:
+      - spec.rules[1].host Invalid
+      - spec.rules[2].host Invalid
+      - spec.tls[0].hosts[0] Invalid
+      - spec.tls[0].secretName Invalid
+  - name: paths
+    patch:
+      spec:
+        rules: [{http: {paths: [{path: /a}, {path: /a/../b, pathType: Exact}, {pathType: ImplementationSpecific}]}}]
+    errors:
+      - spec.rules[0].http.paths[0].pathType Required
+      - spec.rules[0].http.paths[1].backend Invalid
+      - spec.rules[0].http.paths[1].path Invalid
+      - spec.rules[0].http.paths[2].backend Invalid
+  - name: class annotation
+    patch: {metadata: {annotations: {kubernetes.io/ingress.class: a}}}
+    warnings: [ingress-class-annotation]
+  - name: two classes
+    patch: {metadata: {annotations: {kubernetes.io/ingress.class: a}}, spec: {ingressClassName: b}}
+    errors: [annotations.kubernetes.io/ingress.class Invalid]
+  - name: two classes in an update
+    previous: {}
+    patch: {metadata: {annotations: {kubernetes.io/ingress.class: a}}, spec: {ingressClassName: b}}
+  - name: bad secret name that was stored
+    previous: {metadata: {uid: "1"}, spec: {tls: [{secretName: B}]}}
+    patch: {spec: {tls: [{secretName: A}]}}
+---
+base:
+  apiVersion: networking.k8s.io/v1
+  kind: IngressClass
+  metadata: {name: edge}
+  spec: {controller: example.com/edge}
+cases:
+  - name: IngressClass defaults
+    patch: {spec: {parameters: {kind: Config, name: a}}}
+    stored: {spec.parameters.scope: Cluster}
+  - name: namespace without the scope
+    patch: {spec: {parameters: {kind: Config, name: a, namespace: b}}}
+    errors: [spec.parameters.namespace Forbidden]
+  - name: scope without a namespace
+    patch: {spec: {parameters: {scope: Namespace}}}
+    errors: [spec.parameters.kind Required, spec.parameters.name Required, spec.parameters.namespace Required]
+  - name: controller changed
+    previous: {}
+    patch: {spec: {controller: example.com/other}}
+    errors: [spec.controller Invalid]
+---
+base: {apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: web}}
+cases:
+  - name: NetworkPolicy defaults
+    patch: {spec: {egress: [{ports: [{}]}]}}
+    stored: {spec.policyTypes: [Ingress, Egress], spec.egress.0.ports.0.protocol: TCP}
+  - name: port ranges
+    patch: {spec: {ingress: [{ports: [{port: 2, endPort: 1}, {port: http, endPort: 9}, {endPort: 9}, {port: 0}]}]}}
+    errors:
+      - spec.ingress[0].ports[0].endPort Invalid
+      - spec.ingress[0].ports[1].endPort Invalid
+      - spec.ingress[0].ports[2].endPort Invalid
+      - spec.ingress[0].ports[3].port Invalid
+  - name: peers
+    patch: {spec: {ingress: [{from: [{}, {podSelector: {}, ipBlock: {}}]}]}}
+    errors:
+      - spec.ingress[0].from[0] Required
+      - spec.ingress[0].from[1] Forbidden
+      - spec.ingress[0].from[1].ipBlock.cidr Required
+  - name: exceptions
+    patch:
+      spec: {egress: [{to: [{ipBlock: {cidr: 10.0.0.0/8, except: [10.1.0.0/16, 10.0.0.0/8, 11.0.0.0/16, '::/64']}}]}]}
+    errors:
+      - spec.egress[0].to[0].ipBlock.except[1] Invalid
+      - spec.egress[0].to[0].ipBlock.except[2] Invalid
+      - spec.egress[0].to[0].ipBlock.except[3] Invalid
+  - name: leading zeros
+    patch: {spec: {egress: [{to: [{ipBlock: {cidr: 010.0.0.0/8}}]}]}}
+    warnings: [cidr-not-canonical]
+  - name: three types
+    patch: {spec: {policyTypes: [Ingress, Egress, Both]}}
+    errors: [spec.policyTypes Invalid]
+---
+base:
+  apiVersion: networking.k8s.io/v1
+  kind: IPAddress
+  metadata: {name: 192.0.2.77}
+  spec: {parentRef: {resource: services, name: a}}
+cases:
+  - name: name is canonical
+    patch: {metadata: {name: "2001:DB8::1"}}
+    errors: [metadata.name Invalid]
+  - name: no parent
+    patch: {spec: {parentRef: null}}
+    errors: [spec.parentRef Required]
+  - name: parent changed
+    previous: {}
+    patch: {spec: {parentRef: {name: b}}}
+    errors: [spec.parentRef Invalid]
+  - name: beta version
+    release: "1.32"
+    patch: {apiVersion: networking.k8s.io/v1beta1, spec: {parentRef: {name: a/b}}}
+    errors: [spec.parentRef.name Invalid]
+---
+base: {apiVersion: networking.k8s.io/v1, kind: ServiceCIDR, metadata: {name: extra}, spec: {cidrs: [10.200.0.0/16]}}
+cases:
+  - name: one family twice
+    patch: {spec: {cidrs: [10.200.0.1/16, 10.201.0.0/16]}}
+    errors: [spec.cidrs Invalid, "spec.cidrs[0] Invalid"]
+  - name: no ranges
+    patch: {spec: {cidrs: []}}
+    errors: [spec.cidrs Required]
+  - name: second family added
+    previous: {}
+    patch: {spec: {cidrs: [10.200.0.0/16, "2001:db8::/112"]}}
+  - name: range changed
+    previous: {}
+    patch: {spec: {cidrs: [10.201.0.0/16]}}
+    errors: ["spec.cidrs[0] Invalid"]
