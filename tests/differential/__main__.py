@@ -44,7 +44,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _read_seeds(path: Path) -> list[Object]:
+def read_seeds(path: Path) -> list[Object]:
     content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
     rows = [json.loads(line) for line in content.splitlines() if line.strip()]
     return [row if "kind" in row else row["object"] for row in rows if row.get("accepted", True)]
@@ -70,13 +70,14 @@ def _save(outcome: Outcome, path: Path) -> None:
 
 def run(args: argparse.Namespace) -> Outcome:
     own_seeds = [ROOT / "tests" / "data" / name for name in ("coverage.jsonl", "prerelease.jsonl")]
-    seeds = [obj for path in own_seeds + args.seeds for obj in _read_seeds(path)]
+    seeds = [obj for path in own_seeds + args.seeds for obj in read_seeds(path)]
     crds = [crd for path in args.schema for crd in _read_crds(path)]
     if not args.kubelith.is_file():
         raise CommandError(f"{args.kubelith} does not exist: build it, or give --kubelith")
     with ExitStack() as stack:
         flags = [f"--feature-gates={args.feature_gates}", f"--runtime-config={args.runtime_config}"]
-        folder = args.server or stack.enter_context(control_plane(args.release, flags))
+        version = DEFAULT_VERSION if DEFAULT_VERSION.startswith(f"{args.release}.") else args.release
+        folder = args.server or stack.enter_context(control_plane(version, flags))
         server = stack.enter_context(closing(Server(folder)))
         command = Command(args.kubelith.resolve(), server.minor, args.feature_gates)
         kinds = [kind for kind in args.kinds.split(",") if kind]

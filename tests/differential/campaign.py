@@ -111,9 +111,9 @@ class Campaign:
         case = Case(resource, self.mutator.mutate(resource, previous or parent, previous is not None), previous)
         answer = self._server.judge(case)
         # A parent that draws a warning would hide whether its descendants draw another.
-        if answer.valid and not previous and len(encode(case.object)) < _LARGEST_PARENT:
-            if not answer.warnings or self._rng.random() < 0.1:
-                family.accepted.append(case.object)
+        quiet = not answer.warnings or self._rng.random() < 0.1
+        if answer.valid and quiet and not previous and len(encode(case.object)) < _LARGEST_PARENT:
+            family.accepted.append(case.object)
         return case, answer
 
     def _previous(self, family: _Family) -> Object | None:

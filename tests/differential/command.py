@@ -19,7 +19,7 @@ class CommandError(Exception):
 
 def _write(path: Path, objects: Iterable[Object]) -> str:
     path.write_text("".join(encode(obj) + "\n" for obj in objects), encoding="utf-8")
-    return str(path)
+    return path.name
 
 
 def _answer(result: Object | str) -> Answer:
@@ -79,4 +79,4 @@ class Command:
                 command += ["--previous", _write(Path(folder, "stored.json"), stored.values())]
             command.append(_write(Path(folder, "objects.json"), (case.object for case in cases)))
             timeout = 20 + len(cases) / 10
-            return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout, check=False)
+            return subprocess.run(command, cwd=folder, input=b"", capture_output=True, timeout=timeout, check=False)

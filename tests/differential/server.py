@@ -167,7 +167,7 @@ class Server:
             return None
         if resource.kind == "CustomResourceDefinition":
             stored = self._established(stored["metadata"]["name"])
-        stored = without(stored, "metadata", "managedFields")
+        stored["metadata"].pop("managedFields", None)
         self._stored.append((resource, stored))
         return stored
 
@@ -192,6 +192,8 @@ class Server:
         if status in (200, 201):
             return Answer(True, warnings=warnings, object=None if resource.kind == "Binding" else body)
         message, causes = body.get("message", ""), items_at(body, "details", "causes")
+        if status == 0:
+            return Answer(unusable="the server hung up")
         if _CLUSTER_DEPENDENT.search(message) or status in (404, 409):
             return Answer(unusable="depends on the cluster")
         if status == 422 and causes:
