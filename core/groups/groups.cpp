@@ -2,6 +2,11 @@
 
 // Each folder of core/groups/ defines one `extern constexpr Group`, and has a line here.
 #define KUBELITH_GROUPS(GROUP) \
+  GROUP(kCertificatesGroup)    \
+  GROUP(kClusterGroup)         \
+  GROUP(kFlowControlGroup)     \
+  GROUP(kRbacGroup)            \
+  GROUP(kReviewsGroup)         \
   GROUP(kPodGroup)             \
   GROUP(kAppsGroup)            \
   GROUP(kAutoscalingGroup)     \

@@ -63,7 +63,8 @@ class Passage {
     default_and_convert({.drop_gated_fields = true, .previous = previous.raw()});
     const ObjectMeta metadata = metadata_of(object());
     const bool is_stored = !has(kNeverStored) && metadata.is_set();
-    if (is_stored) prepare_metadata(editor_, metadata, metadata_of(previous), scope_of(kind));
+    if (metadata.is_set()) prepare_request_metadata(editor_, metadata, metadata_of(previous), scope_of(kind));
+    if (is_stored) prepare_stored_metadata(editor_, metadata, metadata_of(previous));
     if (has(kStatusSubresource)) replace_status(previous);
 
     if (rules_ != nullptr) {
@@ -93,7 +94,10 @@ class Passage {
     editor_.set_text(member(object(), "apiVersion"), kind.api_version);
     editor_.set_text(member(object(), "kind"), kind.name);
     hide_placeholders(editor_, metadata_of(object()));
-    return encode(checker_.arena(), catalog_, slot_, slot_.type());
+    slot_ = encode(checker_.arena(), catalog_, slot_, slot_.type());
+    // Only a cluster can answer a review.
+    if (has(kNeverStored)) editor_.clear(member(object(), "status"));
+    return slot_;
   }
 
  private:

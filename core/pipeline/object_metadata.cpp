@@ -30,9 +30,6 @@ void drop_repeated_owners(Editor& e, List<meta::v1::OwnerReference> owners) {
 }
 
 void prepare_new(Editor& e, meta::v1::ObjectMeta metadata) {
-  e.clear(metadata.creation_timestamp());
-  e.clear(metadata.deletion_timestamp());
-  e.clear(metadata.deletion_grace_period_seconds());
   e.set_text(metadata.uid(), kPlaceholderUid);
   if (metadata.name().is_set() || !metadata.generate_name().is_set()) return;
   const std::string_view prefix = metadata.generate_name();
@@ -54,7 +51,7 @@ void prepare_changed(Editor& e, meta::v1::ObjectMeta metadata, meta::v1::ObjectM
 
 }  // namespace
 
-void prepare_metadata(Editor& e, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous, Scope scope) {
+void prepare_request_metadata(Editor& e, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous, Scope scope) {
   if (scope == Scope::Namespaced) {
     e.default_text(metadata.namespace_(), previous.is_set() ? previous.namespace_().value() : kDefaultNamespace);
   } else {
@@ -62,6 +59,14 @@ void prepare_metadata(Editor& e, meta::v1::ObjectMeta metadata, meta::v1::Object
   }
   e.clear(metadata.self_link());
   e.clear(metadata.managed_fields());
+  if (previous.is_set()) return;
+  e.clear(metadata.creation_timestamp());
+  e.clear(metadata.deletion_timestamp());
+  e.clear(metadata.deletion_grace_period_seconds());
+  e.clear(metadata.uid());
+}
+
+void prepare_stored_metadata(Editor& e, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous) {
   drop_repeated_owners(e, metadata.owner_references());
   if (previous.is_set()) {
     prepare_changed(e, metadata, previous);

@@ -8,9 +8,16 @@ namespace kubelith {
 
 inline constexpr std::string_view kDefaultNamespace = "default";
 
-// Fills in the namespace and a generated name, and resets what only the server sets.
 // On a create, `previous` is unset.
-void prepare_metadata(Editor& e, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous, Scope scope);
+// For any request: fills in the namespace, and clears what only the server sets.
+void prepare_request_metadata(Editor& e, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous, Scope scope);
+// Then, for an object to be stored: a uid and a generated name, or what is kept from the previous object.
+void prepare_stored_metadata(Editor& e, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous);
+
+inline void prepare_metadata(Editor& e, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous, Scope scope) {
+  prepare_request_metadata(e, metadata, previous, scope);
+  prepare_stored_metadata(e, metadata, previous);
+}
 
 // After the kind's own rules.
 void check_common_metadata(Checker& c, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous, Scope scope);

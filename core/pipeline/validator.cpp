@@ -16,11 +16,6 @@ FeatureGates gates_of(const ValidatorOptions& options) {
   return gates;
 }
 
-std::string_view group_of(std::string_view api_version) {
-  const size_t slash = api_version.find('/');
-  return api_version.substr(0, slash == std::string_view::npos ? 0 : slash);
-}
-
 // The path of a top-level field, which may be missing.
 Path top_field(const Value& object, std::string_view name) {
   const Entry* entry = object.find(name);
