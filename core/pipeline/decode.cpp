@@ -138,6 +138,7 @@ class Decoder {
     uint64_t present = 0;
     for (size_t i = fields.size(); i-- > 0;) present = present << 1 | (slots[i].is_absent() ? 0 : 1);
     for_each_field(present & ~unknown, [&](size_t i) { copy.first_field()[i] = field(slots[i], fields[i]); });
+    if (options_.as_stored) return with_structs(copy);
     for_each_field(present & unknown, [&](size_t i) { report_unknown(slots[i], fields[i].name, type); });
     for (const Entry& entry : written.unknown_fields().entries())
       report_unknown(entry.key, entry.key.as_string(), type);

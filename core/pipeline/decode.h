@@ -10,7 +10,7 @@ struct DecodeOptions {
   InputMode mode = InputMode::Kubectl;
   // The text that the value was read from, to tell in server mode whether a string had escapes.
   std::string_view source;
-  // Empty lists and maps become unset, as they do in etcd.
+  // As after a trip through etcd: empty lists and maps become unset, and unknown fields go without a finding.
   bool as_stored = false;
 };
 
