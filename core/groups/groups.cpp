@@ -8,6 +8,8 @@
   GROUP(kRbacGroup)            \
   GROUP(kReviewsGroup)         \
   GROUP(kPodGroup)             \
+  GROUP(kCoreGroup)            \
+  GROUP(kStorageGroup)         \
   GROUP(kAppsGroup)            \
   GROUP(kAutoscalingGroup)     \
   GROUP(kBatchGroup)           \

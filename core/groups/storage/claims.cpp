@@ -221,7 +221,7 @@ void check_claim_spec(Checker& c, PersistentVolumeClaimSpec spec, PersistentVolu
 
 void warn_of_claim_spec(Checker& c, PersistentVolumeClaimSpec spec) {
   for (const QuantityText size : {spec.resources().requests()[kStorage], spec.resources().limits()[kStorage]}) {
-    if (quantity_of(size).milli_value() % 1000 == 0) continue;
+    if (!is_fractional(size)) continue;
     c.warn(size, "fractional-bytes"_rule,
            concat(quote(size.text()), " is not a whole number of bytes: 'm' means thousandths, so use 'M' or 'Mi'"));
   }
@@ -259,7 +259,6 @@ void check_claim(Checker& c, PersistentVolumeClaim claim, PersistentVolumeClaim 
 }
 
 void prepare_claim(Editor& e, PersistentVolumeClaim claim, PersistentVolumeClaim previous) {
-  e.default_text(claim.status().phase(), "Pending");
   if (!e.enabled(Gate::VolumeAttributesClass) && !previous.spec().volume_attributes_class_name().is_set()) {
     e.drop(claim.spec().volume_attributes_class_name(), Gate::VolumeAttributesClass);
   }

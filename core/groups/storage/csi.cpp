@@ -3,6 +3,7 @@
 #include "core/gen/gates.h"
 #include "core/groups/storage/persistent_volumes.h"
 #include "core/groups/storage/sources.h"
+#include "core/rules/generation.h"
 #include "core/rules/metadata.h"
 #include "core/rules/string_set.h"
 
@@ -81,9 +82,8 @@ void check_csi_driver(Checker& c, CSIDriver driver, CSIDriver previous) {
   }
   c.at_least(spec.node_allocatable_update_period_seconds(), 10);
   check_tokens(c, spec, previous.spec());
-  if (!previous.is_set()) return check_metadata_and_finalizers(c, driver.metadata(), Scope::Cluster);
-
-  for (const String finalizer : driver.metadata().finalizers()) check_finalizer_name(c, finalizer);
+  check_metadata_and_finalizers(c, driver.metadata(), Scope::Cluster, previous.is_set() ? kPathSegment : kDnsSubdomain);
+  if (!previous.is_set()) return;
   const Bool attaches = spec.attach_required();
   Rename(c, attaches, Path(attaches).up().child("attachedRequired"))
       ->immutable(attaches, previous.spec().attach_required());
@@ -92,10 +92,8 @@ void check_csi_driver(Checker& c, CSIDriver driver, CSIDriver previous) {
 
 // Unlike most generations, this one does not start at 1.
 void prepare_csi_driver(Editor& e, CSIDriver driver, CSIDriver previous) {
-  if (previous.is_set() && !same(driver.spec(), previous.spec())) {
-    e.set_number(driver.metadata().generation(),
-                 static_cast<int64_t>(static_cast<uint64_t>(previous.metadata().generation().value()) + 1));
-  }
+  if (previous.is_set())
+    set_generation(e, driver.metadata(), previous.metadata(), !same(driver.spec(), previous.spec()));
 }
 
 void check_csi_node(Checker& c, CSINode node, CSINode previous) {

@@ -197,7 +197,6 @@ void check_persistent_volume(Checker& c, PersistentVolume volume, PersistentVolu
 }
 
 void prepare_persistent_volume(Editor& e, PersistentVolume volume, PersistentVolume previous) {
-  e.default_text(volume.status().phase(), "Pending");
   if (!e.enabled(Gate::VolumeAttributesClass) && !previous.spec().volume_attributes_class_name().is_set()) {
     e.drop(volume.spec().volume_attributes_class_name(), Gate::VolumeAttributesClass);
   }

@@ -1,0 +1,100 @@
+base:
+  apiVersion: v1
+  kind: PersistentVolumeClaim
+  metadata: {name: data}
+  spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 2Gi}}}
+cases:
+  - name: defaults
+    patch: {status: {phase: Bound}}
+    stored: {spec.volumeMode: Filesystem, status.phase: Pending}
+  - name: empty
+    patch: {spec: {accessModes: null, resources: null}}
+    errors: [spec.accessModes Required, 'spec.resources[storage] Required']
+  - name: no bytes
+    patch: {spec: {resources: {requests: {storage: 0}}}}
+    errors: ['spec.resources[storage] Invalid']
+  - name: thousandths of bytes
+    patch: {spec: {resources: {requests: {storage: 100m}}}}
+  - name: exbibytes
+    patch: {spec: {resources: {requests: {storage: 1Ei}}}}
+  - name: modes
+    patch: {spec: {accessModes: [ReadWriteOncePod, ReadOnlyMany, Write], volumeMode: ""}}
+    errors: [spec.accessModes Forbidden, spec.accessModes NotSupported, spec.volumeMode NotSupported]
+  - name: class names
+    patch: {spec: {storageClassName: Fast, volumeAttributesClassName: Gold}}
+    errors: [spec.storageClassName Invalid, spec.volumeAttributesClassName Invalid]
+  - name: empty class names
+    patch: {spec: {storageClassName: "", volumeAttributesClassName: ""}}
+  - name: class annotation
+    patch: {metadata: {annotations: {volume.beta.kubernetes.io/storage-class: fast}}}
+  - name: clone
+    patch: {spec: {dataSource: {kind: PersistentVolumeClaim, name: a}}}
+    stored: {spec.dataSourceRef.name: a}
+  - name: unknown source
+    patch: {spec: {dataSource: {kind: Backup, name: a}}}
+    stored: {spec.dataSource: null}
+  - name: reference without a group
+    patch: {spec: {dataSourceRef: {kind: Backup}}}
+    errors:
+      - spec.dataSource Invalid
+      - spec.dataSource.name Required
+      - spec.dataSourceRef Invalid
+      - spec.dataSourceRef.name Required
+  - name: reference to another namespace
+    patch: {spec: {dataSourceRef: {kind: Backup, namespace: other}}}
+    stored: {spec.dataSourceRef: null}
+  - name: sources differ
+    patch: {spec: {dataSource: {apiGroup: A, kind: K, name: a}, dataSourceRef: {apiGroup: a, kind: K, name: a}}}
+    errors: [spec Invalid, spec.dataSource.apiGroup Invalid]
+  - name: same size in other units
+    previous: {}
+    patch: {spec: {resources: {requests: {storage: 2048Mi}}}}
+  - name: unbound claim grows
+    previous: {}
+    patch: {spec: {resources: {requests: {storage: 3Gi}}}}
+    errors: [spec Forbidden]
+  - name: size removed
+    previous: {}
+    patch: {spec: {resources: {requests: null}}}
+    errors: [spec Forbidden, spec.resources.requests.storage Forbidden, 'spec.resources[storage] Required']
+  - name: first class and volume
+    previous: {}
+    patch: {spec: {storageClassName: fast, volumeName: pv}}
+  - name: other volume
+    previous: {spec: {volumeName: a}}
+    patch: {spec: {volumeName: b}}
+    errors: [spec Forbidden]
+  - name: other mode
+    previous: {}
+    patch: {spec: {volumeMode: Block}}
+    errors: [spec Forbidden, volumeMode Invalid]
+  - name: class moves to the field
+    previous: {metadata: {annotations: {volume.beta.kubernetes.io/storage-class: a}}}
+    patch: {spec: {storageClassName: a}}
+  - name: class changes on the way
+    previous: {metadata: {annotations: {volume.beta.kubernetes.io/storage-class: a}}}
+    patch: {spec: {storageClassName: b}}
+    errors: [metadata.annotations.volume.beta.kubernetes.io/storage-class Invalid, spec Forbidden]
+  - name: attributes class removed
+    previous: {spec: {volumeAttributesClassName: gold}}
+    errors: [spec Forbidden]
+---
+base:
+  apiVersion: v1
+  kind: PersistentVolumeClaim
+  metadata: {name: data}
+  spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 2Gi}}}
+previous:
+  metadata: {uid: 6f1c2a4e-0000-4000-8000-000000000000}
+  spec: {volumeAttributesClassName: gold, resources: {requests: {storage: 3Gi}}}
+  status: {phase: Bound, capacity: {storage: 1Gi}}
+cases:
+  - name: bound claim grows
+    patch: {spec: {resources: {requests: {storage: 4Gi}}, volumeAttributesClassName: silver}}
+  - name: failed expansion taken back
+  - name: bound claim shrinks
+    patch: {spec: {resources: {requests: {storage: 1Gi}}}}
+    errors: [spec.resources.requests.storage Forbidden]
+  - name: bound claim asks for more kinds
+    patch: {spec: {resources: {requests: {cpu: 1}}}}
+    errors: [spec Forbidden]

@@ -1,0 +1,67 @@
+base: {apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}
+cases:
+  - name: keys
+    patch: {data: {a/b: x, c: x}, binaryData: {c: eA==, ..d: eA==}}
+    errors: ['binaryData[..d] Invalid', 'data[a/b] Invalid', 'data[c] Invalid']
+  - name: frozen map changes
+    previous: {immutable: true, data: {a: b}}
+    patch: {data: {a: c}, binaryData: {b: eA==}}
+    errors: [binaryData Forbidden, data Forbidden, immutable Forbidden]
+  - name: frozen map is labelled
+    previous: {immutable: true}
+    patch: {immutable: true, metadata: {labels: {a: b}}}
+  - name: frozen empty map
+    previous: {immutable: true, data: {}}
+    patch: {immutable: true, data: {}}
+---
+base: {apiVersion: v1, kind: Secret, metadata: {name: login}}
+cases:
+  - name: text wins
+    patch: {data: {a: eA==, b: eA==}, stringData: {a: z}}
+    stored: {type: Opaque, data: {a: eg==, b: eA==}, stringData: null}
+  - name: key of text
+    patch: {stringData: {a b: x}}
+    errors: ['data[a b] Invalid']
+  - name: token without an account
+    patch: {type: kubernetes.io/service-account-token}
+    errors: ['metadata.annotations[kubernetes.io/service-account.name] Required']
+  - name: no docker config
+    patch: {type: kubernetes.io/dockercfg}
+    errors: ['data[.dockercfg] Required']
+  - name: docker config is a list
+    patch: {type: kubernetes.io/dockerconfigjson, stringData: {.dockerconfigjson: "[]"}}
+    errors: ['data[.dockerconfigjson] Invalid']
+  - name: docker config is empty
+    patch: {type: kubernetes.io/dockerconfigjson, stringData: {.dockerconfigjson: ""}}
+    errors: ['data[.dockerconfigjson] Invalid']
+  - name: docker config has a tail
+    patch: {type: kubernetes.io/dockerconfigjson, stringData: {.dockerconfigjson: "{} {}"}}
+    errors: ['data[.dockerconfigjson] Invalid']
+  - name: docker config is null
+    patch: {type: kubernetes.io/dockerconfigjson, stringData: {.dockerconfigjson: "null"}}
+  - name: docker config in Latin-1
+    patch: {type: kubernetes.io/dockerconfigjson, data: {.dockerconfigjson: eyLpIjoxfQ==}}
+  - name: no login
+    patch: {type: kubernetes.io/basic-auth}
+    errors: ['data[password] Required', 'data[username] Required']
+  - name: empty password
+    patch: {type: kubernetes.io/basic-auth, data: {password: ""}}
+  - name: empty ssh key
+    patch: {type: kubernetes.io/ssh-auth, data: {ssh-privatekey: ""}}
+    errors: ['data[ssh-privatekey] Required']
+  - name: no key pair
+    patch: {type: kubernetes.io/tls}
+    errors: ['data[tls.crt] Required', 'data[tls.key] Required']
+  - name: placeholder key pair
+    patch: {type: kubernetes.io/tls, stringData: {tls.crt: x, tls.key: x}}
+  - name: type changes
+    previous: {}
+    patch: {type: example.com/other}
+    errors: [type Invalid]
+  - name: frozen secret as text
+    previous: {immutable: true, data: {a: eA==}}
+    patch: {immutable: true, stringData: {a: x}}
+  - name: frozen secret changes
+    previous: {immutable: true, data: {a: eA==}}
+    patch: {immutable: false, stringData: {a: z}}
+    errors: [data Forbidden, immutable Forbidden]

@@ -1,0 +1,98 @@
+base: {apiVersion: v1, kind: LimitRange, metadata: {name: limits}}
+cases:
+  - name: defaults from the bounds
+    patch: {spec: {limits: [{type: Container, max: {cpu: 2}, min: {memory: 1Mi}}]}}
+    stored: {spec.limits.0.default: {cpu: "2"}, spec.limits.0.defaultRequest: {cpu: "2", memory: 1Mi}}
+  - name: types
+    patch: {spec: {limits: [{}, {type: Node}, {type: example.com/a}, {type: example.com/a}]}}
+    errors: ['spec.limits[0].type Invalid', 'spec.limits[1].type Invalid', 'spec.limits[3].type Duplicate']
+  - name: resource names
+    patch: {spec: {limits: [{type: Pod, max: {storage: 1}}, {type: example.com/a, max: {storage: 1, gpu: 1}}]}}
+    errors: ['spec.limits[0].max[storage] Invalid', 'spec.limits[1].max[gpu] Invalid']
+  - name: min above max
+    patch: {spec: {limits: [{type: Container, max: {cpu: 1}, min: {cpu: 2}}]}}
+    errors:
+      - spec.limits[0].defaultRequest[cpu] Invalid
+      - spec.limits[0].default[cpu] Invalid
+      - spec.limits[0].min[cpu] Invalid
+  - name: request above limit
+    patch: {spec: {limits: [{type: Container, default: {cpu: 1}, defaultRequest: {cpu: 2}}]}}
+    errors: ['spec.limits[0].defaultRequest[cpu] Invalid']
+  - name: pod defaults
+    patch: {spec: {limits: [{type: Pod, default: {gpu: 1}, defaultRequest: {cpu: 2}}]}}
+    errors: ['spec.limits[0].default Forbidden', 'spec.limits[0].defaultRequest Forbidden']
+  - name: claim without storage
+    patch: {spec: {limits: [{type: PersistentVolumeClaim}]}}
+    errors: ['spec.limits[0].limits Required']
+  - name: ratios
+    patch:
+      spec: {limits: [{type: Pod, min: {cpu: 1}, max: {cpu: 2}, maxLimitRequestRatio: {cpu: 2001m, memory: 999m}}]}
+    errors: ['spec.limits[0].maxLimitRequestRatio[cpu] Invalid', 'spec.limits[0].maxLimitRequestRatio[memory] Invalid']
+  - name: ratio over no minimum
+    patch: {spec: {limits: [{type: Pod, min: {cpu: 0}, max: {cpu: 2}, maxLimitRequestRatio: {cpu: 9}}]}}
+  - name: overcommitted device
+    patch: {spec: {limits: [{type: Container, default: {example.com/gpu: 2}, defaultRequest: {example.com/gpu: 1}}]}}
+    errors: ['spec.limits[0].defaultRequest[example.com/gpu] Invalid']
+---
+base: {apiVersion: v1, kind: LimitRange}
+cases:
+  - name: no name
+    patch: {metadata: {}}
+---
+base: {apiVersion: v1, kind: ResourceQuota, metadata: {name: quota}}
+cases:
+  - name: amounts
+    patch: {spec: {hard: {storage: 1, pods: 500m, cpu: -1, count/jobs.batch: 1}}}
+    errors: ['spec.hard[cpu] Invalid', 'spec.hard[pods] Invalid', 'spec.hard[storage] Invalid']
+  - name: unknown scope
+    patch: {spec: {scopes: [Urgent]}}
+    errors: [spec.scopes Invalid]
+  - name: opposite scopes
+    patch: {spec: {scopes: [Terminating, NotTerminating]}}
+    errors: [spec.scopes Invalid]
+  - name: best effort has no cpu
+    patch: {spec: {scopes: [BestEffort], hard: {cpu: 1}}}
+    errors: [spec.scopes Invalid]
+  - name: priority of huge pages
+    patch: {spec: {scopes: [PriorityClass], hard: {hugepages-2Mi: 1}}}
+    errors: [spec.scopes Invalid]
+  - name: priority of ephemeral storage
+    patch: {spec: {scopes: [PriorityClass], hard: {requests.ephemeral-storage: 1}}}
+    errors: [spec.scopes Invalid]
+  - name: priority of devices
+    patch: {spec: {scopes: [PriorityClass], hard: {requests.example.com/gpu: 1, pods: 1}}}
+  - name: class of claims
+    patch: {spec: {scopes: [VolumeAttributesClass], hard: {requests.storage: 1, persistentvolumeclaims: 1}}}
+  - name: class of claims before its release
+    release: "1.32"
+    patch: {spec: {scopes: [VolumeAttributesClass]}}
+    errors: [spec.scopes Invalid]
+  - name: selector
+    patch:
+      spec:
+        hard: {secrets: 1}
+        scopeSelector: {matchExpressions: [{scopeName: Terminating, operator: In}, {operator: Exists, values: [a]}]}
+    errors:
+      - spec.scopeSelector.matchExpressions Invalid
+      - spec.scopeSelector.matchExpressions.operator Invalid
+      - spec.scopeSelector.matchExpressions.scopeName Invalid
+      - spec.scopeSelector.matchExpressions.values Invalid
+      - spec.scopeSelector.matchExpressions.values Required
+  - name: cpu above its limit
+    patch: {spec: {hard: {cpu: 2, limits.cpu: 1}}}
+  - name: request decides
+    patch: {spec: {hard: {cpu: 2, requests.cpu: 1, limits.cpu: 1}}}
+  - name: ephemeral storage above its limit
+    patch: {spec: {hard: {ephemeral-storage: 2, limits.ephemeral-storage: 1}}}
+  - name: ephemeral request above its limit
+    patch: {spec: {hard: {requests.ephemeral-storage: 2, limits.ephemeral-storage: 1}}}
+  - name: raised above its limit
+    previous: {}
+    patch: {spec: {hard: {cpu: 2, limits.cpu: 1}}}
+  - name: scopes reordered
+    previous: {spec: {scopes: [BestEffort, Terminating]}}
+    patch: {spec: {scopes: [Terminating, BestEffort]}}
+  - name: scope added
+    previous: {}
+    patch: {spec: {scopes: [Terminating]}}
+    errors: [spec.scopes Invalid]

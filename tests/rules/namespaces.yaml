@@ -1,0 +1,34 @@
+base: {apiVersion: v1, kind: Namespace, metadata: {name: shop}}
+cases:
+  - name: defaults
+    stored: {spec.finalizers: [kubernetes], status.phase: Active, metadata.labels: {kubernetes.io/metadata.name: shop}}
+  - name: generated name
+    patch: {metadata: {name: null, generateName: shop-}}
+  - name: name with a dot
+    patch: {metadata: {name: a.b}}
+    errors: [metadata.name Invalid]
+  - name: name that is no label value
+    patch: {metadata: {name: a-}}
+    errors: [metadata.labels Invalid, metadata.name Invalid]
+  - name: finalizer without a domain
+    patch: {spec: {finalizers: [cleanup]}}
+    errors: [spec.finalizers Invalid]
+  - name: finalizers are kept
+    previous: {}
+    patch: {spec: {finalizers: [cleanup]}}
+    stored: {spec.finalizers: [kubernetes]}
+---
+base: {apiVersion: v1, kind: ServiceAccount, metadata: {name: robot}}
+cases:
+  - name: secrets by name
+    patch: {secrets: [{name: a, namespace: b}]}
+    stored: {secrets: [{name: a}]}
+  - name: mountable secrets
+    patch: {metadata: {annotations: {kubernetes.io/enforce-mountable-secrets: "true"}}}
+---
+base: {apiVersion: v1, kind: Binding, metadata: {name: web}, target: {name: node-1}}
+cases:
+  - name: binding
+  - name: binding to no node
+    patch: {target: {kind: Pod, name: null}}
+    errors: [target.kind NotSupported, target.name Required]

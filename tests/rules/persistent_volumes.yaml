@@ -1,0 +1,97 @@
+base:
+  apiVersion: v1
+  kind: PersistentVolume
+  metadata: {name: data}
+  spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, csi: {driver: d, volumeHandle: h}}
+cases:
+  - name: defaults
+    stored: {spec.persistentVolumeReclaimPolicy: Retain, spec.volumeMode: Filesystem, status.phase: Pending}
+  - name: empty
+    patch: {spec: null}
+    errors: [spec Required, spec.accessModes Required, spec.capacity NotSupported, spec.capacity Required]
+  - name: other capacity
+    patch: {spec: {capacity: {cpu: 0}}}
+    errors: [spec.capacity NotSupported, 'spec.capacity[cpu] Invalid']
+  - name: unknown values
+    patch:
+      spec: {persistentVolumeReclaimPolicy: Keep, volumeMode: Raw, storageClassName: A, volumeAttributesClassName: ''}
+    errors:
+      - spec.persistentVolumeReclaimPolicy NotSupported
+      - spec.storageClassName Invalid
+      - spec.volumeAttributesClassName Required
+      - spec.volumeMode NotSupported
+  - name: recycled root
+    patch: {spec: {csi: null, hostPath: {path: /./}, persistentVolumeReclaimPolicy: Recycle}}
+    errors: [spec.persistentVolumeReclaimPolicy Forbidden]
+  - name: recycled folder
+    patch: {spec: {csi: null, hostPath: {path: /a}, persistentVolumeReclaimPolicy: Recycle}}
+  - name: flex beside another source
+    patch: {spec: {hostPath: {path: /a}, flexVolume: {}}}
+    errors: [spec.csi Forbidden, spec.flexVolume.driver Required]
+  - name: local without a node
+    patch: {spec: {csi: null, local: {path: ..}, volumeAttributesClassName: gold}}
+    errors: [spec.csi Required, spec.local.path Invalid, spec.nodeAffinity Required]
+  - name: empty affinity
+    patch: {spec: {csi: null, local: {path: /a}, nodeAffinity: {}}}
+    errors: [spec.nodeAffinity.required Required]
+  - name: affinity for no label value
+    patch:
+      spec:
+        nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: In, values: ['-']}]}]}}
+    errors: ['spec.nodeAffinity.required.nodeSelectorTerms[0].matchExpressions[0].values[0] Invalid']
+  - name: csi secrets
+    patch:
+      spec:
+        csi: {nodeStageSecretRef: {}, nodeExpandSecretRef: {}, controllerPublishSecretRef: {name: A, namespace: a.b}}
+    errors:
+      - spec.csi.controllerPublishSecretRef.name Invalid
+      - spec.csi.controllerPublishSecretRef.namespace Invalid
+      - spec.csi.nodeExpandSecretRef.name Required
+      - spec.csi.nodeExpandSecretRef.namespace Required
+  - name: empty namespaces
+    patch: {spec: {csi: null, glusterfs: {endpoints: e, path: p, endpointsNamespace: ""}}}
+    errors: [spec.glusterfs.endpointsNamespace Invalid]
+  - name: iscsi secret
+    patch: {spec: {csi: null, iscsi: {targetPortal: p, iqn: eui.0123456789abcdef, secretRef: {}}}}
+    errors: [spec.iscsi.secretRef.name Required]
+  - name: mount options annotation
+    patch: {metadata: {annotations: {volume.beta.kubernetes.io/mount-options: ro}}}
+    errors: [metadata.annotations.volume.beta.kubernetes.io/mount-options Forbidden]
+  - name: grows
+    previous: {}
+    patch: {spec: {capacity: {storage: 2Gi}, csi: {controllerExpandSecretRef: {name: a, namespace: b}}}}
+  - name: other source and mode
+    previous: {}
+    patch: {spec: {csi: {volumeHandle: g}, volumeMode: Block}}
+    errors: [spec.persistentvolumesource Forbidden, volumeMode Invalid]
+  - name: attributes class removed
+    previous: {spec: {volumeAttributesClassName: gold}}
+    errors: [spec.volumeAttributesClassName Forbidden]
+---
+base:
+  apiVersion: v1
+  kind: PersistentVolume
+  metadata: {name: data}
+  spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, local: {path: /a}}
+previous:
+  spec:
+    nodeAffinity:
+      required: {nodeSelectorTerms: [{matchExpressions: [{key: beta.kubernetes.io/os, operator: Exists}]}]}
+cases:
+  - name: label leaves beta
+    patch:
+      spec:
+        nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/os, operator: Exists}]}]}}
+  - name: other label
+    patch:
+      spec:
+        nodeAffinity:
+          required: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/arch, operator: Exists}]}]}
+    errors: [nodeAffinity Invalid]
+  - name: other label with mutable affinity
+    release: "1.35"
+    gates: {MutablePVNodeAffinity: true}
+    patch:
+      spec:
+        nodeAffinity:
+          required: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/arch, operator: Exists}]}]}

@@ -1,0 +1,147 @@
+base: {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: fast}, provisioner: Example.com/Disk}
+cases:
+  - name: class defaults
+    stored: {reclaimPolicy: Delete, volumeBindingMode: Immediate}
+  - name: class values
+    patch: {provisioner: a b, reclaimPolicy: Recycle, volumeBindingMode: "", parameters: {"": a}}
+    errors: [parameters Invalid, provisioner Invalid, reclaimPolicy NotSupported, volumeBindingMode NotSupported]
+  - name: empty reclaim policy
+    patch: {reclaimPolicy: ""}
+  - name: empty topology
+    patch: {allowedTopologies: [{}]}
+    errors: ['allowedTopologies[0].matchLabelExpressions Duplicate']
+  - name: repeats in a topology
+    patch: {allowedTopologies: [{matchLabelExpressions: [{key: a, values: [x, x]}, {key: a}]}]}
+    errors:
+      - allowedTopologies[0].matchLabelExpressions[0].values[1] Duplicate
+      - allowedTopologies[0].matchLabelExpressions[1].key Duplicate
+      - allowedTopologies[0].matchLabelExpressions[1].values Required
+  - name: topology in another order
+    patch:
+      allowedTopologies:
+        - {matchLabelExpressions: [{key: a, values: [x, z]}]}
+        - {matchLabelExpressions: [{key: a, values: [z, x]}]}
+    errors: ['allowedTopologies[1].matchLabelExpressions Duplicate']
+  - name: beta topology label
+    patch: {allowedTopologies: [{matchLabelExpressions: [{key: failure-domain.beta.kubernetes.io/zone, values: [x]}]}]}
+  - name: class changes
+    previous: {}
+    patch: {provisioner: b, parameters: {a: b}, reclaimPolicy: Retain, volumeBindingMode: WaitForFirstConsumer}
+    errors: [parameters Forbidden, provisioner Forbidden, reclaimPolicy Forbidden, volumeBindingMode Invalid]
+  - name: empty parameters on update
+    previous: {}
+    patch: {parameters: {}}
+    errors: [parameters Forbidden]
+  - name: class may expand
+    previous: {}
+    patch: {allowVolumeExpansion: true}
+---
+base:
+  apiVersion: storage.k8s.io/v1
+  kind: VolumeAttributesClass
+  metadata: {name: gold}
+  driverName: d
+  parameters: {iops: '1'}
+cases:
+  - name: no attributes
+    patch: {driverName: null, parameters: null}
+    errors: [driverName Required, parameters Required]
+  - name: attributes change
+    previous: {}
+    patch: {driverName: e, parameters: {iops: "2"}}
+    errors: [driverName Forbidden, parameters Forbidden]
+  - name: beta attributes
+    release: "1.33"
+    gates: {VolumeAttributesClass: true}
+    patch: {apiVersion: storage.k8s.io/v1beta1, parameters: null}
+    errors: [parameters Required]
+---
+base: {apiVersion: storage.k8s.io/v1, kind: CSIStorageCapacity, metadata: {name: zone-a}, storageClassName: fast}
+cases:
+  - name: negative capacity
+    patch: {storageClassName: null, capacity: -1, maximumVolumeSize: -1}
+    errors: [capacity Invalid, storageClassName Invalid]
+  - name: beta capacity label
+    patch: {nodeTopology: {matchLabels: {beta.kubernetes.io/os: linux}}}
+  - name: capacity moves
+    previous: {}
+    patch: {nodeTopology: {}, storageClassName: slow}
+    errors: [nodeTopology Invalid, storageClassName Invalid]
+---
+base: {apiVersion: storage.k8s.io/v1, kind: CSIDriver, metadata: {name: csi.example.com}}
+cases:
+  - name: driver defaults
+    stored:
+      spec.attachRequired: true
+      spec.volumeLifecycleModes: [Persistent]
+      spec.seLinuxMount: false
+      metadata.generation: null
+  - name: driver name
+    patch: {metadata: {name: CSI}}
+    errors: [metadata.name Invalid]
+  - name: driver values
+    patch: {spec: {fsGroupPolicy: "", volumeLifecycleModes: [Forever]}}
+    errors: [spec.fsGroupPolicy NotSupported, spec.volumeLifecycleModes NotSupported]
+  - name: tokens
+    patch: {spec: {tokenRequests: [{expirationSeconds: 599}, {expirationSeconds: 599}]}}
+    errors: ['spec.tokenRequests[0].expirationSeconds Invalid', 'spec.tokenRequests[1].audience Duplicate']
+  - name: driver changes
+    previous: {}
+    patch: {spec: {attachRequired: false, volumeLifecycleModes: [Ephemeral]}}
+    errors: [spec.attachedRequired Invalid, spec.volumeLifecycleModes Invalid]
+  - name: driver learns of pods
+    previous: {}
+    patch: {spec: {podInfoOnMount: true}}
+    stored: {metadata.generation: 1}
+---
+base: {apiVersion: storage.k8s.io/v1, kind: CSINode, metadata: {name: node-1}, spec: {drivers: [{name: d, nodeID: a}]}}
+cases:
+  - name: node drivers
+    patch: {spec: {drivers: [{name: d, topologyKeys: ["", a, a]}, {name: d, nodeID: a, allocatable: {count: -1}}]}}
+    errors:
+      - spec.drivers[0] Duplicate
+      - spec.drivers[0] Invalid
+      - spec.drivers[0] Required
+      - spec.drivers[0].nodeID Required
+      - spec.drivers[1].allocatable.count Invalid
+      - spec.drivers[1].name Duplicate
+  - name: driver replaced
+    previous: {}
+    patch: {spec: {drivers: [{name: e, nodeID: b}]}}
+  - name: count changes
+    previous: {}
+    patch: {spec: {drivers: [{name: d, nodeID: a, allocatable: {count: 1}}]}}
+    errors: [spec.drivers Invalid]
+  - name: mutable count changes
+    release: "1.35"
+    previous: {}
+    patch: {spec: {drivers: [{name: d, nodeID: a, allocatable: {count: 1}}]}}
+---
+base:
+  apiVersion: storage.k8s.io/v1
+  kind: VolumeAttachment
+  metadata: {name: a}
+  spec: {attacher: d, nodeName: node-1, source: {persistentVolumeName: pv}}
+cases:
+  - name: empty attachment
+    patch: {spec: null}
+    errors: [spec.attacher Invalid, spec.attacher Required, spec.nodeName Invalid, spec.source Required]
+  - name: both attachment sources
+    patch: {spec: {source: {inlineVolumeSpec: {}}}}
+    errors: [spec.source Forbidden]
+  - name: inline volume
+    patch:
+      spec:
+        source:
+          persistentVolumeName: null
+          inlineVolumeSpec: {capacity: {storage: 1}, volumeMode: Block, local: {path: /a}}
+    errors:
+      - spec.source.inlineVolumeSpec.accessModes Required
+      - spec.source.inlineVolumeSpec.capacity Forbidden
+      - spec.source.inlineVolumeSpec.csi Required
+      - spec.source.inlineVolumeSpec.nodeAffinity Required
+      - spec.source.inlineVolumeSpec.volumeMode Forbidden
+  - name: attachment changes
+    previous: {}
+    patch: {spec: {attacher: "-", source: {persistentVolumeName: PV}}}
+    errors: [spec Invalid]
