@@ -82,6 +82,9 @@ cases:
     stored:
       metadata.annotations.deprecated.daemonset.template.generation: '1'
       spec.updateStrategy.rollingUpdate.maxSurge: 0
+  - name: prefix unchecked in an update
+    previous: {}
+    patch: {metadata: {generateName: "*"}}
   - name: DaemonSet without a selector
     patch: {spec: {selector: null}}
     errors: [spec.template.metadata.labels Invalid]

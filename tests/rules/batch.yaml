@@ -10,6 +10,9 @@ cases:
       spec.backoffLimit: 6
       metadata.labels.job-name: sum
       spec.podReplacementPolicy: TerminatingOrFailed
+  - name: generated name
+    patch: {metadata: {name: null, generateName: sum-}, spec: {template: {metadata: {labels: {a: b}}}}}
+    stored: {metadata.labels: {a: b}}
   - name: work queue
     patch: {spec: {parallelism: 3}}
     stored: {spec.completions: null}

@@ -2,6 +2,7 @@ base: {apiVersion: v1, kind: Endpoints, metadata: {name: db}}
 cases:
   - name: Endpoints defaults
     patch: {subsets: [{addresses: [{ip: 10.0.0.1}], ports: [{port: 1}]}]}
+    warnings: [api-deprecated]
     stored: {subsets.0.ports.0.protocol: TCP}
   - name: subset without addresses or names
     patch: {subsets: [{ports: [{port: 1}, {name: b}]}]}
@@ -135,6 +136,10 @@ cases:
   - name: leading zeros
     patch: {spec: {egress: [{to: [{ipBlock: {cidr: 010.0.0.0/8}}]}]}}
     warnings: [cidr-not-canonical]
+  - name: prefix checked in an update
+    previous: {}
+    patch: {metadata: {generateName: "*"}}
+    errors: [metadata.generateName Invalid]
   - name: three types
     patch: {spec: {policyTypes: [Ingress, Egress, Both]}}
     errors: [spec.policyTypes Invalid]
@@ -175,3 +180,7 @@ cases:
     previous: {}
     patch: {spec: {cidrs: [10.201.0.0/16]}}
     errors: ["spec.cidrs[0] Invalid"]
+  - name: ranges removed
+    previous: {}
+    patch: {spec: {cidrs: null}}
+    errors: [spec.cidrs Invalid]

@@ -39,6 +39,7 @@ void prepare_controller(Editor& e, Controller controller, Controller previous) {
 template <class Controller>
 void check_replicated(Checker& c, Controller controller, Controller previous) {
   const auto spec = controller.spec();
+  check_metadata_named_once(c, controller.metadata(), previous.metadata());
   c.non_negative(spec.replicas());
   c.non_negative(spec.min_ready_seconds());
   if (check_pod_selector(c, spec.selector())) {
@@ -91,7 +92,6 @@ void check_deployment_strategy(Checker& c, apps::v1::DeploymentStrategy strategy
 
 void check_deployment(Checker& c, Deployment deployment, Deployment previous) {
   const auto spec = deployment.spec();
-  check_metadata_named_once(c, deployment.metadata(), previous.metadata());
   check_replicated(c, deployment, previous);
   check_deployment_strategy(c, spec.strategy());
   c.non_negative(spec.revision_history_limit());
@@ -111,11 +111,6 @@ void check_deployment(Checker& c, Deployment deployment, Deployment previous) {
 }
 
 void default_replica_set(Editor& e, ReplicaSet set) { e.default_number(set.spec().replicas(), 1); }
-
-void check_replica_set(Checker& c, ReplicaSet set, ReplicaSet previous) {
-  check_metadata_and_finalizers(c, set.metadata(), Scope::Namespaced);
-  check_replicated(c, set, previous);
-}
 
 void default_daemon_set(Editor& e, DaemonSet set) {
   const auto strategy = set.spec().update_strategy();
@@ -160,7 +155,7 @@ void check_daemon_set_strategy(Checker& c, apps::v1::DaemonSetUpdateStrategy str
 void check_daemon_set(Checker& c, DaemonSet set, DaemonSet previous) {
   const auto spec = set.spec();
   const auto selector = spec.selector();
-  check_metadata_and_finalizers(c, set.metadata(), Scope::Namespaced);
+  check_metadata_named_once(c, set.metadata(), previous.metadata());
   check_selector(c, selector, {.invalid_values = has_invalid_values(previous.spec().selector())});
   if (is_usable(selector)) check_selects_template(c, selector, spec.template_());
   if (selector.is_set() && is_empty(selector)) report_empty_selector(c, selector);
@@ -233,7 +228,7 @@ constexpr KindRules kKinds[] = {
     kKindRules<ControllerRevision, check_controller_revision>,
     kKindRules<DaemonSet, check_daemon_set, kController, prepare_daemon_set>,
     kKindRules<Deployment, check_deployment, kStatusSubresource, prepare_deployment>,
-    kKindRules<ReplicaSet, check_replica_set, kController, prepare_controller<ReplicaSet>>,
+    kKindRules<ReplicaSet, check_replicated<ReplicaSet>, kController, prepare_controller<ReplicaSet>>,
     kKindRules<ReplicationController, check_replication_controller, kController,
                prepare_controller<ReplicationController>>,
     kKindRules<StatefulSet, check_stateful_set, kController, prepare_stateful_set>,

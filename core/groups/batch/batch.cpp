@@ -54,9 +54,10 @@ void default_job(Editor& e, Job job) {
   for (const auto rule : spec.pod_failure_policy().rules()) {
     for (const auto pattern : rule.on_pod_conditions()) e.default_text(pattern.status(), "True");
   }
-  // Shared, not copied, until prepare_job() has seen where they came from.
   const auto labels = spec.template_().metadata().labels();
-  if (labels.is_set() && job.metadata().labels().empty()) e.put(job.metadata().labels(), labels.raw());
+  if (!labels.is_set() || !job.metadata().labels().empty()) return;
+  // The server shares one map between the two, which prepare_job() looks for, unless it has a name to generate.
+  e.put(job.metadata().labels(), job.metadata().name().is_set() ? labels.raw() : clone(e.arena(), labels.raw()));
 }
 
 void generate_selector(Editor& e, Job job) {

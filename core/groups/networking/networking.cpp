@@ -81,8 +81,7 @@ void check_ip_block(Checker& c, networking::v1::IPBlock block, const StringSet& 
 
 void check_network_policy(Checker& c, NetworkPolicy policy, NetworkPolicy previous) {
   const auto spec = policy.spec();
-  check_metadata_and_finalizers(c, policy.metadata(), Scope::Namespaced,
-                                previous.is_set() ? kPathSegment : kDnsSubdomain);
+  check_metadata_and_finalizers(c, policy.metadata(), Scope::Namespaced);
   const SelectorLeniency leniency{.invalid_values = has_invalid_values(previous.spec().pod_selector())};
   check_selector(c, spec.pod_selector(), leniency);
   for (const auto rule : spec.ingress()) check_policy_ports(c, rule.ports());
@@ -138,10 +137,11 @@ void check_service_ranges(Checker& c, List<String> ranges) {
 void check_service_cidr(Checker& c, ServiceCIDR cidr, ServiceCIDR previous) {
   const auto ranges = cidr.spec().cidrs();
   const auto before = previous.spec().cidrs();
-  check_metadata_and_finalizers(c, cidr.metadata(), Scope::Cluster);
-  check_service_ranges(c, ranges);
-  if (!previous.is_set()) return;
+  const bool checks_all = !previous.is_set() || c.release() < 33;
   const bool adds_family = before.size() == 1 && ranges.size() == 2;
+  check_metadata_and_finalizers(c, cidr.metadata(), Scope::Cluster, checks_all ? kDnsSubdomain : kPathSegment);
+  if (checks_all || adds_family) check_service_ranges(c, ranges);
+  if (!previous.is_set()) return;
   if (c.release() < 33 || (ranges.size() != before.size() && !adds_family)) {
     c.immutable(ranges, before);
     return;
