@@ -34,6 +34,8 @@ class Datum {
   static Datum error(std::string_view message) { return {Kind::Error, message.size(), address(message.data())}; }
   static Datum type_named(std::string_view name) { return {Kind::Type, name.size(), address(name.data())}; }
   static Datum list(std::span<const Datum> items) { return {Kind::List, items.size(), address(items.data())}; }
+  // A list that compares and merges as `type` says. It borrows all but the first of `room`, which it overwrites.
+  static Datum declared_list(std::span<Datum> room, const Type& type);
   // A Quantity, Semver, Url, Ip, Cidr or Format; hosts use quantity() and semver() instead.
   static Datum opaque(Kind kind, const void* content) { return {kind, 0, address(content)}; }
 
@@ -52,7 +54,7 @@ class Datum {
   // A document's value, read in place as `type` declares it. An Error if it does not fit the type.
   static Datum of_document(Arena& arena, Value value, const Type& type);
 
-  Kind kind() const { return static_cast<Kind>(head_ & 0x7f); }
+  Kind kind() const { return static_cast<Kind>(head_ & kKindMask); }
   bool is(Kind other) const { return kind() == other; }
   bool is_true() const { return is(Kind::Bool) && payload_ != 0; }
 
@@ -71,7 +73,7 @@ class Datum {
     return reinterpret_cast<const T*>(payload_);
   }
 
-  // A List, Map or Object is either part of a document or built from datums.
+  // A List or Map is either part of a document or built from datums. At run time an object is a Map.
   bool is_in_document() const { return (head_ & kInDocument) != 0; }
   Value document() const { return std::bit_cast<Value>(payload_); }
   const Type& declaration() const { return *reinterpret_cast<const Type*>(extra()); }
@@ -81,18 +83,22 @@ class Datum {
     if (!is_in_document()) return extra();
     return is(Kind::List) ? document().items().size() : document().entries().size();
   }
+  // Of a List: its declaration, or null if it has none.
+  const Type* list_type() const;
   // Of a List.
   Datum item(Arena& arena, size_t index) const {
     if (!is_in_document()) return content<Datum>()[index];
     return of_document(arena, document().items()[index], *declaration().element);
   }
-  // Of a Map.
+  // Of a Map, in no order that means anything.
   Datum key(size_t index) const;
   Datum value(Arena& arena, size_t index) const;
-  // Of a Map or Object: whether it has `key`, and if so its value.
+  // Of a Map: whether it has `key`, and if so its value.
   bool find(Arena& arena, Datum key, Datum& found) const;
 
  private:
+  static constexpr uint64_t kKindMask = 0x3f;
+  static constexpr uint64_t kDeclaredList = 0x40;
   static constexpr uint64_t kInDocument = 0x80;
 
   constexpr Datum(Kind kind, uint64_t extra, uint64_t payload)

@@ -1,0 +1,387 @@
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/text.h"
+#include "core/cel/cost.h"
+#include "core/cel/library.h"
+
+namespace kubelith::cel {
+namespace {
+
+// A sequence that grows inside the arena.
+template <class T>
+class Growing {
+ public:
+  void push(Context& context, const T& item) {
+    if (size_ == room_.size()) {
+      const std::span<T> larger = context.allocate<T>(std::max<size_t>(4, 2 * size_));
+      std::copy(room_.begin(), room_.end(), larger.begin());
+      room_ = larger;
+    }
+    room_[size_++] = item;
+  }
+  std::span<T> items() const { return room_.first(size_); }
+
+ private:
+  std::span<T> room_;
+  size_t size_ = 0;
+};
+
+Datum as_error(Datum value) { return value.is(Kind::Error) ? value : no_overload(); }
+bool is_container(Datum value) { return value.is(Kind::List) || value.is(Kind::Map); }
+
+class Evaluator {
+ public:
+  Evaluator(Context& context, std::span<const Datum> variables, Datum* locals)
+      : context_(context), arena_(context.arena()), variables_(variables), locals_(locals) {}
+
+  Datum evaluate(const Node& node) {
+    switch (node.op) {
+      case Op::Variable:
+        context_.charge(node.base_cost);
+        return node.slot < variables_.size() ? variables_[node.slot] : Datum::error("a variable has no value");
+      case Op::Local: context_.charge(node.base_cost); return locals_[node.slot];
+      case Op::Select:
+      case Op::Has:
+      case Op::Index: return access(node);
+      case Op::Call: return call(node);
+      case Op::Equal:
+      case Op::NotEqual: return equality(node);
+      case Op::And:
+      case Op::Or: return logical(node);
+      case Op::Conditional: return conditional(node);
+      case Op::OptionalOr:
+      case Op::OptionalOrValue: return alternative(node);
+      case Op::InConstants: return membership(node);
+      case Op::List: return list(node);
+      case Op::Map:
+      case Op::Struct: return map(node);
+      case Op::Bind:
+      case Op::OptionalMap:
+      case Op::OptionalFlatMap: return binding(node);
+      default: return node.op >= Op::All ? comprehension(node) : node.value;
+    }
+  }
+
+ private:
+  Datum access(const Node& node) {
+    const Datum operand = evaluate(node.source());
+    context_.charge(node.base_cost);
+    if (operand.is(Kind::Error)) return operand;
+    return look_up(node, operand, node.op == Op::Index ? evaluate(node.child(1)) : Datum::string(node.name));
+  }
+
+  // Once a chain of look-ups has met an optional, whatever is missing further on makes it none.
+  Datum look_up(const Node& node, Datum operand, Datum key) {
+    const bool is_optional = node.is_optional || operand.is(Kind::Optional);
+    if (operand.is(Kind::Optional)) {
+      if (operand.content<Datum>() == nullptr) return node.op == Op::Has ? Datum::boolean(false) : operand;
+      operand = *operand.content<Datum>();
+    }
+    Datum found = key;
+    const bool is_present = key.is(Kind::Error) || find(node, operand, key, found);
+    if (is_present || !is_optional) context_.charge(1);
+    if (is_present && found.is(Kind::Error)) return found;
+    if (node.op == Op::Has) return Datum::boolean(is_present);
+    if (is_optional) return is_present ? Datum::some(arena_, found) : Datum::none();
+    return is_present ? found : missing(node, operand, key);
+  }
+
+  bool find(const Node& node, Datum operand, Datum key, Datum& found) {
+    if (node.field != nullptr && operand.is_in_document() && operand.is(Kind::Map)) {
+      const Entry* entry = operand.document().find(node.field->name);
+      if (entry == nullptr || entry->value.is(Value::Kind::Null)) return false;
+      // Text with a format is decoded each time it is read.
+      if (node.field->type->kind > Kind::String) context_.work(entry->value.as_string().size());
+      found = Datum::of_document(arena_, entry->value, *node.field->type);
+      return true;
+    }
+    if (key.kind() < Kind::Bool || key.kind() > Kind::String) {
+      found = no_overload();
+      return true;
+    }
+    if (operand.is(Kind::Map)) {
+      if (key.is(Kind::String)) context_.scan(key.text());
+      if (!operand.find(arena_, key, found)) return false;
+    } else if (!operand.is(Kind::List) || !find_item(operand, key, found)) {
+      return false;
+    }
+    if (found.is(Kind::Bytes) && operand.is_in_document()) context_.work(found.text().size());
+    return true;
+  }
+
+  bool find_item(Datum list, Datum key, Datum& found) {
+    uint64_t index = key.as_uint();
+    if (key.is(Kind::Double) && std::trunc(key.as_double()) == key.as_double()) {
+      index = key.as_double() < 0 ? UINT64_MAX : rounded_down(key.as_double());
+    } else if (!key.is(Kind::Int) && !key.is(Kind::Uint)) {
+      found = Datum::error("a list's index must be a whole number");
+      return true;
+    }
+    if (index >= list.count()) return false;
+    found = list.item(arena_, index);
+    return true;
+  }
+
+  Datum missing(const Node& node, Datum operand, Datum key) {
+    const std::string_view name = to_string(context_, key).text();
+    if (operand.is(Kind::List)) return context_.error("the list has no item ", name);
+    return context_.error(node.op == Op::Select ? "the field " : "the key ", name,
+                          node.op == Op::Select ? " is not set; test it with has() first" : " is not in the map");
+  }
+
+  Datum call(const Node& node) {
+    std::array<Datum, kMostArguments> arguments;
+    const size_t count = node.children.size();
+    for (size_t i = 0; i < count; ++i) {
+      arguments[i] = evaluate(node.child(i));
+      if (arguments[i].is(Kind::Error)) {
+        context_.charge(1);
+        return arguments[i];
+      }
+    }
+    return dispatch(node, {arguments.data(), count});
+  }
+
+  bool accepts(const Candidate& candidate, std::span<const Datum> arguments) {
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      if (candidate.kinds[i] != Kind::Dyn && candidate.kinds[i] != arguments[i].kind()) return false;
+    }
+    if (candidate.element == Kind::Dyn) return true;
+    const Datum last = arguments.back();
+    return !last.is(Kind::List) || last.count() == 0 || last.item(arena_, 0).is(candidate.element);
+  }
+
+  Datum dispatch(const Node& node, std::span<const Datum> arguments) {
+    for (const Candidate& candidate : node.candidates) {
+      const Overload& overload = *candidate.overload;
+      if (overload.function == nullptr || !accepts(candidate, arguments)) continue;
+      const Call call{context_, arguments, node, candidate};
+      context_.charge(overload.price == Price::Unit ? 1 : cost_before(call));
+      const Datum result = overload.function(call);
+      if (overload.price != Price::Unit) context_.charge(cost_after(call, result));
+      return result;
+    }
+    context_.charge(1);
+    std::string types;
+    for (const Datum argument : arguments) types.append(types.empty() ? "" : ", ").append(type_name(argument));
+    return Datum::error(context_.keep(concat("'", node.name, "' does not apply to (", types, ")")));
+  }
+
+  Datum equality(const Node& node) {
+    const Datum left = evaluate(node.child(0));
+    const Datum right = evaluate(node.child(1));
+    context_.charge(cost_of_equality(context_, left, right));
+    if (left.is(Kind::Error) || right.is(Kind::Error)) return left.is(Kind::Error) ? left : right;
+    const Datum outcome = equals(context_, left, right);
+    return node.op == Op::Equal ? outcome : Datum::boolean(!outcome.is_true());
+  }
+
+  // A term that decides the result does so whatever errors the others have.
+  Datum logical(const Node& node) {
+    const bool decisive = node.op == Op::Or;
+    Datum result = Datum::boolean(!decisive);
+    for (const Node* term : node.children) {
+      context_.visit();
+      const Datum value = evaluate(*term);
+      if (value.is(Kind::Bool) && value.as_bool() == decisive) return value;
+      if (!value.is(Kind::Bool) && result.is(Kind::Bool)) result = as_error(value);
+    }
+    return result;
+  }
+
+  Datum conditional(const Node& node) {
+    context_.visit();
+    const Datum condition = evaluate(node.child(0));
+    return condition.is(Kind::Bool) ? evaluate(node.child(condition.as_bool() ? 1 : 2)) : as_error(condition);
+  }
+
+  Datum alternative(const Node& node) {
+    const Datum first = evaluate(node.child(0));
+    if (!first.is(Kind::Optional)) return first;
+    if (first.content<Datum>() == nullptr) return evaluate(node.child(1));
+    return node.op == Op::OptionalOr ? first : *first.content<Datum>();
+  }
+
+  Datum membership(const Node& node) {
+    const Datum value = evaluate(node.source());
+    Datum unused;
+    return value.is(Kind::Error) ? value : Datum::boolean(node.value.find(arena_, value, unused));
+  }
+
+  // False if the entry is optional and has no value.
+  bool entry(const Node& node, Datum& value) {
+    value = evaluate(node);
+    if (!node.is_optional_entry) return true;
+    if (value.is(Kind::Optional) && value.content<Datum>() == nullptr) return false;
+    value = value.is(Kind::Optional) ? *value.content<Datum>() : as_error(value);
+    return true;
+  }
+
+  Datum list(const Node& node) {
+    context_.charge(kListCost);
+    const std::span<Datum> items = context_.allocate<Datum>(node.children.size());
+    size_t count = 0;
+    for (const Node* child : node.children) {
+      if (entry(*child, items[count]) && items[count++].is(Kind::Error)) return items[count - 1];
+    }
+    return Datum::list(items.first(count));
+  }
+
+  Datum map(const Node& node) {
+    context_.charge(node.op == Op::Map ? kMapCost : kStructCost);
+    const std::span<Pair> entries = context_.allocate<Pair>(node.children.size() / 2);
+    size_t count = 0;
+    for (size_t i = 0; i < node.children.size(); i += 2) {
+      Pair& pair = entries[count];
+      pair.key = evaluate(node.child(i));
+      if (pair.key.is(Kind::Error)) return pair.key;
+      if (!entry(node.child(i + 1), pair.value)) continue;
+      if (pair.value.is(Kind::Error)) return pair.value;
+      ++count;
+    }
+    return context_.map(entries.first(count));
+  }
+
+  Datum binding(const Node& node) {
+    const uint64_t cost_at_start = context_.cost();
+    Datum value = evaluate(node.source());
+    if (node.op != Op::Bind) {
+      context_.charge(1);
+      if (!value.is(Kind::Optional)) return as_error(value);
+      // The server evaluates the source a second time to take its value.
+      const bool has_value = value.content<Datum>() != nullptr;
+      context_.charge(has_value ? context_.cost() - cost_at_start : 1);
+      if (!has_value) return value;
+      value = *value.content<Datum>();
+    }
+    locals_[node.slot] = value;
+    const Datum result = evaluate(node.body());
+    if (node.op != Op::OptionalMap || result.is(Kind::Error)) return result;
+    context_.charge(1);
+    return Datum::some(arena_, result);
+  }
+
+  Datum comprehension(const Node& node) {
+    const Datum range = evaluate(node.source());
+    if (!is_container(range)) return as_error(range);
+    context_.charge(node.op == Op::ExistsOne ? 2 : 1);
+    if (node.op == Op::ExistsOne) return exists_one(node, range);
+    return node.op < Op::ExistsOne ? quantify(node, range) : transform(node, range);
+  }
+
+  void bind_item(const Node& node, Datum range, size_t index) {
+    context_.visit();
+    Datum* local = locals_ + node.slot;
+    const bool has_two = !node.second_name.empty();
+    if (range.is(Kind::Map)) {
+      *local = range.key(index);
+      if (!has_two) return;
+      *++local = range.value(arena_, index);
+    } else {
+      if (has_two) *local++ = Datum::integer(static_cast<int64_t>(index));
+      *local = range.item(arena_, index);
+    }
+    if (local->is(Kind::Bytes) && range.is_in_document()) context_.work(local->text().size());
+  }
+
+  // The charges in these loops are those of the expansion that the server runs, with its accumulator.
+  Datum quantify(const Node& node, Datum range) {
+    const bool decisive = node.op == Op::Exists;
+    const uint64_t condition_cost = decisive ? 3 : 2;
+    const size_t count = range.count();
+    Datum result = Datum::boolean(!decisive);
+    for (size_t i = 0; i < count; ++i) {
+      context_.charge(condition_cost + 1);
+      bind_item(node, range, i);
+      const Datum value = evaluate(node.body());
+      if (value.is(Kind::Bool) && value.as_bool() == decisive) {
+        context_.charge(i + 1 < count ? condition_cost : 0);
+        return value;
+      }
+      if (!value.is(Kind::Bool) && result.is(Kind::Bool)) result = as_error(value);
+    }
+    return result;
+  }
+
+  Datum exists_one(const Node& node, Datum range) {
+    size_t matches = 0;
+    for (size_t i = 0; i < range.count(); ++i) {
+      bind_item(node, range, i);
+      const Datum value = evaluate(node.body());
+      if (!value.is(Kind::Bool)) return as_error(value);
+      matches += value.as_uint();
+      context_.charge(2 * value.as_uint());
+    }
+    return Datum::boolean(matches == 1);
+  }
+
+  Datum transform(const Node& node, Datum range) {
+    const bool is_constant = node.body().op == Op::Literal || node.body().op == Op::Constant;
+    Growing<Datum> items;
+    Growing<Pair> entries;
+    for (size_t i = 0; i < range.count(); ++i) {
+      bind_item(node, range, i);
+      if (node.filter() != nullptr) {
+        const Datum keep = evaluate(*node.filter());
+        if (!keep.is(Kind::Bool)) return as_error(keep);
+        if (!keep.as_bool()) continue;
+      }
+      const Datum value = evaluate(node.body());
+      if (value.is(Kind::Error) || (node.op == Op::ToMapEntries && !value.is(Kind::Map))) return as_error(value);
+      context_.charge(node.op == Op::ToMap ? 3 : node.op == Op::ToList && !is_constant ? 2 + kListCost : 2);
+      if (node.op == Op::ToList) {
+        items.push(context_, value);
+      } else {
+        add_entries(entries, node, value);
+      }
+    }
+    if (node.op == Op::ToList) return Datum::list(items.items());
+    const Datum result = context_.map(entries.items());
+    return result.is(Kind::Error) || result.count() == entries.items().size()
+               ? result
+               : Datum::error("two entries have one key");
+  }
+
+  void add_entries(Growing<Pair>& entries, const Node& node, Datum value) {
+    if (node.op == Op::ToMap) return entries.push(context_, {locals_[node.slot], value});
+    for (size_t i = 0; i < value.count(); ++i) entries.push(context_, {value.key(i), value.value(arena_, i)});
+  }
+
+  Context& context_;
+  Arena& arena_;
+  std::span<const Datum> variables_;
+  Datum* locals_;
+};
+
+}  // namespace
+
+Datum Context::list(std::span<const Datum> items) {
+  const std::span<Datum> kept = allocate<Datum>(items.size());
+  std::copy(items.begin(), items.end(), kept.begin());
+  return Datum::list(kept);
+}
+
+Datum Context::map(std::span<const Pair> entries) {
+  for (const Pair& entry : entries) {
+    if (entry.key.is(Kind::Bytes)) return Datum::error("bytes cannot be the key of a map");
+    work(sizeof(Pair) + (entry.key.is(Kind::String) ? entry.key.text().size() : 0));
+  }
+  return Datum::map(arena_, entries);
+}
+
+Datum Context::error(std::string_view before, std::string_view subject, std::string_view after) {
+  return Datum::error(keep(concat(before, quote(subject), after)));
+}
+
+Evaluation run(const Node& root, uint32_t local_count, Arena& arena, std::span<const Datum> variables, uint64_t limit) {
+  Context context(arena, limit);
+  try {
+    const Datum value = Evaluator(context, variables, arena.allocate<Datum>(local_count)).evaluate(root);
+    return {value, context.effective_cost(), false};
+  } catch (const OutOfBudget&) {
+    return {Datum::error("the evaluation was stopped at its cost limit"), context.effective_cost(), true};
+  }
+}
+
+}  // namespace kubelith::cel

@@ -1,0 +1,116 @@
+// An expression as a tree, and the passes that make it ready to run: parse, check, estimate, plan.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/cel/cel.h"
+
+namespace kubelith {
+class Pattern;
+}
+
+namespace kubelith::cel {
+
+struct Candidate;
+
+enum class Op : uint8_t {
+  Literal,
+  Name,      // until the checker makes it a Variable, Local or Constant
+  Constant,  // a type's name, or whatever the planner could work out in advance
+  Variable,
+  Local,
+  Select,
+  Has,
+  Index,
+  Call,  // a member's target is the first child
+  Equal,
+  NotEqual,
+  And,  // And and Or take two or more children
+  Or,
+  Conditional,
+  OptionalOr,
+  OptionalOrValue,
+  InConstants,  // `child in value`, with the constant list as the keys of a map
+  List,
+  Map,     // keys and values alternate
+  Struct,  // as a Map
+  // The rest bind a name: their children are the source, the body and, perhaps, a filter.
+  Bind,
+  OptionalMap,
+  OptionalFlatMap,
+  All,
+  Exists,
+  ExistsOne,
+  ToList,
+  ToMap,
+  ToMapEntries,
+};
+
+struct Node {
+  Op op = Op::Literal;
+  bool is_member = false;          // of a Call
+  bool is_optional = false;        // of a Select or Index: `a.?b`, `a[?b]`
+  bool is_optional_entry = false;  // written with `?` in a list, map or struct
+  uint8_t base_cost = 0;           // charged whenever a Variable, Local, Select, Has or Index is evaluated
+  uint16_t height = 1;
+  uint16_t nesting = 0;  // the height as Kubernetes' parser counts it
+  uint32_t offset = 0;   // in the expression's text
+  uint32_t slot = 0;     // of a Variable or Local, or of the first name bound
+  std::string_view name;
+  std::string_view second_name;  // of a comprehension with two variables
+  std::span<Node*> children;
+  Datum value;
+  const Type* type = &kDyn;
+  const Field* field = nullptr;           // of a Select or Has on a declared object
+  std::span<const Candidate> candidates;  // of a Call or Index: the overloads that its types allow
+  const Pattern* pattern = nullptr;       // of a Call with a constant regular expression
+
+  Node& child(size_t index) const { return *children[index]; }
+  Node& source() const { return child(0); }
+  Node& body() const { return child(1); }
+  const Node* filter() const { return children.size() > 2 ? children[2] : nullptr; }
+};
+
+// What the passes throw.
+struct Refusal {
+  uint32_t offset;
+  std::string message;
+};
+
+// The release whose libraries an expression may use.
+inline Release library_release(const Environment& environment) {
+  return environment.is_stored ? environment.release : environment.release - 1;
+}
+
+// Expands macros too. The tree borrows `text`.
+Node* parse(Arena& arena, std::string_view text, const Environment& environment);
+
+struct Bindings {
+  uint32_t local_count = 0;
+  std::vector<bool> is_referenced;  // by variable
+};
+// Resolves names and overloads. With `checks_types` it also gives each node its type, and refuses what does not fit.
+Bindings check(Arena& arena, Node& root, const Environment& environment, bool checks_types);
+
+// Refuses literals that are well typed but wrong: lists of mixed types, formats that do not fit their arguments.
+void check_literals(const Node& root);
+
+uint64_t estimate_cost(const Node& root, const Environment& environment);
+
+using Patterns = std::vector<std::unique_ptr<Pattern>>;
+// Folds constants, compiles regular expressions and sets base costs. If `is_strict`, refuses a constant that fails.
+void plan(Arena& arena, Node& root, Patterns& patterns, bool is_strict);
+
+Evaluation run(const Node& root, uint32_t local_count, Arena& arena, std::span<const Datum> variables, uint64_t limit);
+
+// The property that an expression means by `spelling`, if any; a reserved word may be written plainly.
+std::optional<std::string> unescape_field(std::string_view spelling);
+const Field* find_field(const Type& object, std::string_view spelling);
+bool is_reserved_word(std::string_view word);
+// As Go's strconv.ParseFloat; nothing if the number is too large.
+std::optional<double> parse_double(std::string_view text);
+std::string_view kind_name(Kind kind);
+
+}  // namespace kubelith::cel
