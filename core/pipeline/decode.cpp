@@ -175,6 +175,7 @@ class Decoder {
       case Kind::String:
         is_zero = decoded.as_string().empty() && field.type != schema::scalar_type(Shape::IntOrString);
         break;
+      case Kind::Null: is_zero = true; break;
       case Kind::Int: is_zero = decoded.as_int() == 0; break;
       case Kind::Bool: is_zero = !decoded.as_bool(); break;
       case Kind::List: is_zero = options_.as_stored && decoded.items().empty(); break;
@@ -269,7 +270,7 @@ class Decoder {
                 concat(quote(text), " is not a time; write one as 2025-01-31T12:00:00", micro ? ".000000Z" : "Z"));
       return {};
     }
-    if (*instant == kZeroTime) return {};
+    if (*instant == kZeroTime) return Value::null();
     constexpr size_t kCanonicalSize = sizeof "2025-01-31T12:00:00Z" - 1;
     if (text.size() == kCanonicalSize && text.back() == 'Z') return written;
     return copied(micro ? format_rfc3339_micro(*instant) : format_rfc3339(*instant));

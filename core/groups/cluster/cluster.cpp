@@ -95,10 +95,7 @@ void check_class_scheduling(Checker& c, node::v1::Scheduling scheduling) {
 
 void check_runtime_class(Checker& c, RuntimeClass runtime, RuntimeClass previous) {
   for (const auto [key, value] : runtime.scheduling().node_selector()) warn_of_node_label(c, key, key);
-  if (previous.is_set()) {
-    c.immutable(runtime.handler(), previous.handler());
-    return;
-  }
+  if (previous.is_set()) c.immutable(runtime.handler(), previous.handler());
   check_metadata(c, runtime.metadata(), Scope::Cluster);
   c.format(runtime.handler(), kDnsLabel, Unset::IsChecked);
   check_class_scheduling(c, runtime.scheduling());
@@ -120,7 +117,6 @@ void check_priority_class(Checker& c, PriorityClass priority, PriorityClass prev
   if (previous.is_set()) {
     c.immutable(priority.value(), previous.value(), Reason::Forbidden);
     c.immutable(priority.preemption_policy(), previous.preemption_policy());
-    return;
   }
   check_metadata_and_finalizers(c, priority.metadata(), Scope::Cluster);
   const String name = priority.metadata().name();

@@ -1,0 +1,48 @@
+base: {apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: kata}, handler: kata}
+cases:
+  - {name: negative overhead, patch: {overhead: {podFixed: {cpu: "-1"}}}, errors: ["overhead.limits[cpu] Invalid"]}
+  - name: tolerations are checked on an update too
+    previous: {}
+    patch: {handler: other, scheduling: {tolerations: [{key: a, effect: Never}, {key: a, effect: Never}]}}
+    errors:
+      - handler Invalid
+      - scheduling.tolerations.tolerations[0].effect NotSupported
+      - scheduling.tolerations.tolerations[1].effect NotSupported
+      - scheduling.tolerations[1] Duplicate
+---
+base: {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: high}, value: 1000000000}
+cases:
+  - {name: the highest, stored: {preemptionPolicy: PreemptLowerPriority, metadata.generation: 1}}
+  - {name: too high, patch: {value: 1000000001}, errors: [value Forbidden]}
+  - {name: a system name, patch: {metadata: {name: system-mine}}, errors: [metadata.name Forbidden]}
+  - {name: changed, previous: {}, patch: {value: 1, preemptionPolicy: Never}, errors: [value Forbidden, preemptionPolicy Invalid]}
+---
+base: {apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: leader}}
+cases:
+  - {name: no duration, patch: {spec: {leaseDurationSeconds: 0}}, errors: [spec.leaseDurationSeconds Invalid]}
+  - {name: a gated field, patch: {spec: {strategy: Mine}}, warnings: [advice-gated-field], stored: {spec.strategy: null}}
+  - {name: its gate on, gates: {CoordinatedLeaderElection: true}, patch: {spec: {strategy: Mine}}, errors: [spec.strategy NotSupported]}
+  - name: a gated field in use
+    previous: {metadata: {uid: a}, spec: {strategy: example.com/mine}}
+    patch: {spec: {strategy: Mine}}
+    errors: [spec.strategy NotSupported]
+---
+base:
+  apiVersion: apiregistration.k8s.io/v1
+  kind: APIService
+  metadata: {name: v1.example.com}
+  spec: {group: example.com, version: v1, groupPriorityMinimum: 1, versionPriority: 1}
+cases:
+  - {name: local, stored: {status.conditions.0.reason: Local}}
+  - {name: misnamed, patch: {spec: {version: v2}}, errors: [metadata.name Invalid]}
+  - {name: half a service, patch: {spec: {service: {name: a}}}, errors: [spec.service.namespace Required]}
+---
+base:
+  apiVersion: authorization.k8s.io/v1
+  kind: LocalSubjectAccessReview
+  spec: {user: jane, resourceAttributes: {namespace: default}}
+cases:
+  - {name: a review, stored: {metadata.namespace: default, status: null}}
+  - {name: named, patch: {metadata: {name: a}}, errors: [metadata Invalid]}
+  - {name: elsewhere, patch: {metadata: {namespace: shop}}, errors: [spec.resourceAttributes.namespace Invalid]}
+  - {name: about nobody, patch: {spec: {user: null}}, errors: [spec.user Invalid]}
