@@ -85,11 +85,10 @@ constexpr ContainerFeature kContainerFeatures[] = {
 bool has_restart_policy(Container container) { return container.restart_policy().is_set(); }
 
 void drop_restart_rules(Editor& e, PodSpec spec) {
-  const auto drop = [&](View field) {
-    if (field.is_set()) e.drop(field, Gate::ContainerRestartRules);
-  };
+  const auto drop = [&](View field) { e.drop(field, Gate::ContainerRestartRules); };
   for_each_container(spec, [&](Container container) { drop(container.restart_policy_rules()); });
   for (const Container container : spec.containers()) drop(container.restart_policy());
+  for (const Container container : ephemeral_containers_of(spec)) drop(container.restart_policy());
   for (const Container container : spec.init_containers()) {
     if (!is_sidecar(container)) drop(container.restart_policy());
   }
@@ -106,7 +105,7 @@ void drop_gated_fields(Editor& e, PodSpec spec, PodSpec previous) {
   }
   if (!e.enabled(Gate::SidecarContainers) && !any_item(previous.init_containers(), has_restart_policy)) {
     for (const Container container : spec.init_containers()) {
-      if (has_restart_policy(container)) e.drop(container.restart_policy(), Gate::SidecarContainers);
+      e.drop(container.restart_policy(), Gate::SidecarContainers);
     }
   }
   if (e.release() >= 34 && !e.enabled(Gate::ContainerRestartRules) && !uses_restart_rules(previous))

@@ -73,7 +73,12 @@ bool is_fractional(QuantityText amount) {
   if (whole > INT64_MIN / 1000 && whole < INT64_MAX / 1000) return quantity.milli_value() % 1000 != 0;
   // The server counts thousandths in 64 bits. They wrap around, but for a large decimal suffix, where they become 0.
   if (quantity.format() != Quantity::Format::kBinary && whole % 1'000'000'000 == 0) return false;
-  return static_cast<int64_t>(static_cast<uint64_t>(whole) * 1000) % 1000 != 0;
+  auto low_bits = static_cast<uint64_t>(whole);
+  if (std::all_of(text.begin(), text.end(), is_ascii_digit)) {
+    low_bits = 0;
+    for (const char digit : text) low_bits = low_bits * 10 + static_cast<uint64_t>(digit - '0');
+  }
+  return static_cast<int64_t>(low_bits * 1000) % 1000 != 0;
 }
 
 bool check_resource_name(Checker& c, const Path& at, std::string_view name) {
