@@ -25,7 +25,7 @@ Value Editor::zero_record(schema::TypeId type) {
   for (size_t i = 0; i < fields.size(); ++i) {
     const bool is_struct =
         schema::type(fields[i].type).shape == Shape::Record && !fields[i].is(schema::Field::kPointer);
-    if (is_struct) record.fields()[i] = zero_record(fields[i].type);
+    if (is_struct && fields[i].releases.contains(release())) record.fields()[i] = zero_record(fields[i].type);
   }
   return record;
 }

@@ -6,6 +6,7 @@ base:
 cases:
   - name: defaults
     patch: {status: {phase: Bound}}
+    warnings: []
     stored: {spec.volumeMode: Filesystem, status.phase: Pending}
   - name: empty
     patch: {spec: {accessModes: null, resources: null}}
@@ -15,8 +16,10 @@ cases:
     errors: ['spec.resources[storage] Invalid']
   - name: thousandths of bytes
     patch: {spec: {resources: {requests: {storage: 100m}}}}
+    warnings: [fractional-bytes]
   - name: exbibytes
     patch: {spec: {resources: {requests: {storage: 1Ei}}}}
+    warnings: [fractional-bytes]
   - name: modes
     patch: {spec: {accessModes: [ReadWriteOncePod, ReadOnlyMany, Write], volumeMode: ""}}
     errors: [spec.accessModes Forbidden, spec.accessModes NotSupported, spec.volumeMode NotSupported]
@@ -25,13 +28,17 @@ cases:
     errors: [spec.storageClassName Invalid, spec.volumeAttributesClassName Invalid]
   - name: empty class names
     patch: {spec: {storageClassName: "", volumeAttributesClassName: ""}}
+    warnings: []
   - name: class annotation
     patch: {metadata: {annotations: {volume.beta.kubernetes.io/storage-class: fast}}}
+    warnings: [deprecated-annotation]
   - name: clone
     patch: {spec: {dataSource: {kind: PersistentVolumeClaim, name: a}}}
+    warnings: []
     stored: {spec.dataSourceRef.name: a}
   - name: unknown source
     patch: {spec: {dataSource: {kind: Backup, name: a}}}
+    warnings: [advice-data-source-ignored]
     stored: {spec.dataSource: null}
   - name: reference without a group
     patch: {spec: {dataSourceRef: {kind: Backup}}}
@@ -42,6 +49,7 @@ cases:
       - spec.dataSourceRef.name Required
   - name: reference to another namespace
     patch: {spec: {dataSourceRef: {kind: Backup, namespace: other}}}
+    warnings: [advice-gated-field]
     stored: {spec.dataSourceRef: null}
   - name: sources differ
     patch: {spec: {dataSource: {apiGroup: A, kind: K, name: a}, dataSourceRef: {apiGroup: a, kind: K, name: a}}}
@@ -49,6 +57,7 @@ cases:
   - name: same size in other units
     previous: {}
     patch: {spec: {resources: {requests: {storage: 2048Mi}}}}
+    warnings: []
   - name: unbound claim grows
     previous: {}
     patch: {spec: {resources: {requests: {storage: 3Gi}}}}
@@ -60,6 +69,7 @@ cases:
   - name: first class and volume
     previous: {}
     patch: {spec: {storageClassName: fast, volumeName: pv}}
+    warnings: []
   - name: other volume
     previous: {spec: {volumeName: a}}
     patch: {spec: {volumeName: b}}
@@ -71,6 +81,7 @@ cases:
   - name: class moves to the field
     previous: {metadata: {annotations: {volume.beta.kubernetes.io/storage-class: a}}}
     patch: {spec: {storageClassName: a}}
+    warnings: []
   - name: class changes on the way
     previous: {metadata: {annotations: {volume.beta.kubernetes.io/storage-class: a}}}
     patch: {spec: {storageClassName: b}}
@@ -91,7 +102,9 @@ previous:
 cases:
   - name: bound claim grows
     patch: {spec: {resources: {requests: {storage: 4Gi}}, volumeAttributesClassName: silver}}
+    warnings: []
   - name: failed expansion taken back
+    warnings: []
   - name: bound claim shrinks
     patch: {spec: {resources: {requests: {storage: 1Gi}}}}
     errors: [spec.resources.requests.storage Forbidden]

@@ -10,14 +10,21 @@ cases:
   - name: frozen map is labelled
     previous: {immutable: true}
     patch: {immutable: true, metadata: {labels: {a: b}}}
+    warnings: []
   - name: frozen empty map
     previous: {immutable: true, data: {}}
     patch: {immutable: true, data: {}}
+    warnings: []
+  - name: frozen empty binary map
+    previous: {immutable: true, binaryData: {}}
+    patch: {immutable: true, binaryData: {}}
+    errors: [binaryData Forbidden]
 ---
 base: {apiVersion: v1, kind: Secret, metadata: {name: login}}
 cases:
   - name: text wins
     patch: {data: {a: eA==, b: eA==}, stringData: {a: z}}
+    warnings: []
     stored: {type: Opaque, data: {a: eg==, b: eA==}, stringData: null}
   - name: key of text
     patch: {stringData: {a b: x}}
@@ -39,13 +46,16 @@ cases:
     errors: ['data[.dockerconfigjson] Invalid']
   - name: docker config is null
     patch: {type: kubernetes.io/dockerconfigjson, stringData: {.dockerconfigjson: "null"}}
+    warnings: []
   - name: docker config in Latin-1
     patch: {type: kubernetes.io/dockerconfigjson, data: {.dockerconfigjson: eyLpIjoxfQ==}}
+    warnings: []
   - name: no login
     patch: {type: kubernetes.io/basic-auth}
     errors: ['data[password] Required', 'data[username] Required']
   - name: empty password
     patch: {type: kubernetes.io/basic-auth, data: {password: ""}}
+    warnings: []
   - name: empty ssh key
     patch: {type: kubernetes.io/ssh-auth, data: {ssh-privatekey: ""}}
     errors: ['data[ssh-privatekey] Required']
@@ -54,6 +64,7 @@ cases:
     errors: ['data[tls.crt] Required', 'data[tls.key] Required']
   - name: placeholder key pair
     patch: {type: kubernetes.io/tls, stringData: {tls.crt: x, tls.key: x}}
+    warnings: [secret-key-pair]
   - name: type changes
     previous: {}
     patch: {type: example.com/other}
@@ -61,6 +72,7 @@ cases:
   - name: frozen secret as text
     previous: {immutable: true, data: {a: eA==}}
     patch: {immutable: true, stringData: {a: x}}
+    warnings: []
   - name: frozen secret changes
     previous: {immutable: true, data: {a: eA==}}
     patch: {immutable: false, stringData: {a: z}}

@@ -1,6 +1,7 @@
 base: {apiVersion: v1, kind: Event, metadata: {name: Any_Name}, involvedObject: {}}
 cases:
   - name: old style
+    warnings: []
   - name: object elsewhere
     patch: {involvedObject: {namespace: shop}}
     errors: [involvedObject.namespace Invalid]
@@ -18,6 +19,7 @@ cases:
   - name: old style changes
     previous: {}
     patch: {reason: Other}
+    warnings: []
 ---
 base:
   apiVersion: events.k8s.io/v1
@@ -31,6 +33,7 @@ base:
   reportingInstance: i
 cases:
   - name: complete
+    warnings: []
   - name: no time
     patch: {eventTime: null, type: Info, regarding: {namespace: shop}}
     errors: [eventTime Required, involvedObject.namespace Invalid, type Invalid]
@@ -47,6 +50,7 @@ cases:
   - name: series grows
     previous: {}
     patch: {series: {count: 2, lastObservedTime: "2025-01-02T03:04:06.000000Z"}}
+    warnings: []
   - name: story changes
     previous: {}
     patch: {note: other, regarding: {name: a}, related: {}, type: Warning, deprecatedCount: 1}

@@ -2,6 +2,7 @@ base: {apiVersion: v1, kind: LimitRange, metadata: {name: limits}}
 cases:
   - name: defaults from the bounds
     patch: {spec: {limits: [{type: Container, max: {cpu: 2}, min: {memory: 1Mi}}]}}
+    warnings: []
     stored: {spec.limits.0.default: {cpu: "2"}, spec.limits.0.defaultRequest: {cpu: "2", memory: 1Mi}}
   - name: types
     patch: {spec: {limits: [{}, {type: Node}, {type: example.com/a}, {type: example.com/a}]}}
@@ -30,6 +31,7 @@ cases:
     errors: ['spec.limits[0].maxLimitRequestRatio[cpu] Invalid', 'spec.limits[0].maxLimitRequestRatio[memory] Invalid']
   - name: ratio over no minimum
     patch: {spec: {limits: [{type: Pod, min: {cpu: 0}, max: {cpu: 2}, maxLimitRequestRatio: {cpu: 9}}]}}
+    warnings: []
   - name: overcommitted device
     patch: {spec: {limits: [{type: Container, default: {example.com/gpu: 2}, defaultRequest: {example.com/gpu: 1}}]}}
     errors: ['spec.limits[0].defaultRequest[example.com/gpu] Invalid']
@@ -38,6 +40,7 @@ base: {apiVersion: v1, kind: LimitRange}
 cases:
   - name: no name
     patch: {metadata: {}}
+    warnings: []
 ---
 base: {apiVersion: v1, kind: ResourceQuota, metadata: {name: quota}}
 cases:
@@ -61,8 +64,10 @@ cases:
     errors: [spec.scopes Invalid]
   - name: priority of devices
     patch: {spec: {scopes: [PriorityClass], hard: {requests.example.com/gpu: 1, pods: 1}}}
+    warnings: []
   - name: class of claims
     patch: {spec: {scopes: [VolumeAttributesClass], hard: {requests.storage: 1, persistentvolumeclaims: 1}}}
+    warnings: []
   - name: class of claims before its release
     release: "1.32"
     patch: {spec: {scopes: [VolumeAttributesClass]}}
@@ -80,18 +85,19 @@ cases:
       - spec.scopeSelector.matchExpressions.values Required
   - name: cpu above its limit
     patch: {spec: {hard: {cpu: 2, limits.cpu: 1}}}
-  - name: request decides
-    patch: {spec: {hard: {cpu: 2, requests.cpu: 1, limits.cpu: 1}}}
-  - name: ephemeral storage above its limit
-    patch: {spec: {hard: {ephemeral-storage: 2, limits.ephemeral-storage: 1}}}
-  - name: ephemeral request above its limit
-    patch: {spec: {hard: {requests.ephemeral-storage: 2, limits.ephemeral-storage: 1}}}
-  - name: raised above its limit
-    previous: {}
+    warnings: []
+  - name: cpu above its limit in a later release
+    release: "1.35"
     patch: {spec: {hard: {cpu: 2, limits.cpu: 1}}}
+    warnings: [quota-request-above-limit]
+  - name: request decides
+    release: "1.35"
+    patch: {spec: {hard: {cpu: 2, requests.cpu: 1, limits.cpu: 1}}}
+    warnings: []
   - name: scopes reordered
     previous: {spec: {scopes: [BestEffort, Terminating]}}
     patch: {spec: {scopes: [Terminating, BestEffort]}}
+    warnings: []
   - name: scope added
     previous: {}
     patch: {spec: {scopes: [Terminating]}}

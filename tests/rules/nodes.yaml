@@ -2,9 +2,11 @@ base: {apiVersion: v1, kind: Node, metadata: {name: node-1}}
 cases:
   - name: allocatable from capacity
     patch: {status: {capacity: {cpu: 100u}}}
+    warnings: []
     stored: {status.allocatable.cpu: 1m}
   - name: older range wins
     patch: {spec: {podCIDR: 10.1.0.0/24, podCIDRs: [10.2.0.0/24, bad]}}
+    warnings: []
     stored: {spec.podCIDRs: [10.1.0.0/24]}
   - name: two ranges of a family
     patch: {spec: {podCIDRs: [10.1.0.0/24, 10.2.0.0/24]}}
@@ -17,6 +19,7 @@ cases:
     errors: [spec.podCIDRs InternalError, spec.podCIDRs Invalid, 'spec.podCIDRs[1] Invalid']
   - name: host bits
     patch: {spec: {podCIDR: 10.1.0.1/24}}
+    warnings: [cidr-not-canonical]
   - name: taints
     patch:
       spec:
@@ -51,10 +54,12 @@ cases:
     errors: [metadata.nodeSwapStatus.capacity Invalid, status.allocatable.cpu Invalid, status.capacity.pods Invalid]
   - name: old fields
     patch: {spec: {externalID: a, configSource: {}}}
+    warnings: [node-external-id]
     stored: {spec.configSource: null}
   - name: first range and provider
     previous: {}
     patch: {spec: {podCIDR: 10.1.0.0/24, providerID: a}, status: {capacity: {cpu: -1}}}
+    warnings: []
   - name: identity changes
     previous: {spec: {podCIDR: 10.1.0.0/24, providerID: a}}
     patch: {spec: {externalID: a, providerID: b}}

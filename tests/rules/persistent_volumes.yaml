@@ -5,6 +5,7 @@ base:
   spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, csi: {driver: d, volumeHandle: h}}
 cases:
   - name: defaults
+    warnings: []
     stored: {spec.persistentVolumeReclaimPolicy: Retain, spec.volumeMode: Filesystem, status.phase: Pending}
   - name: empty
     patch: {spec: null}
@@ -25,6 +26,7 @@ cases:
     errors: [spec.persistentVolumeReclaimPolicy Forbidden]
   - name: recycled folder
     patch: {spec: {csi: null, hostPath: {path: /a}, persistentVolumeReclaimPolicy: Recycle}}
+    warnings: [recycle-deprecated]
   - name: flex beside another source
     patch: {spec: {hostPath: {path: /a}, flexVolume: {}}}
     errors: [spec.csi Forbidden, spec.flexVolume.driver Required]
@@ -57,9 +59,15 @@ cases:
   - name: mount options annotation
     patch: {metadata: {annotations: {volume.beta.kubernetes.io/mount-options: ro}}}
     errors: [metadata.annotations.volume.beta.kubernetes.io/mount-options Forbidden]
+  - name: mount options annotation of nfs
+    patch:
+      metadata: {annotations: {volume.beta.kubernetes.io/mount-options: ro}}
+      spec: {csi: null, nfs: {server: s, path: /}}
+    warnings: [deprecated-annotation]
   - name: grows
     previous: {}
     patch: {spec: {capacity: {storage: 2Gi}, csi: {controllerExpandSecretRef: {name: a, namespace: b}}}}
+    warnings: []
   - name: other source and mode
     previous: {}
     patch: {spec: {csi: {volumeHandle: g}, volumeMode: Block}}
@@ -82,6 +90,7 @@ cases:
     patch:
       spec:
         nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/os, operator: Exists}]}]}}
+    warnings: []
   - name: other label
     patch:
       spec:

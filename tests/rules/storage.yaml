@@ -1,12 +1,14 @@
 base: {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: fast}, provisioner: Example.com/Disk}
 cases:
   - name: class defaults
+    warnings: []
     stored: {reclaimPolicy: Delete, volumeBindingMode: Immediate}
   - name: class values
     patch: {provisioner: a b, reclaimPolicy: Recycle, volumeBindingMode: "", parameters: {"": a}}
     errors: [parameters Invalid, provisioner Invalid, reclaimPolicy NotSupported, volumeBindingMode NotSupported]
   - name: empty reclaim policy
     patch: {reclaimPolicy: ""}
+    warnings: []
   - name: empty topology
     patch: {allowedTopologies: [{}]}
     errors: ['allowedTopologies[0].matchLabelExpressions Duplicate']
@@ -24,6 +26,7 @@ cases:
     errors: ['allowedTopologies[1].matchLabelExpressions Duplicate']
   - name: beta topology label
     patch: {allowedTopologies: [{matchLabelExpressions: [{key: failure-domain.beta.kubernetes.io/zone, values: [x]}]}]}
+    warnings: [deprecated-node-label]
   - name: class changes
     previous: {}
     patch: {provisioner: b, parameters: {a: b}, reclaimPolicy: Retain, volumeBindingMode: WaitForFirstConsumer}
@@ -35,6 +38,7 @@ cases:
   - name: class may expand
     previous: {}
     patch: {allowVolumeExpansion: true}
+    warnings: []
 ---
 base:
   apiVersion: storage.k8s.io/v1
@@ -63,6 +67,7 @@ cases:
     errors: [capacity Invalid, storageClassName Invalid]
   - name: beta capacity label
     patch: {nodeTopology: {matchLabels: {beta.kubernetes.io/os: linux}}}
+    warnings: [deprecated-node-label]
   - name: capacity moves
     previous: {}
     patch: {nodeTopology: {}, storageClassName: slow}
@@ -71,6 +76,7 @@ cases:
 base: {apiVersion: storage.k8s.io/v1, kind: CSIDriver, metadata: {name: csi.example.com}}
 cases:
   - name: driver defaults
+    warnings: []
     stored:
       spec.attachRequired: true
       spec.volumeLifecycleModes: [Persistent]
@@ -92,6 +98,7 @@ cases:
   - name: driver learns of pods
     previous: {}
     patch: {spec: {podInfoOnMount: true}}
+    warnings: []
     stored: {metadata.generation: 1}
 ---
 base: {apiVersion: storage.k8s.io/v1, kind: CSINode, metadata: {name: node-1}, spec: {drivers: [{name: d, nodeID: a}]}}
@@ -108,6 +115,7 @@ cases:
   - name: driver replaced
     previous: {}
     patch: {spec: {drivers: [{name: e, nodeID: b}]}}
+    warnings: []
   - name: count changes
     previous: {}
     patch: {spec: {drivers: [{name: d, nodeID: a, allocatable: {count: 1}}]}}

@@ -1,7 +1,12 @@
-base: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: app, image: app}]}}
+base:
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: web}
+  spec: {serviceAccountName: web, containers: [{name: app, image: app}]}
 cases:
   - name: no source
     patch: {spec: {volumes: [{name: v}]}}
+    warnings: []
     stored: {spec.volumes.0.emptyDir: {}}
   - name: no name
     patch: {spec: {volumes: [{emptyDir: {}}]}}
@@ -26,6 +31,7 @@ cases:
     errors: ['spec.volumes[0].emptyDir.sizeLimit Forbidden']
   - name: host path
     patch: {spec: {volumes: [{name: v, hostPath: {path: /a}}]}}
+    warnings: []
     stored: {spec.volumes.0.hostPath.type: ""}
   - name: host path with a backstep
     patch: {spec: {volumes: [{name: v, hostPath: {path: /a/../b, type: Folder}}]}}
@@ -35,6 +41,7 @@ cases:
     errors: ['spec.volumes[0].hostPath.path Required']
   - name: git
     patch: {spec: {volumes: [{name: v, gitRepo: {repository: r}}]}}
+    warnings: [git-repo-deprecated]
   - name: absolute git directory
     patch: {spec: {volumes: [{name: v, gitRepo: {directory: /a}}]}}
     errors: ['spec.volumes[0].gitRepo.directory Invalid', 'spec.volumes[0].gitRepo.repository Required']
@@ -85,6 +92,7 @@ cases:
       - spec.volumes[3].scaleIO.volumeName Required
   - name: removed driver
     patch: {spec: {volumes: [{name: v, rbd: {monitors: [m], image: i}}]}}
+    warnings: [volume-driver-removed]
     stored: {spec.volumes.0.rbd.pool: rbd}
   - name: managed disk by URL
     patch:
@@ -96,8 +104,10 @@ cases:
         volumes:
           - name: a
             iscsi: {targetPortal: p, iqn: 'iqn.2001-04.com.example:a:b', initiatorName: eui-0123456789abcdeZ}
+    warnings: []
   - name: iqn after other text
     patch: {spec: {volumes: [{name: a, iscsi: {targetPortal: p, iqn: "iqn, iqn.2001-04.a:b"}}]}}
+    warnings: []
   - name: iqn without a target
     patch:
       spec: {volumes: [{name: a, iscsi: {targetPortal: p, iqn: 'iqn.2001-04.a:', initiatorName: 'iqn.2001-04.:b'}}]}
@@ -146,6 +156,7 @@ cases:
       - spec.volumes[0].flexVolume.options[a.kubernetes.io] Invalid
   - name: quobyte registries
     patch: {spec: {volumes: [{name: v, quobyte: {volume: v, registry: "a:1,[::1]:2,:"}}]}}
+    warnings: [volume-driver-removed]
   - name: quobyte without a port
     patch:
       spec: {volumes: [{name: a, quobyte: {volume: v, registry: 'a:1,b'}}, {name: b, quobyte: {registry: '::1:2'}}]}
@@ -161,6 +172,7 @@ cases:
       - spec.volumes[0].storageos.volumeNamespace Invalid
   - name: csi in any case
     patch: {spec: {volumes: [{name: v, csi: {driver: CSI.Example.com}}]}}
+    warnings: []
   - name: csi
     patch: {spec: {volumes: [{name: v, csi: {driver: "", nodePublishSecretRef: {name: A}}}]}}
     errors:
@@ -169,6 +181,7 @@ cases:
       - spec.volumes[0].csi.name Invalid
   - name: config map
     patch: {spec: {volumes: [{name: v, configMap: {name: c}}]}}
+    warnings: []
     stored: {spec.volumes.0.configMap.defaultMode: 420}
   - name: decimal mode
     patch: {spec: {volumes: [{name: v, secret: {defaultMode: 644, items: [{path: ..a, mode: -1}, {key: k}]}}]}}
@@ -184,11 +197,13 @@ cases:
       spec:
         volumes:
           - {name: v, secret: {secretName: s, items: [{key: k, path: a/b}, {key: k, path: a-b}, {key: k, path: a/}]}}
+    warnings: [volume-paths-overlap]
   - name: files with one prefix
     patch:
       spec:
         volumes:
           - {name: v, secret: {secretName: s, items: [{key: k, path: a}, {key: k, path: ab}, {key: k, path: a.b/c}]}}
+    warnings: []
   - name: downward files
     patch:
       spec:
@@ -210,14 +225,13 @@ cases:
       - spec.volumes[0].downwardAPI.resourceFieldRef.containerName Required
   - name: token
     patch: {spec: {volumes: [{name: v, projected: {sources: [{serviceAccountToken: {path: t}}]}}]}}
-    errors: ['spec.volumes[0].projected.sources[0].serviceAccountToken Forbidden']
+    warnings: []
     stored: {spec.volumes.0.projected.sources.0.serviceAccountToken.expirationSeconds: 3600}
   - name: short token outside
     patch:
       spec: {volumes: [{name: v, projected: {sources: [{serviceAccountToken: {path: ../t, expirationSeconds: 599}}]}}]}
     errors:
       - spec.volumes[0].projected.path Invalid
-      - spec.volumes[0].projected.sources[0].serviceAccountToken Forbidden
       - spec.volumes[0].projected.sources[0].serviceAccountToken.expirationSeconds Invalid
   - name: token over a file
     patch:
@@ -225,7 +239,7 @@ cases:
         volumes:
           - name: v
             projected: {sources: [{serviceAccountToken: {path: t}}, {secret: {name: s, items: [{key: k, path: t}]}}]}
-    errors: ['spec.volumes[0].projected.sources[0].serviceAccountToken Forbidden']
+    warnings: [volume-paths-overlap]
   - name: two sources with one path
     patch:
       spec:
@@ -239,6 +253,7 @@ cases:
       - spec.volumes[0].projected.sources[0].secret.name Required
   - name: empty projection
     patch: {spec: {volumes: [{name: v, projected: {sources: [{}]}}]}}
+    warnings: [projection-empty]
   - name: ephemeral without a template
     patch: {spec: {volumes: [{name: v, ephemeral: {}}]}}
     errors: ['spec.volumes[0].ephemeral.volumeClaimTemplate Required']
@@ -266,6 +281,7 @@ cases:
     errors: ['spec.volumes[1].persistentVolumeClaim.claimName Invalid']
   - name: image with its gate off
     patch: {spec: {volumes: [{name: v, image: {reference: data}}]}}
+    warnings: [advice-gated-field]
 ---
 base: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: app, image: app}]}}
 gates: {ImageVolume: true, ClusterTrustBundle: true, ClusterTrustBundleProjection: true, PodCertificateRequest: true}

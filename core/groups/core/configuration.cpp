@@ -48,13 +48,6 @@ void check_frozen(Checker& c, View now, View before) {
       "the object is marked immutable, so this cannot change: delete it and create it again, or use a new name");
 }
 
-template <class Kind>
-void check_if_frozen(Checker& c, Kind object, Kind previous) {
-  if (!previous.immutable().value()) return;
-  check_frozen(c, object.immutable(), previous.immutable());
-  check_frozen(c, object.data(), previous.data());
-}
-
 std::string decoded(Bytes value) { return base64_decode(value.text()).value_or(""); }
 
 bool is_json_object(std::string text) {
@@ -133,8 +126,10 @@ void check_config_map(Checker& c, ConfigMap config, ConfigMap previous) {
     if (!config.data().contains(key)) continue;
     c.invalid(config.data()[key], "config-key-repeated"_rule, "binaryData has this key too: remove one of them");
   }
-  check_if_frozen(c, config, previous);
-  if (previous.immutable().value()) check_frozen(c, config.binary_data(), previous.binary_data());
+  if (!previous.immutable().value()) return;
+  check_frozen(c, config.immutable(), previous.immutable());
+  check_frozen(c, config.binary_data(), previous.binary_data());
+  if (!config.data().empty() || !previous.data().empty()) check_frozen(c, config.data(), previous.data());
 }
 
 void default_secret(Editor& e, Secret secret) {
@@ -157,7 +152,9 @@ void check_secret(Checker& c, Secret secret, Secret previous) {
   check_size(c, secret.data(), check_keys(c, secret.data()));
   check_contents_for_type(c, secret);
   if (previous.is_set()) c.immutable(secret.type(), previous.type());
-  check_if_frozen(c, secret, previous);
+  if (!previous.immutable().value()) return;
+  check_frozen(c, secret.immutable(), previous.immutable());
+  check_frozen(c, secret.data(), previous.data());
 }
 
 }  // namespace kubelith

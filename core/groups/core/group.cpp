@@ -50,7 +50,7 @@ void check_service_account(Checker& c, ServiceAccount account, ServiceAccount pr
   constexpr std::string_view kEnforce = "kubernetes.io/enforce-mountable-secrets";
   const String annotation = account.metadata().annotations()[kEnforce];
   if (annotation.is_set() && !previous.metadata().annotations().contains(kEnforce)) {
-    c.warn(annotation, "mountable-secrets-deprecated"_rule,
+    c.warn(annotation, "deprecated-annotation"_rule,
            "this annotation is deprecated: keep Secrets from pods by putting them in another namespace");
   }
 }

@@ -229,7 +229,7 @@ void warn_of_claim_spec(Checker& c, PersistentVolumeClaimSpec spec) {
 
 void warn_of_class_annotation(Checker& c, Map<String> annotations) {
   if (!annotations.contains(kClassAnnotation)) return;
-  c.warn(annotations[kClassAnnotation], "class-annotation-deprecated"_rule,
+  c.warn(annotations[kClassAnnotation], "deprecated-annotation"_rule,
          "this annotation is deprecated: use spec.storageClassName");
 }
 

@@ -170,12 +170,25 @@ void check_update(Checker& c, PersistentVolumeSpec now, PersistentVolumeSpec bef
   }
 }
 
-void warn_of_volume(Checker& c, PersistentVolume volume) {
-  const Map<String> annotations = volume.metadata().annotations();
-  warn_of_class_annotation(c, annotations);
-  if (const String options = annotations["volume.beta.kubernetes.io/mount-options"]; options.is_set()) {
-    c.warn(options, "mount-options-annotation-deprecated"_rule, "this annotation is deprecated: use spec.mountOptions");
+void check_mount_options_annotation(Checker& c, PersistentVolume volume) {
+  constexpr std::string_view kAnnotation = "volume.beta.kubernetes.io/mount-options";
+  const String options = volume.metadata().annotations()[kAnnotation];
+  if (!options.is_set()) return;
+  const PersistentVolumeSpec spec = volume.spec();
+  for (const View source : std::initializer_list<View>{
+           spec.gce_persistent_disk(), spec.aws_elastic_block_store(), spec.glusterfs(), spec.nfs(), spec.rbd(),
+           spec.iscsi(), spec.cinder(), spec.cephfs(), spec.azure_file(), spec.vsphere_volume(), spec.quobyte(),
+           spec.azure_disk(), spec.photon_persistent_disk()}) {
+    if (!source.is_set()) continue;
+    c.warn(options, "deprecated-annotation"_rule, "this annotation is deprecated: use spec.mountOptions");
+    return;
   }
+  c.forbidden(Path(options).up().child(kAnnotation), "mount-options-annotation"_rule,
+              "this kind of volume does not take the annotation: use spec.mountOptions");
+}
+
+void warn_of_volume(Checker& c, PersistentVolume volume) {
+  warn_of_class_annotation(c, volume.metadata().annotations());
   const PersistentVolumeSpec spec = volume.spec();
   if (spec.persistent_volume_reclaim_policy() == "Recycle") {
     c.warn(spec.persistent_volume_reclaim_policy(), "recycle-deprecated"_rule,
@@ -193,6 +206,7 @@ void check_persistent_volume(Checker& c, PersistentVolume volume, PersistentVolu
   check_metadata_and_finalizers(c, volume.metadata(), Scope::Cluster);
   check_spec(c, volume.spec(), volume.metadata().name(), previous.spec());
   if (previous.is_set()) check_update(c, volume.spec(), previous.spec());
+  check_mount_options_annotation(c, volume);
   warn_of_volume(c, volume);
 }
 
