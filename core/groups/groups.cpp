@@ -7,6 +7,7 @@
   GROUP(kFlowControlGroup)     \
   GROUP(kRbacGroup)            \
   GROUP(kReviewsGroup)         \
+  GROUP(kApiExtensionsGroup)   \
   GROUP(kPodGroup)             \
   GROUP(kCoreGroup)            \
   GROUP(kStorageGroup)         \

@@ -1,0 +1,109 @@
+#include "core/crd/correlation.h"
+
+#include <algorithm>
+#include <functional>
+
+namespace kubelith::crd {
+namespace {
+
+uint64_t mix(uint64_t seed, uint64_t next) {
+  const uint64_t product = (seed ^ next) * 0x9e3779b97f4a7c15U;
+  return product ^ (product >> 29);
+}
+
+// Values that are equal() have the same hash.
+uint64_t hash_value(Value value) {
+  uint64_t hash = 0;
+  switch (value.kind()) {
+    case Value::Kind::String: return std::hash<std::string_view>()(value.as_string());
+    case Value::Kind::Int:
+    case Value::Kind::Double: return std::hash<double>()(value.as_double());
+    case Value::Kind::List:
+      for (const Value item : value.items()) hash = mix(hash + 1, hash_value(item));
+      return hash;
+    case Value::Kind::Map:
+      for (const Entry& entry : value.entries()) hash += mix(hash_value(entry.key) + 1, hash_value(entry.value));
+      return hash;
+    default: return mix(static_cast<uint64_t>(value.kind()) << 1, value.as_bool() ? 1 : 0);
+  }
+}
+
+bool is_scalar(Value value) {
+  return value.is(Value::Kind::String) || value.is(Value::Kind::Int) || value.is(Value::Kind::Double) ||
+         value.is(Value::Kind::Bool);
+}
+
+bool items_unchanged(Arena& arena, const Node& node, Value list, Value previous) {
+  if (list.items().size() != previous.items().size()) return false;
+  const PreviousItems before(arena, node, previous);
+  for (const Value item : list.items()) {
+    if (!is_unchanged(arena, *node.items, item, before.of(item))) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+ItemIndex::ItemIndex(Arena& arena, Value list, std::span<const std::string_view> keys)
+    : items_(list.items()), keys_(keys) {
+  if (items_.empty()) return;
+  sorted_ = {arena.allocate<Hashed>(items_.size()), items_.size()};
+  for (size_t i = 0; i < items_.size(); ++i) sorted_[i] = {hash_identity(items_[i]), i};
+  std::sort(sorted_.begin(), sorted_.end(), [](const Hashed& a, const Hashed& b) {
+    return a.hash != b.hash ? a.hash < b.hash : a.position < b.position;
+  });
+}
+
+size_t ItemIndex::find(Value item) const {
+  const uint64_t hash = hash_identity(item);
+  auto candidate =
+      std::partition_point(sorted_.begin(), sorted_.end(), [&](const Hashed& other) { return other.hash < hash; });
+  for (; candidate != sorted_.end() && candidate->hash == hash; ++candidate) {
+    if (same_identity(items_[candidate->position], item)) return candidate->position;
+  }
+  return kNotFound;
+}
+
+uint64_t ItemIndex::hash_identity(Value item) const {
+  if (keys_.empty()) return hash_value(item);
+  uint64_t hash = 0;
+  for (const std::string_view key : keys_) hash = mix(hash + 1, hash_value(item.get(key)));
+  return hash;
+}
+
+bool ItemIndex::same_identity(Value a, Value b) const {
+  if (keys_.empty()) return a.kind() == b.kind() && equal(a, b);
+  return std::all_of(keys_.begin(), keys_.end(), [&](std::string_view key) { return equal(a.get(key), b.get(key)); });
+}
+
+PreviousItems::PreviousItems(Arena& arena, const Node& list, Value previous)
+    : keys_(list.list_map_keys),
+      previous_(list.list_type == cel::ListSemantics::Map && !keys_.empty() ? previous : Value()),
+      index_(arena, previous_, keys_) {}
+
+Value PreviousItems::of(Value item) const {
+  if (previous_.items().empty()) return {};
+  if (!std::all_of(keys_.begin(), keys_.end(), [&](std::string_view key) { return is_scalar(item.get(key)); })) {
+    return {};
+  }
+  const size_t position = index_.find(item);
+  return position == ItemIndex::kNotFound ? Value() : previous_.items()[position];
+}
+
+bool is_unchanged(Arena& arena, const Node& node, Value value, Value previous) {
+  if (value.kind() != previous.kind()) return false;
+  if (value.is(Value::Kind::List) && node.list_type == cel::ListSemantics::Map && node.items != nullptr) {
+    return items_unchanged(arena, node, value, previous);
+  }
+  if (!value.is(Value::Kind::Map)) return equal(value, previous);
+
+  if (value.entries().size() != previous.entries().size()) return false;
+  for (const Entry& entry : value.entries()) {
+    const std::string_view name = entry.key.as_string();
+    const Node* schema = node.member(name);
+    if (schema == nullptr || !is_unchanged(arena, *schema, entry.value, previous.get(name))) return false;
+  }
+  return true;
+}
+
+}  // namespace kubelith::crd

@@ -1,0 +1,111 @@
+// One node of a compiled OpenAPI schema. See docs/custom-resources.md.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "core/cel/type.h"
+#include "core/gen/apiextensions_v1.h"
+
+namespace kubelith {
+class Pattern;
+}
+
+namespace kubelith::crd {
+
+struct CompiledRule;
+struct Node;
+
+// Bits of Node::types.
+enum JsonType : uint8_t {
+  kString = 1,
+  kInteger = 2,
+  kNumber = 4,
+  kBoolean = 8,
+  kArray = 16,
+  kObject = 32,
+  kNoSuchType = 64,  // a name that OpenAPI does not have, which no value matches
+};
+
+// What a node or one below it has, so that each pass over an object can skip the parts with nothing for it.
+enum Feature : uint8_t { kRules = 1, kKeyedLists = 2, kEmbeddedResources = 4 };
+
+struct Property {
+  std::string_view name;
+  const Node* schema;
+};
+
+// Of a string's characters, a list's items or an object's members.
+struct SizeRange {
+  int64_t least = 0;
+  int64_t most = INT64_MAX;
+};
+
+struct Bound {
+  double value;
+  bool is_exclusive;
+};
+
+// A node borrows its text, values and patterns. Whoever builds nodes from something other than a CRD, to pass to
+// match() in values.h, can leave `source` and all that follows it alone.
+struct Node {
+  uint8_t types = 0;  // none means any
+  bool nullable = false;
+  // A format that the server knows. Having one also loosens the check of `types`.
+  std::string_view format;
+  bool (*matches_format)(std::string_view) = nullptr;
+  std::string_view format_expectation;  // "a date such as 2024-02-29"
+  const Pattern* pattern = nullptr;
+  SizeRange length;
+  SizeRange item_count;
+  SizeRange member_count;
+  std::optional<Bound> minimum;
+  std::optional<Bound> maximum;
+  std::optional<double> multiple_of;
+  // Whether a number must fit `types` and `format`: 64 bits unless that is int32 or float.
+  bool limits_width = false;
+  std::span<const Value> allowed_values;
+  std::span<const Value> required;
+
+  std::vector<Property> properties;  // in the order of sort_properties()
+  const Node* additional = nullptr;
+  std::optional<bool> allows_additional;  // unset if the schema has no additionalProperties
+  const Node* items = nullptr;
+  std::vector<const Node*> all_of;
+  std::vector<const Node*> any_of;
+  std::vector<const Node*> one_of;
+  const Node* negation = nullptr;
+
+  // The schema as written, with its description and its properties in their own order.
+  apiextensions::v1::JSONSchemaProps source;
+  Value default_value;
+  std::vector<Property> defaulted_properties;
+  bool preserves_unknown_fields = false;
+  bool is_embedded_resource = false;
+  bool is_int_or_string = false;
+  cel::ListSemantics list_type = cel::ListSemantics::Atomic;
+  std::vector<std::string_view> list_map_keys;
+  uint8_t features = 0;
+  // Null if CEL has no type for it, or if the whole schema has no rules.
+  const cel::Type* cel_type = nullptr;
+  std::span<const CompiledRule> rules;
+
+  void sort_properties();
+  // Null if it is not among `properties`.
+  const Node* property(std::string_view name) const;
+  // The same, or else `additional`.
+  const Node* member(std::string_view name) const {
+    const Node* named = property(name);
+    return named != nullptr ? named : additional;
+  }
+  bool has(Feature feature) const { return (features & feature) != 0; }
+};
+
+// The three members that every Kubernetes object has.
+inline bool is_resource_member(std::string_view name) {
+  return name == "apiVersion" || name == "kind" || name == "metadata";
+}
+
+}  // namespace kubelith::crd
