@@ -89,7 +89,9 @@ void Definition::compile(const Catalog& catalog, CompiledVersion& version) const
   checker.set_root(&root_);
   if (!source.is_set() && preserves_unknown_fields) source = JSONSchemaProps(&open_schema_);
 
-  if (checker.required(source)) {
+  if (!source.is_set()) {
+    checker.missing(version.source.schema(), "crd-schema-required"_rule, "give this version a schema");
+  } else {
     version.schema.emplace(source, catalog.release(), crd::Schema::Purpose::Objects);
     apiextensions::check_schema(checker, *version.schema, apiextensions::demands_of_stored(preserves_unknown_fields));
     version.has_rules = crd::has_reachable_rules(version.schema->root());

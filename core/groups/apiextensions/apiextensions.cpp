@@ -183,9 +183,10 @@ void check_stored_versions(Checker& c, List<String> stored, const VersionIndex& 
     }
   }
   for (const Version version : versions) {
-    if (version.storage().value() && !names.contains(version.name())) {
+    const bool is_recorded = names.contains(version.name()) && index[version.name()].slot() == version.slot();
+    if (version.storage().value() && !is_recorded) {
       c.invalid(Path(version.storage()).as("status.storedVersions"), "crd-storage-version"_rule,
-                "another version has storage: true already");
+                "an earlier version has this name, or storage: true");
     }
   }
 }
@@ -283,7 +284,8 @@ void check_schemas_are_given(Checker& c, Spec spec, Spec previous) {
   for (const Version version : spec.versions()) {
     const bool is_needed = previous_has_all || (version.served().value() && !spec.preserve_unknown_fields().value());
     if (is_needed && !schema_of(version).is_set())
-      c.missing(schema_of(version), "crd-schema-required"_rule, "give this version a schema");
+      c.missing(Path(version.schema()).child("openAPIV3Schema"), "crd-schema-required"_rule,
+                "give this version a schema");
   }
 }
 
