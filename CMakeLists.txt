@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 file(STRINGS VERSION kubelith_version)
 project(kubelith VERSION ${kubelith_version} LANGUAGES C CXX)
 
+option(KUBELITH_PYTHON "Build the Python package into build/python" OFF)
 option(KUBELITH_TESTS "Build the tests" OFF)
 option(KUBELITH_BENCH "Build the benchmarks" OFF)
 option(KUBELITH_FUZZ "Build the fuzz targets, and everything under ASan and UBSan (needs clang)" OFF)
@@ -56,6 +57,9 @@ target_include_directories(kubelith_core INTERFACE ${PROJECT_SOURCE_DIR})
 target_link_libraries(kubelith_core INTERFACE kubelith_static)
 
 add_subdirectory(cli)
+if(KUBELITH_PYTHON)
+  add_subdirectory(bindings/python)
+endif()
 
 if(KUBELITH_TESTS)
   enable_testing()

@@ -4,21 +4,20 @@ import argparse
 import sys
 from pathlib import Path
 
-from schema import emit_cpp, emit_project, model
+from schema import emit_cpp, emit_project, emit_python, model
 
 ROOT = Path(__file__).resolve().parent.parent
 
 # Each takes the schema and returns the text of its files, by path from the root of the repository.
 EMITTERS = [
     emit_cpp.emit,
+    emit_python.emit,
     emit_project.emit,
 ]
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        prog="python3 -m schema", description="Generate code from the schema."
-    )
+    parser = argparse.ArgumentParser(prog="python3 -m schema", description="Generate code from the schema.")
     parser.add_argument(
         "--check",
         action="store_true",

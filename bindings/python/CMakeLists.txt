@@ -1,0 +1,28 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m pybind11 --cmakedir OUTPUT_VARIABLE pybind11_hint
+                OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_package(pybind11 2.12 CONFIG QUIET HINTS ${pybind11_hint})
+if(NOT pybind11_FOUND)
+  message(FATAL_ERROR "kubelith needs pybind11. Install it with:\n  ${Python_EXECUTABLE} -m pip install pybind11")
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+pybind11_add_module(kubelith_python NO_EXTRAS ${sources})
+target_link_libraries(kubelith_python PRIVATE kubelith_core)
+target_compile_definitions(kubelith_python PRIVATE KUBELITH_VERSION="${PROJECT_VERSION}")
+set(package ${PROJECT_BINARY_DIR}/python/kubelith)
+set_target_properties(kubelith_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package})
+
+if(SKBUILD)
+  install(TARGETS kubelith_python LIBRARY DESTINATION kubelith COMPONENT python)
+  install(PROGRAMS $<TARGET_FILE:kubelith_cli> DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
+else()
+  # With links to the sources beside the module, build/python can go on PYTHONPATH.
+  file(GLOB entries CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/kubelith/*)
+  list(FILTER entries EXCLUDE REGEX "__pycache__$")
+  file(MAKE_DIRECTORY ${package})
+  foreach(entry IN LISTS entries)
+    cmake_path(GET entry FILENAME name)
+    file(CREATE_LINK ${entry} ${package}/${name} SYMBOLIC)
+  endforeach()
+endif()

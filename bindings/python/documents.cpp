@@ -1,0 +1,160 @@
+// Reading text into documents, and writing objects as text.
+#include <optional>
+
+#include "bindings/python/bindings.h"
+#include "bindings/python/scalars.h"
+#include "bindings/python/to_python.h"
+#include "core/base/text.h"
+#include "core/codec/writer.h"
+
+namespace kubelith::python {
+namespace {
+
+// Taking the GIL back can cost a whole switch interval, and less text than this is read in microseconds.
+constexpr size_t kLeastBytesToReleaseGil = size_t{32} << 10;
+
+template <class Work>
+auto without_gil_if_large(size_t bytes, Work&& work) {
+  std::optional<py::gil_scoped_release> released;
+  if (bytes >= kLeastBytesToReleaseGil) released.emplace();
+  return work();
+}
+
+schema::TypeId record_of(const Layout* layout) { return layout != nullptr ? layout->record : schema::kAnyType; }
+
+// A model would hide what such a notice says was lost.
+void refuse_losses(const Document& document) {
+  for (const Notice& notice : document.notices) {
+    if (notice.is_error) throw ReadError(notice.rule, document.source.position(notice.offset), notice.message);
+  }
+}
+
+HeldDocument read_document(py::handle data, const Layout* layout, bool is_body) {
+  HeldDocument held{.text = Text(data)};
+  const std::string_view text = held.text.view();
+  held.document = without_gil_if_large(text.size(), [&] {
+    Reader reader(text, nullptr, is_body ? InputMode::Server : InputMode::Kubectl, record_of(layout));
+    return read_only_document(reader);
+  });
+  refuse_losses(*held.document);
+  return held;
+}
+
+class Stream {
+ public:
+  Stream(py::handle data, const Layout* layout)
+      : text_(data), reader_(text_.view(), nullptr, InputMode::Kubectl, record_of(layout)) {}
+
+  // Only the generator in load_all() calls this, and a generator runs on one thread at a time.
+  HeldDocument next() {
+    auto document = without_gil_if_large(text_.view().size(), [&] { return reader_.next(); });
+    if (document == nullptr) throw py::stop_iteration();
+    refuse_losses(*document);
+    return {std::move(document), text_};
+  }
+
+ private:
+  Text text_;
+  Reader reader_;
+};
+
+Borrowed root_of(py::handle document) { return {document.ptr(), document.cast<HeldDocument&>().document->root}; }
+
+Borrowed member_of(py::handle document, std::string_view key) {
+  const Borrowed root = root_of(document);
+  return {root.owner, key.empty() ? root.value : root.value.get(key)};
+}
+
+// `cls` is the layout's class or a subclass of it.
+py::object build_model(py::handle document, const py::type& cls, Layout& layout) {
+  const Borrowed root = root_of(document);
+  if (layout.blank || check(PyObject_IsSubclass(cls.ptr(), layout.cls.get())) == 0 || !is_object(root.value)) {
+    throw py::type_error("the document does not fit this class");
+  }
+  return to_object(make_model(reinterpret_cast<PyTypeObject*>(cls.ptr()), layout, root));
+}
+
+py::object build_member(py::handle document, Layout& layout, std::string_view key) {
+  const Borrowed member = member_of(document, key);
+  return is_object(member.value) ? to_object(make_instance(layout, member)) : py::none();
+}
+
+// None unless the root is an object.
+py::object names_of(const HeldDocument& held) {
+  const Value root = held.document->root;
+  if (!is_object(root)) return py::none();
+  const bool is_event = root.get("kind").is_absent() && is_object(root.get("object")) && !root.get("type").is_absent();
+  return py::make_tuple(to_object(make_key(root.get("apiVersion").as_string())),
+                        to_object(make_key(root.get("kind").as_string())), is_event);
+}
+
+py::tuple position_of(const HeldDocument& held) {
+  const Position position = held.document->source.position(0);
+  return py::make_tuple(position.line, position.column);
+}
+
+py::object write(py::handle object, bool as_yaml, int indent, std::string_view api_version, std::string_view kind) {
+  Encoder encoder;
+  const Value value = encoder.with_kind(encoder.encode(object.ptr()), api_version, kind);
+  std::string text;
+  {
+    const py::gil_scoped_release released;
+    as_yaml ? write_yaml(text, value) : write_json(text, value, indent);
+  }
+  return to_object(make_string(text));
+}
+
+}  // namespace
+
+Text::Text(py::handle data) {
+  if (!accepts(data)) throw py::type_error(concat("expected str or bytes, not ", Py_TYPE(data.ptr())->tp_name));
+  if (PyUnicode_Check(data.ptr()) && PyUnicode_IS_ASCII(data.ptr())) {
+    owner_ = py::reinterpret_borrow<py::object>(data);
+    view_ = utf8_of(data.ptr());
+    return;
+  }
+  // A lone surrogate is left for the reader, which says where it is.
+  owner_ =
+      to_object(Ref::take(PyUnicode_Check(data.ptr()) ? PyUnicode_AsEncodedString(data.ptr(), "utf-8", "surrogatepass")
+                                                      : PyBytes_FromObject(data.ptr())));
+  view_ = {PyBytes_AS_STRING(owner_.ptr()), static_cast<size_t>(PyBytes_GET_SIZE(owner_.ptr()))};
+}
+
+bool Text::accepts(py::handle data) { return PyUnicode_Check(data.ptr()) || PyObject_CheckBuffer(data.ptr()) != 0; }
+
+std::span<const Object> HeldDocument::objects_at(Value value) {
+  if (value.first_field() == document->root.first_field()) return document->objects;
+  if (objects_by_address.empty()) {
+    for (const Object& object : document->objects) objects_by_address[object.value.first_field()] = &object;
+  }
+  const auto found = objects_by_address.find(value.first_field());
+  return found != objects_by_address.end() ? std::span(found->second, 1) : std::span<const Object>();
+}
+
+std::shared_ptr<const Document> read_only_document(Reader& reader) {
+  std::shared_ptr<const Document> document = reader.next();
+  if (document == nullptr) throw ReadError("empty-input", {1, 1}, "there is no document here");
+  if (const auto second = reader.next()) {
+    throw ReadError("several-documents", second->source.position(0),
+                    "a second document starts here; load_all() reads a stream of them");
+  }
+  return document;
+}
+
+void bind_documents(py::module_& module) {
+  py::class_<HeldDocument>(module, "Document", py::is_final())
+      .def("names", names_of)
+      .def("position", position_of)
+      .def("model", build_model)
+      .def("member", build_member)
+      .def("plain", [](const HeldDocument& self) { return to_object(make_plain(self.document->root)); });
+  py::class_<Stream>(module, "Stream", py::is_final())
+      .def(py::init<py::handle, const Layout*>())
+      .def("__iter__", [](py::object self) { return self; })
+      .def("__next__", &Stream::next);
+  module.def("read", read_document);
+  module.def("write", write, py::arg("obj"), py::arg("as_yaml"), py::arg("indent"), py::arg("api_version") = "",
+             py::arg("kind") = "");
+}
+
+}  // namespace kubelith::python

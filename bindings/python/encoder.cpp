@@ -1,0 +1,199 @@
+#include "bindings/python/encoder.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "bindings/python/official.h"
+#include "bindings/python/scalars.h"
+#include "core/base/text.h"
+#include "core/document/document.h"
+
+namespace kubelith::python {
+namespace {
+
+bool has_attribute(PyObject* object, const char* name) { return PyObject_HasAttrString(object, name) != 0; }
+
+[[noreturn, gnu::noinline]] void refuse(PyObject* object, std::string_view key) {
+  raise(PyExc_TypeError,
+        concat("a value of type ", Py_TYPE(object)->tp_name, key.empty() ? "" : concat(" under ", quote(key)),
+               " cannot be written as JSON", PyBytes_Check(object) ? "; give binary data as base64 text" : ""));
+}
+
+[[noreturn, gnu::noinline]] void refuse_depth() {
+  raise(PyExc_ValueError, concat("the object holds itself, or is nested more than ", kMaxDepth, " levels deep"));
+}
+
+}  // namespace
+
+Value Encoder::encode(PyObject* object, std::string_view key, int depth) {
+  if (PyUnicode_Check(object)) return encode_string(object);
+  if (object == Py_None) return Value::null();
+  if (PyBool_Check(object)) return Value::boolean(object == Py_True);
+  if (PyLong_Check(object)) return encode_integer(object);
+  if (depth > kMaxDepth) refuse_depth();
+  if (PyList_Check(object) || PyTuple_Check(object)) return encode_sequence(object, depth);
+  if (PyDict_CheckExact(object)) {
+    const size_t first = entries_.size();
+    add_entries(object, depth);
+    return take_entries(first);
+  }
+  if (const Model* model = as_model(object)) {
+    return replace_members(*model, [&](const Member& member, PyObject* attribute) {
+      return attribute == Py_None ? Value() : encode(attribute, member.json_name, depth + 1);
+    });
+  }
+  return encode_rare(object, key, depth);
+}
+
+[[gnu::noinline]] Value Encoder::encode_rare(PyObject* object, std::string_view key, int depth) {
+  if (PyFloat_Check(object)) {
+    const double number = PyFloat_AS_DOUBLE(object);
+    if (!std::isfinite(number)) raise(PyExc_ValueError, "JSON has no NaN or infinity");
+    return Value::number(arena_, number);
+  }
+  if (is_date_or_time(object)) return Value::string(arena_, arena_.copy(format_time(object, key)));
+  if (is_quantity(object)) return encode_string(Ref::take(PyObject_Str(object)).get());
+  if (PyType_Check(object)) refuse(object, key);
+  if (has_attribute(reinterpret_cast<PyObject*>(Py_TYPE(object)), "attribute_map"))
+    return encode_official(object, depth);
+  if (!has_attribute(object, "keys")) refuse(object, key);
+  return encode(Ref::take(PyObject_CallOneArg(reinterpret_cast<PyObject*>(&PyDict_Type), object)).get(), key, depth);
+}
+
+Value Encoder::encode_string(PyObject* string) { return Value::string(arena_, arena_.copy(utf8_of(string))); }
+
+Value Encoder::encode_integer(PyObject* integer) {
+  int overflow = 0;
+  const int64_t small = PyLong_AsLongLongAndOverflow(integer, &overflow);
+  if (overflow == 0) return Value::integer(arena_, small);
+  const double number = PyLong_AsDouble(integer);
+  if (PyErr_Occurred() != nullptr) throw PythonError();
+  return Value::number(arena_, number, arena_.copy(utf8_of(Ref::take(PyNumber_ToBase(integer, 10)).get())));
+}
+
+Value Encoder::encode_sequence(PyObject* sequence, int depth) {
+  const Value list = Value::list(arena_, PySequence_Fast_GET_SIZE(sequence));
+  Py_ssize_t index = 0;
+  for (Value& item : list.items()) {
+    if (index >= PySequence_Fast_GET_SIZE(sequence)) raise(PyExc_RuntimeError, "a list shrank while it was written");
+    item = encode(Ref::share(PySequence_Fast_GET_ITEM(sequence, index)).get(), "", depth + 1);
+    ++index;
+  }
+  return list;
+}
+
+Value Encoder::encode_official(PyObject* instance, int depth) {
+  if (const std::optional<Borrowed> source = unused_source(instance)) return borrow(*source);
+  const Ref members = Ref::take(PyDict_New());
+  const Ref names = Ref::take(PyMapping_Items(Ref::take(PyObject_GetAttrString(instance, "attribute_map")).get()));
+  for (Py_ssize_t i = 0; i < PyList_GET_SIZE(names.get()); ++i) {
+    PyObject* name = nullptr;
+    PyObject* json_name = nullptr;
+    if (PyArg_UnpackTuple(PyList_GET_ITEM(names.get(), i), "attribute_map", 2, 2, &name, &json_name) == 0) {
+      throw PythonError();
+    }
+    const Ref attribute = Ref::take(PyObject_GetAttr(instance, name));
+    if (attribute.get() != Py_None) check(PyDict_SetItem(members.get(), json_name, attribute.get()));
+  }
+  if (const Ref unknown = unknown_fields_of(instance); unknown.get() != Py_None) {
+    check(PyDict_Merge(members.get(), unknown.get(), 0));
+  }
+  return encode(members.get(), "", depth);
+}
+
+void Encoder::add_entries(PyObject* dict, int depth) {
+  PyObject* key = nullptr;
+  PyObject* item = nullptr;
+  for (Py_ssize_t position = 0; PyDict_Next(dict, &position, &key, &item) != 0;) {
+    const Ref keep_item = Ref::share(item);
+    // A YAML library makes an int of a key such as a port number.
+    if (!PyUnicode_Check(key) && !PyLong_CheckExact(key)) {
+      raise(PyExc_TypeError, concat("a key must be a str, not ", Py_TYPE(key)->tp_name));
+    }
+    const Value name = encode_string(PyUnicode_Check(key) ? key : Ref::take(PyObject_Str(key)).get());
+    const Value value = encode(item, name.as_string(), depth + 1);
+    entries_.push_back({name, value});
+  }
+}
+
+Value Encoder::take_entries(size_t first) {
+  const Value map = Value::map(arena_, std::span(entries_).subspan(first));
+  entries_.resize(first);
+  return map;
+}
+
+Value Encoder::borrow(Borrowed source) {
+  if (source.owner != nullptr && (owners_.empty() || owners_.back().get() != source.owner)) {
+    owners_.push_back(Ref::share(source.owner));
+  }
+  return source.value;
+}
+
+// The model's value with `replace(member, attribute)` for each member that may have changed. Absent removes one.
+template <class Replace>
+Value Encoder::replace_members(const Model& model, Replace&& replace) {
+  const Layout& layout = *model.layout;
+  const Value source = borrow(model.source);
+  const auto may_differ = [](Cached entry) { return entry.may_differ(); };
+  const size_t count = model.cache != nullptr ? layout.members.size() : 0;
+  if (!source.is_absent() && std::none_of(model.cache, model.cache + count, may_differ)) return source;
+  const auto for_each_change = [&](auto&& store) {
+    for (size_t i = 0; i < count; ++i) {
+      if (!model.cache[i].may_differ()) continue;
+      store(layout.members[i], replace(layout.members[i], Ref::share(model.cache[i].object()).get()));
+    }
+  };
+
+  if (layout.has_slots_of(source) || (source.is_absent() && layout.record != schema::kAnyType)) {
+    const Value record = Value::record(arena_, layout.record);
+    if (!source.is_absent()) {
+      std::copy_n(source.first_field(), source.fields().size(), record.first_field());
+      record.unknown_fields() = source.unknown_fields();
+    }
+    for_each_change([&](const Member& member, Value value) { record.first_field()[member.slot] = value; });
+    return record;
+  }
+
+  const size_t first = entries_.size();
+  source.for_each_member([&](std::string_view key, Value value) {
+    entries_.push_back({Value::string(arena_, key), value});
+  });
+  for_each_change([&](const Member& member, Value value) {
+    const auto found = std::find_if(entries_.begin() + static_cast<ptrdiff_t>(first), entries_.end(),
+                                    [&](const Entry& entry) { return entry.key.as_string() == member.json_name; });
+    if (found == entries_.end()) {
+      if (!value.is_absent()) entries_.push_back({Value::string(arena_, arena_.copy(member.json_name)), value});
+    } else if (value.is_absent()) {
+      entries_.erase(found);
+    } else {
+      found->value = value;
+    }
+  });
+  return take_entries(first);
+}
+
+Value Encoder::encode_unchanged(const Model& model, PyObject* changed) {
+  return replace_members(model, [&](const Member& member, PyObject* attribute) {
+    if (attribute != Py_None) check(PyDict_SetItem(changed, make_key(member.json_name).get(), attribute));
+    return Value();
+  });
+}
+
+Value Encoder::with_kind(Value object, std::string_view api_version, std::string_view kind) {
+  if (kind.empty() || !is_object(object)) return object;
+  const size_t first = entries_.size();
+  const auto lacks = [&](std::string_view key) {
+    return (key == "apiVersion" || key == "kind") &&
+           (object.get(key).is_absent() || object.get(key).is(Value::Kind::Null));
+  };
+  for (const auto& [key, name] : {std::pair("apiVersion", api_version), std::pair("kind", kind)}) {
+    if (lacks(key)) entries_.push_back({Value::string(arena_, key), Value::string(arena_, arena_.copy(name))});
+  }
+  if (entries_.size() == first) return object;
+  object.for_each_member([&](std::string_view key, Value value) {
+    if (!lacks(key)) entries_.push_back({Value::string(arena_, key), value});
+  });
+  return take_entries(first);
+}
+
+}  // namespace kubelith::python

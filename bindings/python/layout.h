@@ -1,0 +1,67 @@
+// How the values of a document become the attributes of a Python class.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "bindings/python/ref.h"
+#include "core/document/value.h"
+
+namespace kubelith::python {
+
+struct Layout;
+
+// What a field holds, inside its lists and dicts. A value of another type than this is given as it was written.
+enum class Leaf : uint8_t {
+  Plain,
+  Float,
+  Quantity,  // a str, even if it was written as a number
+  Time,
+  Class,
+  Resource,  // of the class that its apiVersion and kind name
+};
+
+struct Member {
+  Ref attribute;  // for a class of the official client, its key in the instance's __dict__
+  std::string json_name;
+  int slot = -1;           // in Layout::record
+  std::string containers;  // outermost first: '[' for a list and '{' for a dict
+  Leaf leaf = Leaf::Plain;
+  bool is_required = false;
+  bool is_base64 = false;
+  // Of Leaf::Class. Its layout is looked up on first use, so that classes are made only when needed.
+  Ref class_name;
+  Ref class_layout_object;
+  Layout* class_layout = nullptr;
+};
+
+struct Layout {
+  PyObject* self = nullptr;  // the Python object that owns this
+  Ref cls;
+  // Has layout(class_name), and layout_of_kind(api_version, kind) if a member is a Leaf::Resource.
+  Ref classes;
+  Ref utc;
+  schema::TypeId record = schema::kAnyType;  // what the core reads this class as, if it is built in
+  std::vector<Member> members;
+  // Only for a class of the official client: the __dict__ of an instance with nothing set.
+  Ref blank;
+  bool is_pydantic = false;
+
+  bool has_slots_of(Value object) const { return record != schema::kAnyType && object.type() == record; }
+  Value read(Value object, const Member& member) const {
+    return has_slots_of(object) && member.slot >= 0 ? object.first_field()[member.slot] : object.get(member.json_name);
+  }
+};
+
+// The layout that a Python `Layout` owns.
+Layout& layout_of(PyObject* object);
+
+// A value in a document, and the Python object that keeps the document alive.
+struct Borrowed {
+  PyObject* owner;
+  Value value;
+};
+
+inline bool is_object(Value value) { return value.is(Value::Kind::Record) || value.is(Value::Kind::Map); }
+
+}  // namespace kubelith::python

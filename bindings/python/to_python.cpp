@@ -1,0 +1,111 @@
+#include "bindings/python/to_python.h"
+
+#include "bindings/python/model.h"
+#include "bindings/python/official.h"
+#include "bindings/python/scalars.h"
+#include "core/codec/json_reader.h"
+
+namespace kubelith::python {
+namespace {
+
+using Kind = Value::Kind;
+
+template <class MakeItem>
+Ref make_list(Value value, MakeItem&& make_item) {
+  const std::span<Value> items = value.items();
+  Ref list = Ref::take(PyList_New(static_cast<Py_ssize_t>(items.size())));
+  for (size_t i = 0; i < items.size(); ++i) PyList_SET_ITEM(list.get(), i, make_item(items[i]).release());
+  return list;
+}
+
+template <class MakeItem>
+Ref make_dict(Value value, MakeItem&& make_item) {
+  Ref dict = Ref::take(PyDict_New());
+  value.for_each_member([&](std::string_view key, Value item) {
+    check(PyDict_SetItem(dict.get(), make_key(key).get(), make_item(item).get()));
+  });
+  return dict;
+}
+
+[[gnu::noinline]] Ref make_from_json(std::string_view json) {
+  Arena arena;
+  return make_plain(read_json(arena, json));
+}
+
+Layout& class_layout(const Layout& layout, Member& member) {
+  if (member.class_layout == nullptr) [[unlikely]] {
+    Ref found = Ref::take(PyObject_CallMethod(layout.classes.get(), "layout", "O", member.class_name.get()));
+    // Another thread may have been here meanwhile, and may be using what it found.
+    if (member.class_layout == nullptr) {
+      member.class_layout = &layout_of(found.get());
+      member.class_layout_object = std::move(found);
+    }
+  }
+  return *member.class_layout;
+}
+
+Ref make_resource(const Layout& layout, Borrowed object) {
+  const Ref found = Ref::take(PyObject_CallMethod(layout.classes.get(), "layout_of_kind", "OO",
+                                                  make_key(object.value.get("apiVersion").as_string()).get(),
+                                                  make_key(object.value.get("kind").as_string()).get()));
+  return found.get() == Py_None ? make_plain(object.value) : make_instance(layout_of(found.get()), object);
+}
+
+Ref make_leaf(const Layout& layout, Member& member, Borrowed borrowed) {
+  const Value value = borrowed.value;
+  const bool is_number = value.is(Kind::Int) || value.is(Kind::Double);
+  switch (member.leaf) {
+    case Leaf::Plain: break;
+    case Leaf::Float:
+      if (is_number) return Ref::take(PyFloat_FromDouble(value.as_double()));
+      break;
+    case Leaf::Quantity:
+      if (is_number) return Ref::take(PyObject_Str(make_plain(value).get()));
+      break;
+    case Leaf::Time:
+      if (value.is(Kind::String)) return make_time(value.as_string(), layout.utc.get());
+      break;
+    case Leaf::Class:
+      if (is_object(value)) return make_instance(class_layout(layout, member), borrowed);
+      break;
+    case Leaf::Resource:
+      if (is_object(value)) return make_resource(layout, borrowed);
+  }
+  return make_plain(value);
+}
+
+// `level` counts the member's containers that have been entered.
+Ref make_level(const Layout& layout, Member& member, Borrowed borrowed, size_t level) {
+  if (level == member.containers.size()) return make_leaf(layout, member, borrowed);
+  const auto make_item = [&](Value item) { return make_level(layout, member, {borrowed.owner, item}, level + 1); };
+  const Value value = borrowed.value;
+  if (member.containers[level] == '[') return value.is(Kind::List) ? make_list(value, make_item) : make_plain(value);
+  return is_object(value) ? make_dict(value, make_item) : make_plain(value);
+}
+
+}  // namespace
+
+Ref make_plain(Value value) {
+  switch (value.kind()) {
+    case Kind::Absent:
+    case Kind::Null: break;
+    case Kind::Bool: return Ref::share(value.as_bool() ? Py_True : Py_False);
+    case Kind::Int: return Ref::take(PyLong_FromLongLong(value.as_int()));
+    case Kind::Double: return make_number(value);
+    case Kind::String: return make_string(value.as_string());
+    case Kind::List: return make_list(value, make_plain);
+    case Kind::Map:
+    case Kind::Record: return make_dict(value, make_plain);
+    case Kind::Raw: return make_from_json(value.raw_json());
+  }
+  return Ref::share(Py_None);
+}
+
+Ref make_instance(Layout& layout, Borrowed object) {
+  if (layout.blank) return make_official(layout, object);
+  return make_model(reinterpret_cast<PyTypeObject*>(layout.cls.get()), layout, object);
+}
+
+Ref make_attribute(Layout& layout, Member& member, Borrowed value) { return make_level(layout, member, value, 0); }
+
+}  // namespace kubelith::python

@@ -1,0 +1,157 @@
+// Judging objects. The core does all of it with the GIL released.
+#include "core/pipeline/validator.h"
+
+#include <optional>
+
+#include "bindings/python/input.h"
+#include "bindings/python/scalars.h"
+#include "core/base/text.h"
+#include "core/codec/writer.h"
+#include "core/pipeline/batch.h"
+#include "core/pipeline/schema_files.h"
+#include "core/schema/feature_gates.h"
+
+namespace kubelith::python {
+
+Input::Input(const py::tuple& described, InputMode mode) : mode_(mode) {
+  const py::object object = described[0];
+  if (Text::accepts(object)) {
+    given_ = Text(object);
+    text_ = given_.view();
+    return;
+  }
+  const Value value = encoder_.encode(object.ptr());
+  if (const Model* model = as_model(object.ptr()); model != nullptr && use_source(*model, value)) return;
+  has_positions_ = false;
+  write_json(written_, encoder_.with_kind(value, described[1].cast<std::string>(), described[2].cast<std::string>()));
+  text_ = written_;
+}
+
+bool Input::use_source(const Model& model, Value value) {
+  if (model.source.owner == nullptr) return false;
+  auto& held = py::handle(model.source.owner).cast<HeldDocument&>();
+  const std::span<const Object> objects = held.objects_at(model.source.value);
+  if (held.document->mode != mode_ || objects.empty() || objects[0].kind.empty()) return false;
+  if (value.first_field() != model.source.value.first_field() && !equal(value, model.source.value)) return false;
+  document_ = held.document;
+  objects_ = objects;
+  return true;
+}
+
+void Input::read() {
+  if (document_ != nullptr) return;
+  Reader text = reader();
+  document_ = read_only_document(text);
+  objects_ = document_->objects;
+}
+
+namespace {
+
+py::list to_rows(const std::vector<Finding>& findings, bool has_positions) {
+  const auto known = [&](uint32_t number) { return has_positions && number != 0 ? py::cast(number) : py::none(); };
+  py::list rows;
+  for (const Finding& finding : findings) {
+    rows.append(py::make_tuple(to_object(make_string(finding.field)), name_of(finding.reason), finding.rule,
+                               to_object(make_string(finding.message)), known(finding.position.line),
+                               known(finding.position.column)));
+  }
+  return rows;
+}
+
+Subject only_subject(Input& input, const char* name) {
+  input.read();
+  if (input.objects().size() != 1) throw py::value_error(concat(name, " is a list; pass one of its items"));
+  return {input.document().get(), input.objects().data()};
+}
+
+// Each schema is (name, text), or a path as bytes.
+ValidatorOptions make_options(const py::object& release, const py::dict& feature_gates, const py::list& schemas) {
+  ValidatorOptions options;
+  if (!release.is_none()) options.release = parse_release(release.cast<std::string>());
+  for (const auto& [name, on] : feature_gates) options.feature_gates.emplace_back(py::str(name), on.cast<bool>());
+  for (const py::handle schema : schemas) {
+    const bool is_path = py::isinstance<py::bytes>(schema);
+    const auto name = is_path ? schema.cast<std::string>() : schema[py::int_(0)].cast<std::string>();
+    std::string text(is_path ? "" : Text(schema[py::int_(1)]).view());
+    const py::gil_scoped_release released;
+    is_path ? add_schema_path(options, name) : add_schema_text(options, name, std::move(text));
+  }
+  return options;
+}
+
+class BoundValidator {
+ public:
+  BoundValidator(const py::object& release, const py::dict& feature_gates, const py::list& schemas, bool is_server_mode)
+      : options_(make_options(release, feature_gates, schemas)),
+        validator_(options_),
+        mode_(is_server_mode ? InputMode::Server : InputMode::Kubectl) {}
+
+  std::string release() const { return concat("1.", int{options_.release}); }
+
+  // The JSON of each CRD, so that a copy of the validator needs no files.
+  py::list schemas() const {
+    py::list texts;
+    for (const SchemaSource& source : options_.schemas) {
+      std::string json;
+      write_json(json, Encoder().with_kind(source.object->value, source.object->api_version, source.object->kind));
+      texts.append(py::bytes(json));
+    }
+    return texts;
+  }
+
+  py::tuple check(const py::tuple& object, const py::object& previous) const {
+    const Input input(object, mode_);
+    std::optional<Input> before;
+    if (!previous.is_none()) before.emplace(previous, mode_);
+    Batch batch(validator_);
+    {
+      const py::gil_scoped_release released;
+      if (before) {
+        before->document() ? batch.add_previous(before->document(), before->objects())
+                           : batch.add_previous(before->reader());
+      }
+      input.document() ? batch.check(*input.document(), input.objects(), input.objects().size() == 1)
+                       : batch.check(input.reader());
+    }
+    const Report report = batch.take_report();
+    return py::make_tuple(to_rows(report.errors, input.has_positions()),
+                          to_rows(report.warnings, input.has_positions()));
+  }
+
+  // The errors, the warnings and, if there are no errors, the JSON that the server would return.
+  py::tuple dry_run(const py::tuple& object, const py::object& previous) const {
+    Input input(object, mode_);
+    std::optional<Input> before;
+    if (!previous.is_none()) before.emplace(previous, mode_);
+    Report report;
+    std::string json;
+    {
+      const py::gil_scoped_release released;
+      Arena scratch;
+      Value stored;
+      report = validator_.dry_run(scratch, only_subject(input, "the object"),
+                                  before ? only_subject(*before, "`previous`") : Subject(), stored);
+      write_json(json, stored);
+    }
+    return py::make_tuple(to_rows(report.errors, input.has_positions()),
+                          to_rows(report.warnings, input.has_positions()), py::bytes(json));
+  }
+
+ private:
+  ValidatorOptions options_;
+  Validator validator_;
+  InputMode mode_;
+};
+
+}  // namespace
+
+void bind_validator(py::module_& module) {
+  py::class_<BoundValidator>(module, "Validator", py::is_final())
+      .def(py::init<const py::object&, const py::dict&, const py::list&, bool>())
+      .def("release", &BoundValidator::release)
+      .def("schemas", &BoundValidator::schemas)
+      .def("check", &BoundValidator::check)
+      .def("dry_run", &BoundValidator::dry_run);
+}
+
+}  // namespace kubelith::python

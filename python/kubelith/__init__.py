@@ -1,0 +1,32 @@
+"""Kubernetes objects at native speed, and the API server's verdict on them with no cluster."""
+
+from kubelith import models
+from kubelith._accelerate import accelerate, decelerate
+from kubelith._errors import Error, KindError, ParseError, ValidationError
+from kubelith._model import Model
+from kubelith._native import Quantity, __version__
+from kubelith._report import Finding, Report
+from kubelith._text import dumps, from_dict, load, load_all, loads
+from kubelith._validation import Validator, validate
+
+__all__ = [
+    "Error",
+    "Finding",
+    "KindError",
+    "Model",
+    "ParseError",
+    "Quantity",
+    "Report",
+    "ValidationError",
+    "Validator",
+    "__version__",
+    "accelerate",
+    "decelerate",
+    "dumps",
+    "from_dict",
+    "load",
+    "load_all",
+    "loads",
+    "models",
+    "validate",
+]

@@ -1,0 +1,45 @@
+"""The exceptions that kubelith raises."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kubelith._report import Report
+
+
+class Error(ValueError):
+    """The base of kubelith's exceptions. `line` and `column` count from 1, and are None where there is no text."""
+
+    line: int | None = None
+    column: int | None = None
+
+
+class ParseError(Error):
+    """Input from which no object can be made."""
+
+    def __init__(self, message: str, rule: str, line: int | None = None, column: int | None = None) -> None:
+        super().__init__(message, rule, line, column)
+        self.message = message
+        self.rule = rule
+        self.line = line or None
+        self.column = column or None
+        self.file: str | None = None
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line, self.column) if part is not None)
+        return f"{place}: {self.message}" if place else self.message
+
+
+class KindError(ParseError):
+    """A document that names no kind, a kind that has no class, or another kind than was asked for."""
+
+
+class ValidationError(Error):
+    """An object that the API server would refuse. The position is that of the first error in `report`."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__(report)
+        self.report = report
+        if report.errors:
+            self.line, self.column = report.errors[0].line, report.errors[0].column

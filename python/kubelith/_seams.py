@@ -1,0 +1,140 @@
+"""The methods of the official client that accelerate() replaces. Each leaves what is unusual to the original."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import wraps
+from importlib import import_module
+from importlib.util import find_spec
+from inspect import signature
+from types import SimpleNamespace
+from typing import Any
+
+from kubelith import _native
+from kubelith._errors import ParseError
+from kubelith._input import BUILT_IN
+from kubelith._model import Model, to_wire
+from kubelith._official import OfficialClasses, complete
+
+_Method = Callable[..., Any]
+
+_CHANGES = ("ADDED", "MODIFIED", "DELETED")
+_SAMPLE = """{"metadata": {"creationTimestamp": "2025-01-02T03:04:05Z", "labels": {"app": "web"}},
+  "spec": {"containers": [{"name": "web", "livenessProbe": {"exec": {"command": ["true"]}}}]}}"""
+
+
+class UnknownClientError(Exception):
+    pass
+
+
+class Seams:
+    """Those of one package. Raises UnknownClientError, having changed nothing, if it is not as expected."""
+
+    def __init__(self, package: str, known_releases: range) -> None:
+        try:
+            version = getattr(import_module(package.partition(".")[0]), "__version__", "unknown")
+            major = re.match(r"\d*", version)
+            if not (major and major[0] and int(major[0]) in known_releases):
+                known = f"{known_releases[0]} to {known_releases[-1]}"
+                raise UnknownClientError(f"its version is {version}, and kubelith knows {known}")
+            self._client = import_module(f"{package}.client")
+            watch = import_module(f"{package}.watch").Watch if find_spec(f"{package}.watch") else None
+        except ImportError as error:
+            raise UnknownClientError(f"it cannot be imported ({error})") from None
+
+        api_client = self._client.ApiClient
+        self._is_pydantic = "content_type" in signature(api_client.deserialize).parameters
+        self._check_sample()
+        wrappers = [
+            (api_client, "deserialize", self._deserialize_text if self._is_pydantic else self._deserialize_response),
+            (api_client, "sanitize_for_serialization", self._sanitize),
+            *([(watch, "unmarshal_event", self._unmarshal_event)] if watch else []),
+        ]
+        self._methods = [(cls, name, vars(cls)[name], wrap(vars(cls)[name])) for cls, name, wrap in wrappers]
+
+    def install(self) -> None:
+        for cls, name, original, replacement in self._methods:
+            setattr(cls, name, wraps(original)(replacement))
+
+    def uninstall(self) -> None:
+        for cls, name, original, _ in self._methods:
+            setattr(cls, name, original)
+
+    def _check_sample(self) -> None:
+        """Parses one pod both ways. That shows the client's time zone class, and any change in how models are read."""
+        # Its constructor would open a connection pool, which for asyncio needs a running loop.
+        api = object.__new__(self._client.ApiClient)
+        api.configuration = self._client.Configuration()
+        api.configuration.client_side_validation = False
+        arguments = (_SAMPLE, "V1Pod", None) if self._is_pydantic else (SimpleNamespace(data=_SAMPLE), "V1Pod")
+        expected = api.deserialize(*arguments)
+        utc = expected.metadata.creation_timestamp.tzinfo
+        self._classes = {checks: OfficialClasses(self._client, utc, checks) for checks in (False, True)}
+        self._passes_configuration = getattr(expected, "local_vars_configuration", None) is api.configuration
+        dump = type(expected).model_dump if self._is_pydantic else type(expected).to_dict
+        if dump(self._parse(api, _SAMPLE, "V1Pod")) != dump(expected):
+            raise UnknownClientError("its models are not laid out as kubelith expects")
+
+    def _layout(self, api: Any, type_: object) -> _native.Layout | None:
+        checks = not self._passes_configuration or bool(api.configuration.client_side_validation)
+        return self._classes[checks].layout(type_)
+
+    def _parse(self, api: Any, text: object, type_: object) -> Any:
+        """None unless `text` is a JSON object and `type_` a model."""
+        layout = self._layout(api, type_)
+        document = None if layout is None else _read_json(text, layout)
+        return None if layout is None or document is None else document.member(layout, "")
+
+    def _deserialize_response(self, original: _Method) -> _Method:
+        def deserialize(api: Any, response: Any, response_type: Any) -> Any:
+            parsed = self._parse(api, response.data, response_type)
+            return original(api, response, response_type) if parsed is None else parsed
+
+        return deserialize
+
+    def _deserialize_text(self, original: _Method) -> _Method:
+        def deserialize(api: Any, response_text: Any, response_type: Any, content_type: str | None) -> Any:
+            is_json = content_type is None or content_type.startswith("application/json")
+            parsed = self._parse(api, response_text, response_type) if is_json else None
+            return original(api, response_text, response_type, content_type) if parsed is None else parsed
+
+        return deserialize
+
+    def _unmarshal_event(self, original: _Method) -> _Method:
+        event_layout = BUILT_IN.layout("V1WatchEvent")
+
+        def unmarshal_event(watch: Any, data: Any, *args: Any, **kwargs: Any) -> Any:
+            # The asyncio clients have another name for the type.
+            layout = self._layout(watch._api_client, next(iter((*args, *kwargs.values())), None))
+            if layout is not None and (document := _read_json(data, event_layout)):
+                event, parsed = document.plain(), document.member(layout, "object")
+                if parsed is not None and event.get("type") in _CHANGES and "metadata" in event["object"]:
+                    event["raw_object"], event["object"] = event["object"], parsed
+                    watch.resource_version = (event["raw_object"]["metadata"] or {}).get("resourceVersion")
+                    return event
+            return original(watch, data, *args, **kwargs)
+
+        return unmarshal_event
+
+    def _sanitize(self, original: _Method) -> _Method:
+        def sanitize_for_serialization(api: Any, obj: Any) -> Any:
+            if not hasattr(type(obj), "attribute_map"):
+                return original(api, obj)
+            if isinstance(obj, Model):
+                return to_wire(obj)
+            sent = original(api, obj)
+            # The older clients come back here for each nested model. Those on pydantic do not.
+            complete(obj, sent, deep=self._is_pydantic)
+            return sent
+
+        return sanitize_for_serialization
+
+
+def _read_json(text: Any, layout: _native.Layout) -> _native.Document | None:
+    if not isinstance(text, str | bytes) or text[:64].lstrip()[:1] not in ("{", b"{"):
+        return None
+    try:
+        return _native.read(text, layout, True)
+    except ParseError:
+        return None

@@ -1,0 +1,156 @@
+"""Text to models, and models to text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, TypeVar, overload
+
+from kubelith import _native
+from kubelith._errors import KindError, ParseError
+from kubelith._input import BUILT_IN, File, OfficialModel, Text, read_file
+from kubelith._model import Model
+
+_M = TypeVar("_M", bound=Model | dict[str, Any])
+_Class = type[Any] | None
+
+
+@overload
+def loads(data: Text, type: None = None) -> Any: ...
+@overload
+def loads(data: Text, type: type[_M]) -> _M: ...
+def loads(data: Text, type: _Class = None) -> Any:
+    """Read one document of JSON or YAML into the model that its apiVersion and kind name.
+
+    `type` is the class of a document that names no kind, or of a custom resource. With `type=dict`, such a document
+    becomes a dict. A line of a watch stream becomes a V1WatchEvent whose `object` is a model.
+
+    Raises ParseError for text that cannot be read, and KindError if no class fits. Fields are not checked.
+    """
+    return _build(_native.read(data, _layout_of(type), False), type)
+
+
+@overload
+def load(path_or_file: File, type: None = None) -> Any: ...
+@overload
+def load(path_or_file: File, type: type[_M]) -> _M: ...
+def load(path_or_file: File, type: _Class = None) -> Any:
+    """As loads(), from a path or an open file."""
+    data, name = read_file(path_or_file)
+    try:
+        return loads(data, type)
+    except ParseError as error:
+        error.file = name
+        raise
+
+
+def load_all(path_or_file: File, type: _Class = None) -> Iterator[Any]:
+    """As load(), for each document of a YAML stream or of JSON Lines. Empty documents are passed over."""
+    data, name = read_file(path_or_file)
+    return _build_all(_native.Stream(data, _layout_of(type)), type, name)
+
+
+@overload
+def from_dict(mapping: Mapping[str, Any], type: None = None) -> Any: ...
+@overload
+def from_dict(mapping: Mapping[str, Any], type: type[_M]) -> _M: ...
+def from_dict(mapping: Mapping[str, Any], type: _Class = None) -> Any:
+    """As loads(), from a mapping with the keys of the JSON, or from what a model's to_dict() gave. It is copied."""
+    if not isinstance(mapping, Mapping):
+        raise TypeError(f"expected a mapping, not {mapping.__class__.__name__}")
+    cls = type or BUILT_IN.class_of_kind(str(mapping.get("api_version")), str(mapping.get("kind")))
+    if cls is not None and issubclass(cls, Model) and mapping.keys() >= cls.attribute_map.keys():
+        mapping = _with_json_names(mapping, cls)
+    try:
+        return loads(_native.write(mapping, False, 0), type)
+    except ParseError as error:
+        error.line = error.column = None
+        raise
+
+
+def dumps(
+    obj: Model | OfficialModel | Mapping[str, Any] | list[Any],
+    format: Literal["json", "yaml"] = "json",
+    *,
+    indent: int = 0,
+) -> str:
+    """Write a model, a model of the official client, or dicts and lists of them.
+
+    Attributes that are None are left out, and fields that the class does not know are kept. JSON is on one line
+    unless `indent` gives the spaces for each level.
+    """
+    if format not in ("json", "yaml"):
+        raise ValueError(f"the format must be 'json' or 'yaml', not {format!r}")
+    return _native.write(obj, format == "yaml", indent)
+
+
+def _layout_of(cls: _Class) -> _native.Layout | None:
+    if cls is None or cls is dict:
+        return None
+    if not (isinstance(cls, type) and issubclass(cls, Model) and cls is not Model):
+        raise TypeError(f"`type` must be dict or a class such as kubelith.models.V1Pod, not {cls!r}")
+    return cls._layout
+
+
+def _build(document: _native.Document, wanted: _Class) -> Any:
+    names = document.names()
+    if names is None:
+        raise ParseError("this document is not an object with fields", "not-an-object", *document.position())
+    api_version, kind, is_event = names
+    if wanted is not None and wanted is not dict:
+        if _names_another_kind(api_version, kind, wanted):
+            message = f"this document is a {kind!r} of {api_version!r}, not a {wanted.__name__}"
+            raise KindError(message, "wrong-kind", *document.position())
+        return document.model(wanted, wanted._layout)
+    if cls := BUILT_IN.V1WatchEvent if is_event else BUILT_IN.class_of_kind(api_version, kind):
+        return document.model(cls, cls._layout)
+    if wanted is dict:
+        return document.plain()
+    if not (api_version and kind):
+        message = "this document lacks an apiVersion or a kind; add them, or pass its class as `type`"
+        raise KindError(message, "missing-kind", *document.position())
+    message = f"there is no built-in {kind!r} in {api_version!r}; pass its class, or dict, as `type`"
+    raise KindError(message, "no-schema", *document.position())
+
+
+def _names_another_kind(api_version: str, kind: str, cls: type[Model]) -> bool:
+    own = cls._description
+    if not own.kind:
+        return False
+    # The likes of Status and DeleteOptions belong to every group.
+    in_any_group = own.record.startswith("meta/")
+    return kind not in ("", own.kind) or not (in_any_group or api_version in ("", own.api_version))
+
+
+def _build_all(documents: Iterator[_native.Document], wanted: _Class, file: str | None) -> Iterator[Any]:
+    try:
+        for document in documents:
+            yield _build(document, wanted)
+    except ParseError as error:
+        error.file = file
+        raise
+
+
+def _with_json_names(mapping: Mapping[str, Any], cls: type[Model]) -> dict[str, Any]:
+    """Undoes to_dict()."""
+
+    def convert(value: Any, type_: str) -> Any:
+        if isinstance(value, list) and type_.startswith("list["):
+            return [convert(item, type_[5:-1]) for item in value]
+        if not isinstance(value, Mapping):
+            return value
+        if type_.startswith("dict["):
+            return {key: convert(item, type_[5:-1]) for key, item in value.items()}
+        if type_ == "resource":
+            inner = cls._namespace.class_of_kind(str(value.get("api_version")), str(value.get("kind")))
+        else:
+            inner = getattr(cls._namespace, type_, None)
+        return value if inner is None else _with_json_names(value, inner)
+
+    attributes = {name: each for each in cls._description.attributes for name in (each.name, *each.aliases)}
+    renamed = {}
+    for key, value in mapping.items():
+        if (attribute := attributes.get(key)) is None:
+            renamed[key] = value
+        elif value is not None:
+            renamed[attribute.json_name] = convert(value, attribute.type)
+    return renamed
