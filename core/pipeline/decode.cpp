@@ -230,7 +230,11 @@ class Decoder {
     const bool escaped =
         written.is(Kind::String) && (had_escapes(written.as_string()) ||
                                      std::any_of(text.begin(), text.end(), [](unsigned char c) { return c < ' '; }));
-    if (const auto amount = Quantity::parse(trim_space(text)); amount && !escaped) return copied(amount->to_string());
+    if (const auto amount = Quantity::parse(trim_space(text)); amount && !escaped) {
+      // Past "E" the canonical text loses its power of ten, so rules must see such an amount as written.
+      const std::string canonical = amount->to_string();
+      return copied(options_.as_stored || Quantity::parse(canonical) == amount ? canonical : trim_space(text));
+    }
     c_.report(View(&written), Reason::BadQuantity, "quantity"_rule,
               concat(text.empty() && !written.is(Kind::String) ? std::string(describe(written.kind())) : quote(text),
                      " is not a quantity; write a number with an optional suffix (m, k, M, G, T, Ki, Mi, Gi, Ti), as "
@@ -270,7 +274,8 @@ class Decoder {
                 concat(quote(text), " is not a time; write one as 2025-01-31T12:00:00", micro ? ".000000Z" : "Z"));
       return {};
     }
-    if (*instant == kZeroTime) return Value::null();
+    // An Event's rules take a zero MicroTime that was written out for a time, until it is stored.
+    if (*instant == kZeroTime && (!micro || options_.as_stored)) return Value::null();
     constexpr size_t kCanonicalSize = sizeof "2025-01-31T12:00:00Z" - 1;
     if (text.size() == kCanonicalSize && text.back() == 'Z') return written;
     return copied(micro ? format_rfc3339_micro(*instant) : format_rfc3339(*instant));

@@ -59,3 +59,7 @@ cases:
     previous: {}
     patch: {eventTime: "2025-01-02T03:04:05.000001Z"}
     errors: [eventTime Invalid]
+  - name: time of zero
+    patch: {eventTime: "0001-01-01T00:00:00.000000Z"}
+    warnings: []
+    stored: {eventTime: null}

@@ -19,6 +19,9 @@ cases:
   - name: request above limit
     patch: {spec: {limits: [{type: Container, default: {cpu: 1}, defaultRequest: {cpu: 2}}]}}
     errors: ['spec.limits[0].defaultRequest[cpu] Invalid']
+  - name: min past the last suffix
+    patch: {spec: {limits: [{type: Pod, min: {cpu: 1000E}, max: {cpu: 2}}]}}
+    errors: ['spec.limits[0].min[cpu] Invalid']
   - name: pod defaults
     patch: {spec: {limits: [{type: Pod, default: {gpu: 1}, defaultRequest: {cpu: 2}}]}}
     errors: ['spec.limits[0].default Forbidden', 'spec.limits[0].defaultRequest Forbidden']

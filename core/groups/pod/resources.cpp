@@ -119,7 +119,9 @@ void check_overhead(Checker& c, Map<QuantityText> overhead) { pod::check_pod_ove
 void round_up_to_milli(Editor& e, Map<QuantityText> resources) {
   for (const auto entry : resources) {
     if (Quantity::is_canonical(entry.value.text())) continue;
-    e.set_text(entry.value, e.arena().copy(quantity_of(entry.value).round_up_to_milli().to_string()));
+    const Quantity amount = quantity_of(entry.value);
+    const Quantity rounded = amount.round_up_to_milli();
+    if (rounded != amount) e.set_text(entry.value, e.arena().copy(rounded.to_string()));
   }
 }
 
