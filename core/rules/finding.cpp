@@ -138,6 +138,8 @@ std::string_view name_of(Reason reason) {
 }
 
 std::string Checker::field(const Path& path) const {
+  // The search is wasted on a message that report() will not keep, and would make a long list of errors quadratic.
+  if (report_ == nullptr || report_->errors.size() == kMaxFindings || error_count_ > 2 * kMaxFindings) return {};
   return spell(named_steps(root_, trail_to(root_, path.anchor()), path, renames_));
 }
 

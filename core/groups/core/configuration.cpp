@@ -63,6 +63,22 @@ bool is_json_object(std::string text) {
   }
 }
 
+// Where the user wrote an entry of data, so that a finding has its line.
+View as_written(Secret secret, std::string_view key) {
+  const String text = secret.string_data()[key];
+  return text.is_set() ? View(text) : secret.data()[key];
+}
+
+void check_secret_data(Checker& c, Secret secret) {
+  check_keys(c, secret.string_data());
+  size_t bytes = 0;
+  for (auto [key, value] : secret.data()) {
+    if (!secret.string_data().contains(key)) c.format(key, kConfigKey);
+    bytes += size_of(value);
+  }
+  check_size(c, secret.data(), bytes);
+}
+
 void report_missing_key(Checker& c, Secret secret, std::string_view key) {
   c.missing(Path(secret.data()).key(key), "secret-type-key"_rule,
             concat("a Secret of type ", secret.type().value(), " needs ", key, ": add it to data or stringData"));
@@ -76,7 +92,7 @@ bool require_key(Checker& c, Secret secret, std::string_view key) {
 
 void check_registry_credentials(Checker& c, Secret secret, std::string_view key) {
   if (require_key(c, secret, key) && !is_json_object(decoded(secret.data()[key]))) {
-    c.invalid(secret.data()[key], "secret-docker-json"_rule,
+    c.invalid(as_written(secret, key), "secret-docker-json"_rule,
               "the value is not a JSON object: make it with `kubectl create secret docker-registry`");
   }
 }
@@ -94,7 +110,8 @@ void check_key_pair(Checker& c, Secret secret) {
   const std::string_view problem =
       key_pair_problem(decoded(secret.data()["tls.crt"]), decoded(secret.data()["tls.key"]));
   if (problem.empty()) return;
-  c.warn(secret.data(), "secret-key-pair"_rule, concat(problem, ": give a certificate and its own key, both in PEM"));
+  c.warn(as_written(secret, "tls.crt"), "secret-key-pair"_rule,
+         concat(problem, ": give a certificate and its own key, both in PEM"));
 }
 
 void check_contents_for_type(Checker& c, Secret secret) {
@@ -134,23 +151,24 @@ void check_config_map(Checker& c, ConfigMap config, ConfigMap previous) {
 
 void default_secret(Editor& e, Secret secret) {
   e.default_text(secret.type(), "Opaque");
-  if (!secret.string_data().empty()) {
-    std::vector<Entry> merged;
-    for (auto [key, value] : secret.data()) {
-      if (!secret.string_data().contains(key)) merged.push_back({key.raw(), value.raw()});
-    }
-    for (auto [key, value] : secret.string_data()) {
-      merged.push_back({key.raw(), Value::string(e.arena(), e.arena().copy(base64_encode(value)))});
-    }
-    e.put(secret.data(), Value::map(e.arena(), merged));
+  if (secret.string_data().empty()) return;
+  std::vector<Entry> merged;
+  for (auto [key, value] : secret.data()) {
+    if (!secret.string_data().contains(key)) merged.push_back({key.raw(), value.raw()});
   }
-  e.clear(secret.string_data());
+  for (auto [key, value] : secret.string_data()) {
+    merged.push_back({key.raw(), Value::string(e.arena(), e.arena().copy(base64_encode(value)))});
+  }
+  e.put(secret.data(), Value::map(e.arena(), merged));
 }
 
 void check_secret(Checker& c, Secret secret, Secret previous) {
   check_metadata_and_finalizers(c, secret.metadata(), Scope::Namespaced);
-  check_size(c, secret.data(), check_keys(c, secret.data()));
+  const Rename as_data(c, secret.string_data(), secret.data());
+  check_secret_data(c, secret);
   check_contents_for_type(c, secret);
+  // It was kept this long only for the lines of findings.
+  Editor(c).clear(secret.string_data());
   if (previous.is_set()) c.immutable(secret.type(), previous.type());
   if (!previous.immutable().value()) return;
   check_frozen(c, secret.immutable(), previous.immutable());

@@ -9,7 +9,7 @@ namespace kubelith {
 
 void check_config_map(Checker& c, core::v1::ConfigMap config, core::v1::ConfigMap previous);
 
-// This also moves stringData into data.
+// This copies stringData into data, and check_secret then removes it.
 void default_secret(Editor& e, core::v1::Secret secret);
 void check_secret(Checker& c, core::v1::Secret secret, core::v1::Secret previous);
 
