@@ -114,7 +114,10 @@ class Passage {
     if (previous.is_set()) {
       editor_.copy(status, member(previous, "status"));
     } else if (status.is_set()) {
+      // A pod's class is all that a client's status can carry into a create; the pod's own preparation decides on it.
+      const Value qos_class = member(status, "qosClass").raw();
       editor_.put(status, editor_.zero_record(status.raw().type()));
+      if (!qos_class.is_absent()) editor_.put(member(status, "qosClass"), qos_class);
     }
   }
 

@@ -57,9 +57,9 @@ void prepare_request_metadata(Editor& e, meta::v1::ObjectMeta metadata, meta::v1
   } else {
     e.clear(metadata.namespace_());
   }
-  e.clear(metadata.self_link());
   e.clear(metadata.managed_fields());
   if (previous.is_set()) return;
+  e.clear(metadata.self_link());
   e.clear(metadata.creation_timestamp());
   e.clear(metadata.deletion_timestamp());
   e.clear(metadata.deletion_grace_period_seconds());

@@ -8,6 +8,14 @@ cases:
     patch: {spec: {containers: [{name: app, image: 'app:1', resources: {limits: {cpu: '0.0001', memory: 1Gi}}}]}}
     warnings: []
     stored: {spec.containers.0.resources.requests: {cpu: 1m, memory: 1Gi}, status.qosClass: Guaranteed}
+  - name: class named by the client
+    patch: {status: {qosClass: Guaranteed, phase: Running}}
+    warnings: []
+    stored: {status: {phase: Pending, qosClass: Guaranteed}}
+  - name: amount past the last suffix
+    patch: {spec: {containers: [{name: app, image: 'app:1', resources: {limits: {cpu: 1000E}, requests: {cpu: 2}}}]}}
+    warnings: []
+    stored: {spec.containers.0.resources.limits: {cpu: '1'}}
   - name: burstable
     patch:
       spec: {containers: [{name: app, image: 'app:1', resources: {limits: {cpu: 1, memory: 1Gi}, requests: {cpu: 0}}}]}

@@ -73,3 +73,7 @@ cases:
     previous: {template: {spec: {securityContext: {seLinuxChangePolicy: Recursive}}}}
     patch: {template: {spec: {securityContext: {seLinuxChangePolicy: MountOption}}}}
     warnings: []
+  - name: finalizer without a domain
+    previous: {}
+    patch: {metadata: {finalizers: [a]}}
+    errors: ['metadata.finalizers[0] Invalid']

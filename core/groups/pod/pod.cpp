@@ -103,7 +103,9 @@ void prepare_new_pod(Editor& e, Pod pod) {
   copy_app_armor_annotations(e, pod.metadata().annotations(), spec);
   if (e.enabled(Gate::PodLevelResourcesFixDefaulting)) default_pod_resources(e, spec);
   e.set_text(pod.status().phase(), "Pending");
-  e.set_text(pod.status().qos_class(), quality_of_service(e, spec));
+  // Before 1.37 the server believes a client that names the class.
+  if (!pod.status().qos_class().is_set() || e.release() >= 37)
+    e.set_text(pod.status().qos_class(), quality_of_service(e, spec));
   if (spec.scheduling_gates().empty()) return;
   const PodCondition gated = e.append_record(pod.status().conditions());
   e.set_text(gated.type(), "PodScheduled");
@@ -196,7 +198,8 @@ void prepare_template_object(Editor& e, PodTemplate object, PodTemplate previous
 }
 
 void check_template_object(Checker& c, PodTemplate object, PodTemplate previous) {
-  if (!previous.is_set()) check_metadata_and_finalizers(c, object.metadata(), Scope::Namespaced);
+  if (!previous.is_set()) check_metadata(c, object.metadata(), Scope::Namespaced);
+  for (const String finalizer : object.metadata().finalizers()) check_finalizer_name(c, finalizer);
   check_pod_template(c, object.template_(), previous.template_(), is_changed(object, previous));
 }
 
