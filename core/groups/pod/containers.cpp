@@ -43,8 +43,12 @@ void check_resize_policy(Checker& c, List<ContainerResizePolicy> policies, PodSp
     const String restart = policy.restart_policy();
     const Rename resource_as_list(c, resource, Path(resource).up(2));
     const Rename restart_as_list(c, restart, Path(restart).up(2));
-    if (c.required(resource)) c.one_of(resource, {"cpu", "memory"});
-    if (c.required(restart)) c.one_of(restart, {"NotRequired", "RestartContainer"});
+    if (resource.empty() || restart.empty()) {
+      c.missing(Path(policy).up(), "resize-policy-incomplete"_rule,
+                "set both resourceName and restartPolicy in each item");
+    }
+    c.one_of(resource, {"cpu", "memory"});
+    c.one_of(restart, {"NotRequired", "RestartContainer"});
     if (spec.restart_policy() == "Never" && restart != "NotRequired") {
       c.invalid(restart, "resize-policy-restart"_rule,
                 "this pod never restarts a container: set restartPolicy to NotRequired");

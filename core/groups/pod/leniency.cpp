@@ -48,6 +48,7 @@ void forgive_containers(Checker& c, PodSpec previous, Leniency& leniency) {
   for (const Container container : previous.init_containers()) {
     if (is_sidecar(container)) {
       leniency.init_resize_policy |= c.release() >= 33 && !container.resize_policy().empty();
+      leniency.restart_all_containers |= c.release() >= 35 && !container.restart_policy_rules().empty();
     } else {
       leniency.init_restart_on_resize |= any_item(container.resize_policy(), [](ContainerResizePolicy policy) {
         return policy.restart_policy() == "RestartContainer";

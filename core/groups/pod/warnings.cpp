@@ -81,8 +81,9 @@ void warn_of_overlaps(Checker& c, std::span<ContainerPort> ports) {
     if (!shares_host_port) first_on_host = port;
     if (!first.host_port().is_set() ||
         (shares_host_port && (first_on_host.host_ip().empty() || whole(port) == whole(last)))) {
-      c.warn(port, "port-overlap"_rule,
-             concat("port ", port.container_port().value(), " overlaps ", c.field(last), ": keep only one of them"));
+      c.warn(
+          port, "port-overlap"_rule,
+          concat("the pod lists port ", port.container_port().value(), " twice, and the two overlap: keep only one"));
     }
     last = port;
   }
