@@ -117,6 +117,8 @@ void check_priority_class(Checker& c, PriorityClass priority, PriorityClass prev
   if (previous.is_set()) {
     c.immutable(priority.value(), previous.value(), Reason::Forbidden);
     c.immutable(priority.preemption_policy(), previous.preemption_policy());
+    for (const String finalizer : priority.metadata().finalizers()) check_finalizer_name(c, finalizer);
+    return;
   }
   check_metadata_and_finalizers(c, priority.metadata(), Scope::Cluster);
   const String name = priority.metadata().name();

@@ -16,6 +16,12 @@ void default_subject(Editor& e, Subject subject) {
   if (subject.kind() == "User" || subject.kind() == "Group") e.default_text(subject.api_group(), kRbacGroupName);
 }
 
+void check_rbac_metadata(Checker& c, meta::v1::ObjectMeta metadata, Scope scope) {
+  check_metadata_and_finalizers(c, metadata, scope, kPathSegment);
+  // Here a prefix must do as a whole name.
+  if (is_path_segment_prefix(metadata.generate_name())) c.format(metadata.generate_name(), kPathSegment);
+}
+
 void check_rule(Checker& c, PolicyRule rule, Scope scope) {
   c.required(rule.verbs());
   if (rule.non_resource_urls().empty()) {
@@ -34,12 +40,12 @@ void check_rule(Checker& c, PolicyRule rule, Scope scope) {
 }
 
 void check_role(Checker& c, Role role, Role /*previous*/) {
-  check_metadata_and_finalizers(c, role.metadata(), Scope::Namespaced, kPathSegment);
+  check_rbac_metadata(c, role.metadata(), Scope::Namespaced);
   for (const PolicyRule rule : role.rules()) check_rule(c, rule, Scope::Namespaced);
 }
 
 void check_cluster_role(Checker& c, ClusterRole role, ClusterRole previous) {
-  check_metadata_and_finalizers(c, role.metadata(), Scope::Cluster, kPathSegment);
+  check_rbac_metadata(c, role.metadata(), Scope::Cluster);
   for (const PolicyRule rule : role.rules()) check_rule(c, rule, Scope::Cluster);
   if (!role.aggregation_rule().is_set()) return;
   SelectorLeniency leniency;
@@ -68,7 +74,7 @@ void check_subject(Checker& c, Subject subject, Scope scope) {
 
 template <class Binding, Scope kScope>
 void check_binding(Checker& c, Binding binding, Binding previous) {
-  check_metadata_and_finalizers(c, binding.metadata(), kScope, kPathSegment);
+  check_rbac_metadata(c, binding.metadata(), kScope);
   const RoleRef role = binding.role_ref();
   c.one_of(role.api_group(), {kRbacGroupName});
   if (kScope == Scope::Namespaced) {
