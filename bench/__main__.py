@@ -5,6 +5,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from bench import drain
+
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 CRDS = ROOT.parent / "shared/conformance/crds"
@@ -14,11 +16,7 @@ def workload(sort: str, count: int) -> Path:
     path = BUILD / f"workloads/{sort}-{count}.json"
     if not path.exists():
         path.parent.mkdir(exist_ok=True)
-        path.write_bytes(
-            subprocess.check_output(
-                [ROOT / "tests/tools/make-workload", sort, str(count)]
-            )
-        )
+        path.write_bytes(subprocess.check_output([ROOT / "tests/tools/make-workload", sort, str(count)]))
     return path
 
 
@@ -36,14 +34,13 @@ def custom_resources() -> None:
 BENCHMARKS: dict[str, Callable[[], None]] = {
     "read": lambda: run(BUILD / "bin/bench_read", workload("pods", 5000)),
     "custom-resources": custom_resources,
+    "drain": lambda: drain.main(BUILD / "bin/kubelith"),
 }
 
 
 def main(names: list[str]) -> None:
     if unknown := set(names) - set(BENCHMARKS):
-        sys.exit(
-            f"no benchmark {', '.join(sorted(unknown))}; there are: {', '.join(BENCHMARKS)}"
-        )
+        sys.exit(f"no benchmark {', '.join(sorted(unknown))}; there are: {', '.join(BENCHMARKS)}")
     for name in names or BENCHMARKS:
         print(f"\n== {name}", flush=True)
         BENCHMARKS[name]()

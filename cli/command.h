@@ -79,6 +79,8 @@ std::string help(const Command& command);
 
 extern const Command kValidateCommand;
 extern const Command kDryRunCommand;
+extern const Command kPlaceCommand;
+extern const Command kDrainCommand;
 extern const Command kCompletionCommand;
 
 }  // namespace kubelith::cli

@@ -11,9 +11,7 @@ namespace kubelith::cli {
 namespace {
 
 constexpr const Command* kCommands[] = {
-    &kValidateCommand,
-    &kDryRunCommand,
-    &kCompletionCommand,
+    &kValidateCommand, &kDryRunCommand, &kPlaceCommand, &kDrainCommand, &kCompletionCommand,
 };
 
 const Command& find_command(std::string_view name) {

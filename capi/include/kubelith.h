@@ -171,6 +171,9 @@ KL_API kl_str kl_value_key_at(kl_value self, size_t index);
 /** The member of an object with this key, as it is spelt in JSON. Absent if there is none. */
 KL_API kl_value kl_value_get(kl_value self, const char* key, size_t key_size);
 
+/** As kl_document_write(), for a part of a document. */
+KL_API kl_status kl_value_write(kl_value self, kl_format format, kl_buffer** text, kl_error** error);
+
 /* Validators -------------------------------------------------------------------------------------------------------*/
 
 /** What a validator is built from. By default: the newest release, its own feature gates, and no CRDs. */
@@ -269,6 +272,25 @@ KL_API kl_str kl_finding_message(const kl_finding* self);
 /** Where it stands in the input, from 1. Columns count characters. */
 KL_API uint32_t kl_finding_line(const kl_finding* self);
 KL_API uint32_t kl_finding_column(const kl_finding* self);
+
+/* Decisions --------------------------------------------------------------------------------------------------------*/
+
+/** Objects to ask what a cluster that held them would decide. docs/decisions.md describes the answers. */
+typedef struct kl_cluster kl_cluster;
+
+/** An empty cluster, with the release, feature gates and CRDs of `validator`. */
+KL_API kl_status kl_cluster_new(const kl_validator* validator, kl_cluster** cluster, kl_error** error);
+
+/** Judge the objects of `document`, and add those that are valid. The report lists what is wrong with the others. */
+KL_API kl_status kl_cluster_add(kl_cluster* self, const kl_document* document, kl_report** report, kl_error** error);
+
+/** For each pod or workload and each node, whether the scheduler may put it there. */
+KL_API kl_status kl_cluster_place(const kl_cluster* self, kl_document** answer, kl_error** error);
+
+/** What the disruption budgets allow, and which pods of `node` would go. If it is NULL, every pod is drained. */
+KL_API kl_status kl_cluster_drain(const kl_cluster* self, const char* node, kl_document** answer, kl_error** error);
+
+KL_API void kl_cluster_free(kl_cluster* self);
 
 #ifdef __cplusplus
 }

@@ -62,6 +62,12 @@ Reader kubelith::capi::open_reader(const char* data, size_t size, unsigned flags
   return {*copy, copy, mode, type_named(type)};
 }
 
+kl_document* kubelith::capi::document_of(Value value) {
+  const auto json = std::make_shared<std::string>();
+  write_json(*json, value);
+  return kl_document::whole(Reader(*json, json, InputMode::Server, value.type()).next());
+}
+
 kl_status kl_document_read(const char* data, size_t size, unsigned flags, const char* type, kl_document** document,
                            kl_error** error) {
   return guard(error, [&] {
@@ -117,10 +123,11 @@ kl_status kl_document_object(const kl_document* self, size_t index, kl_document*
   });
 }
 
-kl_status kl_document_write(const kl_document* self, kl_format format, kl_buffer** text, kl_error** error) {
+kl_status kl_value_write(kl_value self, kl_format format, kl_buffer** text, kl_error** error) {
   return guard(error, [&] {
     kl_buffer*& out = result(text, "text");
-    const Value value = non_null(self, "self")->value();
+    const Value value = value_of(self);
+    if (value.is_absent()) throw std::invalid_argument("there is nothing to write");
     std::string written;
     switch (format) {
       case KL_FORMAT_JSON: write_json(written, value); break;
@@ -130,6 +137,10 @@ kl_status kl_document_write(const kl_document* self, kl_format format, kl_buffer
     }
     out = new kl_buffer{std::move(written)};
   });
+}
+
+kl_status kl_document_write(const kl_document* self, kl_format format, kl_buffer** text, kl_error** error) {
+  return kl_value_write(kl_document_root(self), format, text, error);
 }
 
 void kl_document_free(kl_document* self) { delete self; }

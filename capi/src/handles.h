@@ -42,7 +42,8 @@ struct kl_options {
 };
 
 struct kl_validator {
-  kubelith::Validator validator;
+  std::shared_ptr<const kubelith::Validator> shared;  // with the clusters made from it
+  const kubelith::Validator& validator = *shared;
 };
 
 struct kl_report {
@@ -78,6 +79,9 @@ template <class T>
 T*& result(T** argument, const char* name) {
   return *non_null(argument, name) = nullptr;
 }
+
+// A document that borrows nothing, and has positions of its own.
+kl_document* document_of(Value value);
 
 // The arguments of kl_reader_new().
 Reader open_reader(const char* data, size_t size, unsigned flags, const char* type);

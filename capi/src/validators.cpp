@@ -1,6 +1,5 @@
 // Options, validators and their reports.
 #include "capi/src/handles.h"
-#include "core/codec/writer.h"
 #include "core/pipeline/batch.h"
 #include "core/pipeline/schema_files.h"
 
@@ -13,13 +12,6 @@ Subject one_object(const kl_document& document, const char* name) {
   if (document.object == nullptr)
     throw std::invalid_argument(concat('`', name, "` is a list; pass one of its objects"));
   return {document.document.get(), document.object};
-}
-
-// Written and read again, so that it borrows nothing and has positions of its own.
-kl_document* document_of(Value value) {
-  const auto json = std::make_shared<std::string>();
-  write_json(*json, value);
-  return kl_document::whole(Reader(*json, json, InputMode::Server, value.type()).next());
 }
 
 const kl_finding* finding_at(const std::vector<Finding>& findings, size_t index) {
@@ -70,7 +62,7 @@ void kl_options_free(kl_options* self) { delete self; }
 kl_status kl_validator_new(const kl_options* options, kl_validator** validator, kl_error** error) {
   return guard(error, [&] {
     kl_validator*& out = result(validator, "validator");
-    out = new kl_validator{options != nullptr ? Validator(options->options) : Validator({})};
+    out = new kl_validator{std::make_shared<Validator>(options != nullptr ? options->options : ValidatorOptions())};
   });
 }
 

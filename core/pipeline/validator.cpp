@@ -78,7 +78,7 @@ void warn_of_invalid_previous(Checker& checker) {
 }
 
 Validator::Validator(const ValidatorOptions& options)
-    : catalog_(options.release, gates_of(options)), custom_resources_(options.schemas) {}
+    : catalog_(options.release, gates_of(options)), schemas_(options.schemas), custom_resources_(options.schemas) {}
 
 Report Validator::check(Arena& scratch, Subject subject, Subject previous) const {
   Report report;
@@ -143,10 +143,12 @@ Value Validator::judge_by_kind(const Request& request, Checker& c) const {
 
 std::string Validator::identity(const Object& object) const {
   const Value metadata = object.value.get("metadata");
-  const std::string_view name = metadata.get("name").as_string();
+  return identity(object, metadata.get("namespace").as_string(), metadata.get("name").as_string());
+}
+
+std::string Validator::identity(const Object& object, std::string_view space, std::string_view name) const {
   if (name.empty()) return {};
   const schema::Kind* kind = schema::find_kind(object.api_version, object.kind);
-  std::string_view space = metadata.get("namespace").as_string();
   if (space.empty()) space = kDefaultNamespace;
   if (!(kind != nullptr ? kind->namespaced : custom_resources_.is_namespaced(object).value_or(true))) space = "";
   return concat(group_of(object.api_version), '\n', object.kind, '\n', space, '\n', name);

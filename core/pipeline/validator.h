@@ -29,7 +29,10 @@ class Validator {
 
   // Equal for two objects exactly if one would be an update of the other. Empty for an object with no name.
   std::string identity(const Object& object) const;
+  // That of an object of the same kind with this namespace and name.
+  std::string identity(const Object& object, std::string_view space, std::string_view name) const;
 
+  std::span<const SchemaSource> schemas() const { return schemas_; }
   const Catalog& catalog() const { return catalog_; }
   const CustomResources& custom_resources() const { return custom_resources_; }
 
@@ -38,6 +41,7 @@ class Validator {
   Value judge_by_kind(const Request& request, Checker& checker) const;
 
   Catalog catalog_;
+  std::vector<SchemaSource> schemas_;
   CustomResources custom_resources_;
 };
 

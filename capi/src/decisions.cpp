@@ -1,0 +1,55 @@
+// Clusters, and what they would decide.
+#include "capi/src/handles.h"
+#include "core/decide/disruption.h"
+#include "core/decide/placement.h"
+
+using namespace kubelith;
+using namespace kubelith::capi;
+
+struct kl_cluster {
+  std::shared_ptr<const Validator> validator;
+  Cluster cluster{*validator};
+};
+
+namespace {
+
+// `decide(arena, cluster)` gives the answer.
+template <class Decide>
+kl_status give_answer(const kl_cluster* self, kl_document** answer, kl_error** error, const Decide& decide) {
+  return guard(error, [&] {
+    kl_document*& out = result(answer, "answer");
+    Arena arena;
+    out = document_of(decide(arena, non_null(self, "self")->cluster));
+  });
+}
+
+}  // namespace
+
+kl_status kl_cluster_new(const kl_validator* validator, kl_cluster** cluster, kl_error** error) {
+  return guard(error, [&] {
+    kl_cluster*& out = result(cluster, "cluster");
+    out = new kl_cluster{non_null(validator, "validator")->shared};
+  });
+}
+
+kl_status kl_cluster_add(kl_cluster* self, const kl_document* document, kl_report** report, kl_error** error) {
+  return guard(error, [&] {
+    kl_report*& out = result(report, "report");
+    auto findings = std::make_unique<kl_report>();
+    non_null(document, "document");
+    non_null(self, "self")->cluster.add(document->document, document->objects(), findings->report);
+    out = findings.release();
+  });
+}
+
+kl_status kl_cluster_place(const kl_cluster* self, kl_document** answer, kl_error** error) {
+  return give_answer(self, answer, error, place);
+}
+
+kl_status kl_cluster_drain(const kl_cluster* self, const char* node, kl_document** answer, kl_error** error) {
+  return give_answer(self, answer, error, [&](Arena& arena, const Cluster& cluster) {
+    return drain(arena, cluster, node != nullptr ? node : "");
+  });
+}
+
+void kl_cluster_free(kl_cluster* self) { delete self; }

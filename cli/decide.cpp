@@ -1,0 +1,93 @@
+#include "cli/decide.h"
+
+#include <algorithm>
+
+#include "cli/inputs.h"
+#include "cli/output.h"
+#include "core/base/text.h"
+
+namespace kubelith::cli {
+namespace {
+
+std::string written(Value value, kl_format format) {
+  kl_buffer* text = nullptr;
+  kl_error* error = nullptr;
+  check(kl_value_write(value.handle, format, &text, &error), error);
+  return terminal_safe_json(take_text(text));
+}
+
+void complain_of(const LoadedObject& input, const char* severity, const kl_finding* finding) {
+  const std::string_view field = view(kl_finding_field(finding));
+  complain(concat(input.file, ':', kl_finding_line(finding), ':', kl_finding_column(finding), ": ", severity, ": ",
+                  field, field.empty() ? "" : ": ", view(kl_finding_message(finding))));
+}
+
+// Returns whether the object is valid.
+bool add(kl_cluster* cluster, const LoadedObject& input) {
+  kl_report* findings = nullptr;
+  kl_error* error = nullptr;
+  check(kl_cluster_add(cluster, input.object.handle(), &findings, &error), error);
+  const Handle<kl_report, kl_report_free> report(findings);
+  for (size_t i = 0; i < kl_report_error_count(findings); ++i)
+    complain_of(input, "error", kl_report_error(findings, i));
+  for (size_t i = 0; i < kl_report_warning_count(findings); ++i)
+    complain_of(input, "warning", kl_report_warning(findings, i));
+  return kl_report_error_count(findings) == 0;
+}
+
+}  // namespace
+
+int decide(const Arguments& arguments, const Question& question) {
+  if (arguments.list(kReleaseFlag).size() > 1) throw Failure("a cluster has one --kubernetes-version");
+  const std::vector<LoadedObject> inputs = load_objects(input_paths(arguments), input_mode(arguments));
+  const std::vector<Validator> validators = make_validators(arguments, inputs);
+  kl_cluster* made = nullptr;
+  kl_error* error = nullptr;
+  check(kl_cluster_new(validators.front().handle(), &made, &error), error);
+  const Handle<kl_cluster, kl_cluster_free> cluster(made);
+  size_t invalid = 0;
+  for (const LoadedObject& input : inputs) invalid += add(made, input) ? 0 : 1;
+  if (invalid != 0)
+    complain(concat("the answer leaves out ", count_of(invalid, "invalid object"), ", as the server would"));
+
+  kl_document* document = nullptr;
+  try {
+    check(question.ask(made, &document, &error), error);
+  } catch (const Failure& failure) {
+    // What the question needs may be among the invalid objects, and then the usage is not at fault.
+    throw Failure(failure.what(), invalid != 0 ? kAnswerIsNo : failure.status);
+  }
+  const Object owner(document);
+  const Value answer = owner.value();
+  const std::string_view format = arguments.value(kAnswerFormatFlag);
+  if (format == "text") {
+    print(question.as_text(answer));
+  } else if (format == "jsonl" && question.as_lines != nullptr) {
+    print(question.as_lines(answer));
+  } else {
+    print(written(answer, format == "json" ? KL_FORMAT_JSON_INDENTED : KL_FORMAT_JSON) + '\n');
+  }
+  return invalid == 0 && question.is_yes(answer) ? kAllWell : kAnswerIsNo;
+}
+
+std::string json_of(Value value) { return written(value, KL_FORMAT_JSON); }
+
+std::string table(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], count_characters(printable(row[i])));
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    for (size_t i = 0; i < row.size(); ++i) {
+      const std::string cell = printable(row[i]);
+      text.append(cell).append(widths[i] - count_characters(cell) + 2, ' ');
+    }
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace kubelith::cli
