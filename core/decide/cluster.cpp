@@ -34,7 +34,9 @@ void Cluster::add(const std::shared_ptr<const Document>& document, std::span<con
     const Subject subject{document.get(), &object};
     scratch_.reset();
     const bool is_stored = !object.value.get("metadata").get("uid").as_string().empty();
-    for (Finding& error : validator_.check(scratch_, subject, is_stored ? subject : Subject()).errors) {
+    Report verdict = validator_.check(scratch_, subject);
+    if (is_stored && !verdict.errors.empty()) verdict = validator_.check(scratch_, subject, subject);
+    for (Finding& error : verdict.errors) {
       // A kind with no CRD here is not wrong, and it matters to a decision at most as an owner of pods.
       const bool lacks_crd = std::string_view(error.rule) == "no-schema";
       if (lacks_crd) error.reason = Reason::Warning;

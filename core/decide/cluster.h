@@ -24,7 +24,7 @@ class Cluster {
   // `validator` must outlive the cluster.
   explicit Cluster(const Validator& validator) : validator_(validator) {}
 
-  // Judges each object, and keeps those that the server would have. One with a uid is taken as stored, so that what
+  // Judges each object, and keeps those that the server would have. One with a uid may be stored, so that what
   // only a create forbids is no fault in it. A later object takes the place of an earlier one with its identity.
   void add(const std::shared_ptr<const Document>& document, std::span<const Object> objects, Report& report);
 
