@@ -41,6 +41,8 @@ struct CompileError {
   // Within the expression, from 1; the column counts characters.
   uint32_t line = 1;
   uint32_t column = 1;
+  // The expression is well typed, but has a constant that Kubernetes trips over only as it prepares to run it.
+  bool is_late = false;
 
   // "column 12: ...", or "line 2, column 12: ..." past the first line.
   std::string to_string() const;
@@ -65,7 +67,8 @@ class Program {
   Program& operator=(Program&&) noexcept;
   ~Program();
 
-  // The first thing wrong with the expression, or null. Only if it is null may the other members be called.
+  // The first thing wrong with the expression, or null. Only if it is null may the other members be called,
+  // and result_type() also if it is late.
   const CompileError* error() const;
 
   // Lives as long as the program.

@@ -105,7 +105,7 @@ class Equality {
       context_.scan(left.text());
       return Datum::boolean(left.text() == right.text());
     }
-    if (left.kind() >= Kind::Quantity) return Datum::boolean(opaque_equal(context_, left, right));
+    if (left.kind() >= Kind::Quantity) return opaque_equal(context_, left, right);
     if (left.kind() < Kind::List) return Datum::boolean(key_order(left, right) == 0);
     if (depth_ == kMostDepth) return Datum::error("the values nest too deeply to compare");
     ++depth_;

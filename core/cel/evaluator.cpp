@@ -119,7 +119,8 @@ class Evaluator {
       return true;
     }
     if (index >= list.count()) return false;
-    found = list.item(arena_, index);
+    // Only a list that the expression built takes a uint or a double.
+    found = key.is(Kind::Int) || !list.is_in_document() ? list.item(arena_, index) : no_overload();
     return true;
   }
 

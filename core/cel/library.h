@@ -193,7 +193,7 @@ std::optional<int64_t> utc_offset(Context& context, std::string_view zone, int64
 std::string timestamp_text(Datum timestamp);
 
 // What the functions of kubernetes_library() make.
-bool opaque_equal(Context& context, Datum left, Datum right);
+Datum opaque_equal(Context& context, Datum left, Datum right);
 // In bytes for an Ip or Cidr; the length of its regular expression for a Format.
 uint64_t opaque_size(Datum value);
 

@@ -25,7 +25,7 @@ constexpr Macro kMacros[] = {
     {"all", 1, 1, Op::All},
     {"exists", 1, 1, Op::Exists},
     {"exists_one", 1, 1, Op::ExistsOne},
-    {"existsOne", 1, 1, Op::ExistsOne, 32},
+
     {"map", 1, 1, Op::ToList},
     {"map", 1, 2, Op::ToList},
     {"filter", 1, 1, Op::ToList},

@@ -60,7 +60,7 @@ class Planner {
     waive_base_cost(index);
     const Kind kind = index.value.kind();
     if (is_strict_ && is_constant(&index) && (kind < Kind::Bool || kind > Kind::String)) {
-      throw Refusal{index.offset, concat("a value of type ", kind_name(kind), " cannot be an index or a key")};
+      throw Refusal{index.offset, concat("a value of type ", kind_name(kind), " cannot be an index or a key"), true};
     }
   }
 
@@ -70,7 +70,9 @@ class Planner {
     if (!evaluation.value.is(Kind::Error)) {
       become(node, evaluation.value);
     } else if (is_strict_) {
-      throw Refusal{node.children.empty() ? node.offset : node.source().offset, std::string(evaluation.value.text())};
+      const bool is_time = node.name == "duration" || node.name == "timestamp";
+      throw Refusal{node.source().offset, std::string(evaluation.value.text()),
+                    !is_time || node.source().op != Op::Literal};
     }
   }
 
@@ -86,9 +88,10 @@ class Planner {
     } else if (node.name == "in") {
       index_constants(node);
     } else if (node.name == "matches" || node.name == "find" || node.name == "findAll") {
-      node.pattern = compile(node.child(1));
+      node.pattern =
+          compile(node.child(1), !node.is_member || node.name != "matches" || node.child(1).op != Op::Literal);
       // The server takes the first argument for the pattern, even in `matches(text, pattern)`.
-      if (!node.is_member && node.source().op == Op::Literal) compile(node.source());
+      if (!node.is_member && node.source().op == Op::Literal) compile(node.source(), false);
     }
   }
 
@@ -105,12 +108,12 @@ class Planner {
     node.value = Datum::map(arena_, members);
   }
 
-  const Pattern* compile(const Node& source) {
+  const Pattern* compile(const Node& source, bool is_late) {
     if (!is_constant(&source) || !source.value.is(Kind::String)) return nullptr;
     std::string problem;
     std::optional<Pattern> pattern = Pattern::compile(source.value.text(), &problem);
     if (pattern) return patterns_.emplace_back(std::make_unique<Pattern>(std::move(*pattern))).get();
-    if (is_strict_) throw Refusal{source.offset, "not a valid regular expression: " + problem};
+    if (is_strict_) throw Refusal{source.offset, "not a valid regular expression: " + problem, is_late};
     return nullptr;
   }
 

@@ -19,7 +19,7 @@ struct Program::Compiled {
     } catch (Refusal& refusal) {
       const std::string_view before = expression.substr(0, refusal.offset);
       error = {std::move(refusal.message), static_cast<uint32_t>(1 + std::count(before.begin(), before.end(), '\n')),
-               static_cast<uint32_t>(1 + count_characters(before.substr(before.rfind('\n') + 1)))};
+               static_cast<uint32_t>(1 + count_characters(before.substr(before.rfind('\n') + 1))), refusal.is_late};
     }
   }
 

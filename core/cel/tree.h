@@ -77,6 +77,7 @@ struct Node {
 struct Refusal {
   uint32_t offset;
   std::string message;
+  bool is_late = false;
 };
 
 // The release whose libraries an expression may use.
@@ -108,7 +109,6 @@ Evaluation run(const Node& root, uint32_t local_count, Arena& arena, std::span<c
 // The property that an expression means by `spelling`, if any; a reserved word may be written plainly.
 std::optional<std::string> unescape_field(std::string_view spelling);
 const Field* find_field(const Type& object, std::string_view spelling);
-bool is_reserved_word(std::string_view word);
 // As Go's strconv.ParseFloat; nothing if the number is too large.
 std::optional<double> parse_double(std::string_view text);
 std::string_view kind_name(Kind kind);

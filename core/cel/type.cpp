@@ -116,7 +116,7 @@ std::optional<std::string> unescape_field(std::string_view spelling) {
 
 const Field* find_field(const Type& object, std::string_view spelling) {
   std::optional<std::string> unescaped;
-  if (spelling.find("__") != std::string_view::npos) {
+  if (!object.has_plain_names && spelling.find("__") != std::string_view::npos) {
     unescaped = unescape_field(spelling);
     if (!unescaped) return nullptr;
     spelling = *unescaped;

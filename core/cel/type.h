@@ -61,6 +61,7 @@ struct Type {
   // Of an Object. An open one has any field, of type dyn; a constructible one may be written as `name{field: value}`.
   bool is_open = false;
   bool is_constructible = false;
+  bool has_plain_names = false;  // its fields are spelt as they are, never escaped
   // For the cost estimate: the most items, entries or bytes that a value holds.
   uint64_t max_size = 0;
   // The fewest bytes that a value takes as JSON. Only for the host, which derives its parent's max_size from it.
@@ -96,6 +97,8 @@ constexpr Type object_of(std::string_view name, std::span<const Field> fields) {
 
 // As CEL writes it: "map(string, list(int))".
 std::string describe(const Type& type);
+
+bool is_reserved_word(std::string_view word);
 
 // How an expression spells a property ("a-b" is "a__dash__b"), or nothing if it cannot be reached.
 std::optional<std::string> escape_field(std::string_view name);

@@ -148,7 +148,11 @@ bool is_tiny(std::string_view number, char exponent_mark) {
 }  // namespace
 
 std::optional<double> parse_double(std::string_view text) {
-  const std::string lower = ascii_lower(text);
+  std::string lower = ascii_lower(text);
+  for (size_t i = lower.find('_'); i != std::string::npos; i = lower.find('_', i + 1)) {
+    if (i == 0 || !is_ascii_digit(lower[i - 1]) || !is_ascii_digit(lower[i + 1])) return std::nullopt;
+  }
+  std::erase(lower, '_');
   if (lower == "nan") return std::nan("");
   text = lower;
   const bool is_negative = take_char(text, '-');

@@ -159,7 +159,7 @@ class Formatter {
   }
 
   bool append_real(std::string& out, Clause clause, Datum value) {
-    double number = value.as_double();
+    double number = value.as_double() == 0 ? 0 : value.as_double();  // without the sign of -0
     if (value.is(Kind::String)) {
       const std::string_view word = value.text();
       if (word != "NaN" && word != "Infinity" && word != "-Infinity") return refuse(clause.verb, value);

@@ -106,6 +106,15 @@ Datum url_hostname(const Call& call) { return text_datum(call, url(call).hostnam
 Datum url_port(const Call& call) { return text_datum(call, url(call).port()); }
 Datum url_path(const Call& call) { return text_datum(call, url(call).escaped_path()); }
 
+// The server compares URLs as it would write them, which keeps a '?' that has nothing after it.
+Url comparable_url(Context& context, Datum value) {
+  Url result = parsed<Url>(context, value);
+  result.raw_path = result.escaped_path();
+  const std::string_view text = value.content<Spelling>()->text;
+  if (text.find('?') < text.find('#')) result.raw_query += '?';
+  return result;
+}
+
 Datum url_query(const Call& call) {
   auto pairs = url(call).query();
   std::stable_sort(pairs.begin(), pairs.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
@@ -348,11 +357,16 @@ Datum Datum::semver(Arena& arena, std::string_view text) {
   return Semver::parse(text) ? boxed(arena, Kind::Semver, Spelling{text}) : error("a value is not a version");
 }
 
-bool opaque_equal(Context& context, Datum left, Datum right) {
-  if (left.is(Kind::Format)) return left.content<NamedFormat>() == right.content<NamedFormat>();
-  if (left.is(Kind::Url)) return parsed<Url>(context, left) == parsed<Url>(context, right);
-  if (left.is(Kind::Ip) || left.is(Kind::Cidr)) return *left.content<Cidr>() == *right.content<Cidr>();
-  return order(context, left, right) == 0;
+Datum opaque_equal(Context& context, Datum left, Datum right) {
+  switch (left.kind()) {
+    case Kind::Format: return Datum::boolean(left.content<NamedFormat>() == right.content<NamedFormat>());
+    case Kind::Url: return Datum::boolean(comparable_url(context, left) == comparable_url(context, right));
+    case Kind::Ip:
+    case Kind::Cidr: return Datum::boolean(*left.content<Cidr>() == *right.content<Cidr>());
+    default:
+      if (right.content<Spelling>()->computed == nullptr) return Datum::boolean(order(context, left, right) == 0);
+      return Datum::error("Kubernetes cannot have the result of add() or sub() on the right of '=='; use compareTo()");
+  }
 }
 
 uint64_t opaque_size(Datum value) {
