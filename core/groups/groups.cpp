@@ -1,21 +1,22 @@
 #include "core/groups/groups.h"
 
 // Each folder of core/groups/ defines one `extern constexpr Group`, and has a line here.
-#define KUBELITH_GROUPS(GROUP) \
-  GROUP(kCertificatesGroup)    \
-  GROUP(kClusterGroup)         \
-  GROUP(kFlowControlGroup)     \
-  GROUP(kRbacGroup)            \
-  GROUP(kReviewsGroup)         \
-  GROUP(kApiExtensionsGroup)   \
-  GROUP(kPodGroup)             \
-  GROUP(kCoreGroup)            \
-  GROUP(kStorageGroup)         \
-  GROUP(kAppsGroup)            \
-  GROUP(kAutoscalingGroup)     \
-  GROUP(kBatchGroup)           \
-  GROUP(kNetworkingGroup)      \
-  GROUP(kPolicyGroup)          \
+#define KUBELITH_GROUPS(GROUP)       \
+  GROUP(kCertificatesGroup)          \
+  GROUP(kClusterGroup)               \
+  GROUP(kFlowControlGroup)           \
+  GROUP(kRbacGroup)                  \
+  GROUP(kReviewsGroup)               \
+  GROUP(kApiExtensionsGroup)         \
+  GROUP(kPodGroup)                   \
+  GROUP(kCoreGroup)                  \
+  GROUP(kStorageGroup)               \
+  GROUP(kAppsGroup)                  \
+  GROUP(kAutoscalingGroup)           \
+  GROUP(kBatchGroup)                 \
+  GROUP(kNetworkingGroup)            \
+  GROUP(kPolicyGroup)                \
+  GROUP(kAdmissionRegistrationGroup) \
   /* end of list */
 
 namespace kubelith {

@@ -1,0 +1,43 @@
+// The CEL expressions of admission policies and webhooks. They are compiled and type-checked, never run.
+#pragma once
+
+#include <vector>
+
+#include "core/cel/cel.h"
+#include "core/gen/admissionregistration_v1.h"
+#include "core/rules/checker.h"
+#include "core/rules/string_set.h"
+
+namespace kubelith::admissionregistration {
+
+// What an expression is for, which decides what it may refer to and what it must yield.
+enum class Purpose : uint8_t { Condition, Variable, Message, Annotation, ApplyConfiguration, JsonPatch };
+
+class Expressions {
+ public:
+  // `has_variables` says whether the name `variables` exists; check_variables() gives it its fields.
+  Expressions(Checker& c, bool has_params, bool has_variables);
+  Expressions(const Expressions&) = delete;
+  Expressions& operator=(const Expressions&) = delete;
+
+  // `stored` holds the expressions that the previous object had in that place; those may use the newest libraries.
+  void check(String expression, Purpose purpose, const StringSet& stored) { compile(expression, purpose, stored); }
+  void check_variables(List<v1::Variable> variables, const StringSet& stored);
+
+ private:
+  // The type that the expression has as a variable.
+  const cel::Type* compile(String expression, Purpose purpose, const StringSet& stored);
+
+  Checker& c_;
+  bool has_params_;
+  bool has_variables_;
+  std::vector<cel::Field> fields_;
+  cel::Type variables_;
+};
+
+void check_match_conditions(Checker& c, List<v1::MatchCondition> conditions, bool has_params, const StringSet& stored);
+
+// Reports an expression that is unset or blank, and returns whether it is neither.
+bool require_expression(Checker& c, String expression);
+
+}  // namespace kubelith::admissionregistration
