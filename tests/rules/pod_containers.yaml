@@ -195,6 +195,7 @@ cases:
               - {name: e, valueFrom: {resourceFieldRef: {resource: limits.memory, divisor: 1e3}}}
               - {name: f, valueFrom: {resourceFieldRef: {resource: limits.cpu, divisor: '+1'}}}
               - {name: g, valueFrom: {resourceFieldRef: {resource: limits.cpu, divisor: '01'}}}
+              - {name: h, valueFrom: {resourceFieldRef: {resource: limits.cpu, divisor: 1000E}}}
     errors:
       - spec.containers[0].env[1].valueFrom.resourceFieldRef.divisor Invalid
       - spec.containers[0].env[3].valueFrom.resourceFieldRef.resource NotSupported

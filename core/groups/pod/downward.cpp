@@ -103,9 +103,10 @@ void check_resource_field_selector(Checker& c, core::v1::ResourceFieldSelector s
                            " cannot be read: use \"limits.\" or \"requests.\" and then cpu, "
                            "memory, ephemeral-storage or hugepages-SIZE"));
   }
-  const std::string_view divisor = selector.divisor().text();
-  if (resource.empty() || (resource == "cpu" ? divisor == "1" || divisor == "1m" : is_byte_unit(divisor))) return;
-  if (quantity_of(selector.divisor()).is_zero()) return;
+  if (resource.empty() || !selector.divisor().is_set()) return;
+  // The server goes by how it would write the amount back.
+  const std::string divisor = quantity_of(selector.divisor()).to_string();
+  if (divisor == "0" || (resource == "cpu" ? divisor == "1" || divisor == "1m" : is_byte_unit(divisor))) return;
   c.invalid(
       selector.divisor(), "downward-divisor"_rule,
       resource == "cpu" ? "use 1 or 1m for cpu" : "use 1 with at most a suffix, from 1k to 1E or from 1Ki to 1Ei");
