@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from schema import emit_cpp, emit_project, emit_python, model
+from schema import emit_cgo, emit_cpp, emit_project, emit_python, model
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -13,6 +13,7 @@ EMITTERS = [
     emit_cpp.emit,
     emit_python.emit,
     emit_project.emit,
+    emit_cgo.emit,
 ]
 
 

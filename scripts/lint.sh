@@ -19,7 +19,7 @@ echo 'lint: Go'
 unformatted=$(sources '*.go' | xargs gofmt -l)
 [[ -z $unformatted ]] || { echo "not formatted: $unformatted" && exit 1; }
 for module in $(sources go.mod '*/go.mod'); do
-  (cd "$(dirname "$module")" && go vet ./...)
+  (cd "$(dirname "$module")" && go vet -tags kubelith_prebuilt ./...)
 done
 
 echo 'lint: C and C++'

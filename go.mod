@@ -1,0 +1,3 @@
+module github.com/kubelith/kubelith
+
+go 1.24.0

@@ -1,0 +1,123 @@
+// Package native is the only one that calls the C ABI. It copies what it gets into Go memory.
+package native
+
+// #cgo CFLAGS: -I${SRCDIR}/../../../capi/include -I${SRCDIR}/../../..
+// #include "calls.h"
+import "C"
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+	"unsafe"
+
+	_ "github.com/kubelith/kubelith" // the headers
+)
+
+// Finding has the fields of kubelith.Finding.
+type Finding struct {
+	Field, Reason, Rule, Message string
+	Line, Column                 int
+}
+
+// Outcome is what a call gave.
+type Outcome struct {
+	Errors, Warnings []Finding
+	JSON             []byte
+}
+
+// ReadError is text that cannot be read.
+type ReadError Finding
+
+func (e *ReadError) Error() string {
+	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Message)
+}
+
+// Version is that of the library.
+func Version() string { return C.GoString(C.kl_version()) }
+
+// Releases lists the supported releases of Kubernetes, oldest first.
+func Releases() (releases []string) {
+	for i := C.size_t(0); C.kl_release_at(i) != nil; i++ {
+		releases = append(releases, C.GoString(C.kl_release_at(i)))
+	}
+	return releases
+}
+
+func borrowed(text C.kl_str) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(text.data)), text.size)
+}
+
+// lend gives NULL for a nil slice, and only for that.
+func lend(data []byte) (*C.char, C.size_t) {
+	return (*C.char)(unsafe.Pointer(unsafe.SliceData(data))), C.size_t(len(data))
+}
+
+// terminated gives a C string in Go memory.
+func terminated(text string) (*C.char, error) {
+	if strings.Contains(text, "\x00") {
+		return nil, fmt.Errorf("kubelith: %q has a NUL in it", text)
+	}
+	data, _ := lend(append([]byte(text), 0))
+	return data, nil
+}
+
+func copyFinding(f C.finding) Finding {
+	return Finding{
+		Field: string(borrowed(f.field)), Reason: string(borrowed(f.reason)), Rule: string(borrowed(f.rule)),
+		Message: string(borrowed(f.message)), Line: int(f.line), Column: int(f.column),
+	}
+}
+
+func copyFindings(findings []C.finding) (copies []Finding) {
+	for _, finding := range findings {
+		copies = append(copies, copyFinding(finding))
+	}
+	return copies
+}
+
+// take copies and frees what finish() returned.
+func take(o C.outcome) (Outcome, error) {
+	if o.is_held == 0 {
+		return Outcome{}, nil
+	}
+	defer C.free_outcome(o)
+	switch o.status {
+	case C.KL_OK:
+	case C.KL_ERROR_INPUT:
+		failure := ReadError(copyFinding(o.failure))
+		failure.Reason = "Unreadable"
+		return Outcome{}, &failure
+	case C.KL_ERROR_MEMORY:
+		return Outcome{}, errors.New("kubelith: out of memory")
+	default:
+		return Outcome{}, fmt.Errorf("kubelith: %s", borrowed(o.failure.message))
+	}
+	findings := unsafe.Slice(o.findings, o.error_count+o.warning_count)
+	return Outcome{
+		Errors:   copyFindings(findings[:o.error_count]),
+		Warnings: copyFindings(findings[o.error_count:]),
+		JSON:     bytes.Clone(borrowed(o.text)),
+	}, nil
+}
+
+// try makes a call that gives nothing but a status.
+func try(call func(failure **C.kl_error) C.kl_status) error {
+	var failure *C.kl_error
+	status := call(&failure)
+	if status == C.KL_OK {
+		return nil
+	}
+	_, err := take(C.finish(C.outcome{status: status, error: failure}, nil))
+	return err
+}
+
+// tryWith makes such a call with a C string.
+func tryWith(text string, call func(text *C.char, failure **C.kl_error) C.kl_status) error {
+	argument, err := terminated(text)
+	if err != nil {
+		return err
+	}
+	return try(func(failure **C.kl_error) C.kl_status { return call(argument, failure) })
+}
