@@ -150,6 +150,10 @@ bool has_reachable_rules(const Node& schema) {
 }
 
 int64_t check_rules(const Reporter& reporter, const Node& schema, Value previous, bool ratchets, int64_t budget) {
+  if (schema.cel_type == nullptr && !schema.source.x_kubernetes_validations().empty()) {
+    reporter.report(reporter.root(), Reason::Invalid, "cel-rule-compile"_rule,
+                    "the rules cannot be run, since CEL has no type for this value");
+  }
   RuleRunner runner(reporter, budget);
   const Pairing nothing_yet;
   runner.visit(schema, reporter.root(), previous, ratchets ? &nothing_yet : nullptr);

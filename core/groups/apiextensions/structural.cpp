@@ -16,7 +16,11 @@ bool says_something(JSONSchemaProps schema, View keyword) {
 }
 
 // The server's structural form has no example and no externalDocs, so those never count.
+// It keeps these three lists even if they are empty.
 bool has_only(JSONSchemaProps schema, std::initializer_list<View> allowed) {
+  if (schema.required().is_set() || schema.x_kubernetes_list_map_keys().is_set() ||
+      schema.x_kubernetes_validations().is_set())
+    return false;
   for (const Value& slot : schema.raw().fields()) {
     if (&slot == schema.example().slot() || &slot == schema.external_docs().slot()) continue;
     const bool is_allowed =
