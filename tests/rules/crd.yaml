@@ -1,0 +1,277 @@
+base:
+  apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata: {name: pumps.garden.example.com}
+  spec:
+    group: garden.example.com
+    scope: Namespaced
+    names: {kind: Pump, plural: pumps}
+    versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+cases:
+  - name: defaults
+    patch: {}
+    stored:
+      spec.names.singular: pump
+      spec.names.listKind: PumpList
+      spec.conversion.strategy: None
+      status.storedVersions: [v1]
+  - name: name is not plural and group
+    patch: {metadata: {name: pump.garden.example.com}}
+    errors: [metadata.name Invalid]
+  - name: group without a dot
+    patch: {metadata: {name: pumps.garden}, spec: {group: garden}}
+    errors: [spec.group Invalid]
+  - name: protected group
+    patch: {metadata: {name: pumps.garden.k8s.io}, spec: {group: garden.k8s.io}}
+    errors: ['metadata.annotations[api-approved.kubernetes.io] Required']
+  - name: protected group with a bad approval
+    patch:
+      metadata:
+        name: pumps.garden.k8s.io
+        annotations: {api-approved.kubernetes.io: soon}
+      spec: {group: garden.k8s.io}
+    errors: ['metadata.annotations[api-approved.kubernetes.io] Invalid']
+  - name: protected group with a waiver
+    patch:
+      metadata:
+        name: pumps.garden.k8s.io
+        annotations: {api-approved.kubernetes.io: unapproved}
+      spec: {group: garden.k8s.io}
+  - name: bad names
+    patch: {spec: {scope: Global, names: {listKind: Pump, shortNames: [P], categories: [1a]}}}
+    errors:
+      - spec.names.categories[0] Invalid
+      - spec.names.listKind Invalid
+      - spec.names.shortNames[0] Invalid
+      - spec.scope NotSupported
+  - name: no kind
+    patch: {spec: {names: {kind: null}}}
+    errors: [spec.names.kind Required, spec.names.listKind Required, spec.names.singular Required]
+  - name: no versions
+    patch: {spec: {versions: []}}
+    errors: [spec.versions Invalid, status.storedVersions Invalid]
+  - name: bad first version name
+    patch: {spec: {versions: [{name: V1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}
+    errors: [spec.version Invalid, 'spec.versions[0].name Invalid']
+  - name: repeated version
+    patch:
+      spec:
+        versions:
+        - name: v1
+          served: true
+          storage: true
+          schema:
+            openAPIV3Schema: {type: object}
+        - name: v1
+          served: true
+          storage: true
+          schema:
+            openAPIV3Schema: {type: object}
+    errors: [spec.versions Invalid, status.storedVersions Invalid]
+  - name: no schema
+    patch: {spec: {versions: [{name: v1, served: true, storage: true}]}}
+    errors: ['spec.versions[0].schema.openAPIV3Schema Required']
+  - name: warning without deprecation
+    patch:
+      spec:
+        versions:
+        - name: v1
+          served: true
+          storage: true
+          schema:
+            openAPIV3Schema: {type: object}
+          deprecationWarning: old
+    errors: ['spec.versions[0].deprecationWarning Invalid']
+  - name: warning with a line break
+    patch:
+      spec:
+        versions:
+        - name: v1
+          served: true
+          storage: true
+          schema:
+            openAPIV3Schema: {type: object}
+          deprecated: true
+          deprecationWarning: 'a
+      
+            b'
+    errors: ['spec.versions[0].deprecationWarning Invalid']
+  - name: shared schema
+    patch:
+      spec:
+        versions:
+        - name: v1
+          served: true
+          storage: true
+          schema:
+            openAPIV3Schema:
+              type: object
+              properties:
+                spec: {}
+        - name: v2
+          served: true
+          storage: false
+          schema:
+            openAPIV3Schema:
+              type: object
+              properties:
+                spec: {}
+    errors: ['spec.validation.openAPIV3Schema.properties[spec].type Required']
+  - name: schemas that differ
+    patch:
+      spec:
+        versions:
+        - name: v1
+          served: true
+          storage: true
+          schema:
+            openAPIV3Schema: {type: object}
+        - name: v2
+          served: true
+          storage: false
+          schema:
+            openAPIV3Schema:
+              type: object
+              properties:
+                spec: {}
+    errors: ['spec.versions[1].schema.openAPIV3Schema.properties[spec].type Required']
+  - name: printer column
+    patch:
+      spec:
+        versions:
+        - name: v1
+          served: true
+          storage: true
+          schema:
+            openAPIV3Schema: {type: object}
+          additionalPrinterColumns:
+          - {type: text, format: big, jsonPath: spec}
+    errors:
+      - spec.additionalPrinterColumns[0].JSONPath Invalid
+      - spec.additionalPrinterColumns[0].format Invalid
+      - spec.additionalPrinterColumns[0].name Required
+      - spec.additionalPrinterColumns[0].type Invalid
+  - name: scale paths
+    patch:
+      spec:
+        versions:
+        - name: v1
+          served: true
+          storage: true
+          schema:
+            openAPIV3Schema: {type: object}
+          subresources:
+            scale: {specReplicasPath: .status.n, labelSelectorPath: .metadata.labels}
+    errors:
+      - spec.subresources.scale.labelSelectorPath Invalid
+      - spec.subresources.scale.specReplicasPath Invalid
+      - spec.subresources.scale.statusReplicasPath Required
+  - name: root keyword with status
+    patch:
+      spec:
+        versions:
+        - name: v1
+          served: true
+          storage: true
+          schema:
+            openAPIV3Schema: {type: object, minProperties: 1}
+          subresources:
+            status: {}
+    errors: [spec.validation.openAPIV3Schema Invalid]
+  - name: selectable fields
+    patch:
+      spec:
+        versions:
+        - name: v1
+          served: true
+          storage: true
+          schema:
+            openAPIV3Schema:
+              type: object
+              properties:
+                spec: {type: string}
+          selectableFields:
+          - {jsonPath: .spec}
+          - {jsonPath: .spec}
+          - {jsonPath: .other}
+    errors: ['spec.selectableFields[1].jsonPath Duplicate', 'spec.selectableFields[2].jsonPath Invalid']
+  - name: selectable fields that differ under one schema
+    patch:
+      spec:
+        versions:
+        - name: v1
+          served: true
+          storage: true
+          schema:
+            openAPIV3Schema:
+              type: object
+              properties:
+                spec: {type: string}
+          selectableFields:
+          - {jsonPath: .spec}
+        - name: v2
+          served: true
+          storage: false
+          schema:
+            openAPIV3Schema:
+              type: object
+              properties:
+                spec: {type: string}
+    errors: ['spec.versions[0].selectableFields Invalid']
+  - name: preserveUnknownFields
+    patch: {spec: {preserveUnknownFields: true}}
+    errors: [spec.preserveUnknownFields Invalid]
+  - name: webhook strategy alone
+    patch: {spec: {conversion: {strategy: Webhook}}}
+    errors: [spec.conversion.conversionReviewVersions Required, spec.conversion.webhookClientConfig Required]
+  - name: webhook without the strategy
+    patch: {spec: {conversion: {strategy: None, webhook: {clientConfig: {}, conversionReviewVersions: [v1]}}}}
+    errors: [spec.conversion.conversionReviewVersions Forbidden, spec.conversion.webhookClientConfig Forbidden]
+  - name: webhook service
+    patch:
+      spec:
+        conversion:
+          strategy: Webhook
+          webhook:
+            clientConfig:
+              service: {name: a, path: x, port: 0}
+            conversionReviewVersions: [v2, v2]
+    errors:
+      - spec.conversion.conversionReviewVersions Invalid
+      - spec.conversion.conversionReviewVersions[1] Invalid
+      - spec.conversion.webhookClientConfig.service.name Required
+      - spec.conversion.webhookClientConfig.service.path Invalid
+      - spec.conversion.webhookClientConfig.service.port Invalid
+  - name: webhook over http
+    patch:
+      spec:
+        conversion:
+          strategy: Webhook
+          webhook:
+            clientConfig: {url: 'http://hook.example.com'}
+            conversionReviewVersions: [v1]
+    errors: [spec.conversion.webhookClientConfig.url Invalid]
+  - name: changed scope and kind
+    patch: {spec: {scope: Cluster, names: {kind: Tap}}}
+    previous: {}
+    errors: [spec.names.kind Invalid, spec.scope Invalid]
+  - name: stored version removed
+    patch: {spec: {versions: [{name: v2, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}
+    previous: {}
+    errors: ['status.storedVersions[0] Invalid']
+  - name: new storage version
+    patch:
+      spec:
+        versions:
+        - name: v1
+          served: true
+          storage: false
+          schema:
+            openAPIV3Schema: {type: object}
+        - name: v2
+          served: true
+          storage: true
+          schema:
+            openAPIV3Schema: {type: object}
+    previous: {}
+    stored: {status.storedVersions: [v1, v2], metadata.generation: 2}
