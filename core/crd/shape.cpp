@@ -11,6 +11,12 @@ namespace {
 
 using Kind = Value::Kind;
 
+// Go writes a whole double without a fraction, and with no more digits than it takes to tell it from the next.
+[[gnu::noinline]] Value rewritten(Arena& arena, double number) {
+  const std::optional<int64_t> whole = number == std::trunc(number) ? parse_int64(format_double(number)) : std::nullopt;
+  return whole ? Value::integer(arena, *whole) : Value::number(arena, number);
+}
+
 Value copy_counting(Arena& arena, Value value, size_t& count) {
   ++count;
   if (value.is(Kind::Map)) {
@@ -23,10 +29,7 @@ Value copy_counting(Arena& arena, Value value, size_t& count) {
     for (Value& item : copy.items()) item = copy_counting(arena, item, count);
     return copy;
   }
-  if (!value.is(Kind::Double)) return value;
-  const double number = value.as_double();
-  return number == std::trunc(number) && std::abs(number) < 0x1p63 ? Value::integer(arena, static_cast<int64_t>(number))
-                                                                   : value;
+  return value.is(Kind::Double) ? rewritten(arena, value.as_double()) : value;
 }
 
 enum class Pruning : uint8_t {
