@@ -10,12 +10,7 @@ import pytest
 
 from tests.test_rules import KUBELITH, ROOT
 
-CASES = [
-    json.loads(line)
-    for line in (ROOT / "tests/data/cel_rules.jsonl")
-    .read_text(encoding="utf-8")
-    .splitlines()
-]
+CASES = [json.loads(line) for line in (ROOT / "tests/data/cel_rules.jsonl").read_text(encoding="utf-8").splitlines()]
 OUTCOMES = {
     "crd-rule-compile": "compile_error",
     "crd-rule-optional-old-self": "compile_error",
@@ -76,11 +71,7 @@ def outcomes(tmp_path_factory):
     files = {
         "crds.json": [definition(n, case) for n, case in numbered],
         "objects.json": [resource(n, case.get("self")) for n, case in numbered],
-        "previous.json": [
-            resource(n, case["oldSelf"], uid="stored")
-            for n, case in numbered
-            if "oldSelf" in case
-        ],
+        "previous.json": [resource(n, case["oldSelf"], uid="stored") for n, case in numbered if "oldSelf" in case],
     }
     for name, objects in files.items():
         (folder / name).write_text("".join(json.dumps(item) + "\n" for item in objects))
@@ -99,9 +90,7 @@ def outcomes(tmp_path_factory):
     return list(zip(results[: len(CASES)], results[len(CASES) :], strict=True))
 
 
-@pytest.mark.parametrize(
-    "number", range(len(CASES)), ids=[case["id"] for case in CASES]
-)
+@pytest.mark.parametrize("number", range(len(CASES)), ids=[case["id"] for case in CASES])
 def test_rule(outcomes, number):
     case = CASES[number]
     of_definition, of_object = outcomes[number]

@@ -3,6 +3,7 @@
 import json
 import resource
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -18,7 +19,10 @@ spec:
   names: {kind: Pump, plural: pumps}
   versions:
 """
-STACK_BYTES = 512 << 10
+CMAKE_CACHE = Path(KUBELITH).parents[1] / "CMakeCache.txt"
+IS_OPTIMISED = CMAKE_CACHE.exists() and "CMAKE_BUILD_TYPE:STRING=Release" in CMAKE_CACHE.read_text()
+# The promise of 512 KiB is for an optimised build.
+STACK_BYTES = (512 if IS_OPTIMISED else 2048) << 10
 
 
 def version(spec, name="v1", storage=True, served=True, **more):
@@ -143,6 +147,12 @@ def test_conditions_that_multiply_are_stopped(run):
     spec = {"type": "string", "allOf": [{}] * 2000}
     _, [result] = run("--schema", "crd", "object", crd=crd(spec), object=pump("a" * 200_000))
     assert rules(result["errors"]) == ["schema-too-costly"]
+
+
+def test_patterns_that_are_too_large_together_are_refused(run):
+    spec = {"type": "string", "allOf": [{"pattern": rf"\pL{{100}}{number}"} for number in range(400)]}
+    _, [result] = run("crd", crd=crd(spec))
+    assert set(rules(result["errors"])) == {"crd-pattern"}
 
 
 def nested(opening, inner, closing, depth=980):

@@ -69,6 +69,8 @@ std::optional<Pattern> Pattern::compile(std::string_view source, std::string* er
 
 std::string_view Pattern::source() const { return program_->source; }
 
+size_t Pattern::size() const { return static_cast<size_t>(program_->expression.ProgramSize()); }
+
 bool Pattern::search(std::string_view text) const {
   return program_->expression.Match(piece(text), 0, text.size(), RE2::UNANCHORED, nullptr, 0);
 }

@@ -17,6 +17,8 @@ class Pattern {
   static std::optional<Pattern> compile(std::string_view source, std::string* error = nullptr);
 
   std::string_view source() const;
+  // In instructions: a measure of the time and memory that compiling it took.
+  size_t size() const;
 
   // Whether some part of `text` matches.
   bool search(std::string_view text) const;

@@ -64,8 +64,8 @@ Reached follow(View object, std::string_view path) {
 
 }  // namespace
 
-void check_values(const Reporter& reporter, const Node& schema, Value previous) {
-  for (const Failure& failure : match(reporter.checker().arena(), schema, reporter.root().view(), previous)) {
+void check_values(const Reporter& reporter, const Node& schema, Value previous, uint64_t* steps) {
+  for (const Failure& failure : match(reporter.checker().arena(), schema, reporter.root().view(), previous, steps)) {
     reporter.report(failure.at, reporter.field(failure.is_unplaced ? "" : failure.path, KeyStyle::Dotted),
                     failure.reason, failure.rule, failure.message);
   }

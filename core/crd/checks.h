@@ -6,8 +6,8 @@
 
 namespace kubelith::crd {
 
-// The OpenAPI keywords. The parts that are unchanged from `previous`, unless that is absent, are forgiven.
-void check_values(const Reporter& reporter, const Node& schema, Value previous = {});
+// The OpenAPI keywords: match() in values.h, with its failures reported.
+void check_values(const Reporter& reporter, const Node& schema, Value previous = {}, uint64_t* steps = nullptr);
 
 // That no x-kubernetes-list-type set or map has an item twice.
 void check_keyed_lists(const Reporter& reporter, const Node& schema);

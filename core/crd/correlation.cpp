@@ -11,6 +11,9 @@ uint64_t mix(uint64_t seed, uint64_t next) {
   return product ^ (product >> 29);
 }
 
+uint64_t hash_value(Value value);
+uint64_t hash_entry(const Entry& entry) { return mix(hash_value(entry.key) + 1, hash_value(entry.value)); }
+
 // Values that are equal() have the same hash.
 uint64_t hash_value(Value value) {
   uint64_t hash = 0;
@@ -22,7 +25,7 @@ uint64_t hash_value(Value value) {
       for (const Value item : value.items()) hash = mix(hash + 1, hash_value(item));
       return hash;
     case Value::Kind::Map:
-      for (const Entry& entry : value.entries()) hash += mix(hash_value(entry.key) + 1, hash_value(entry.value));
+      for (const Entry& entry : value.entries()) hash += hash_entry(entry);
       return hash;
     default: return mix(static_cast<uint64_t>(value.kind()) << 1, value.as_bool() ? 1 : 0);
   }
@@ -64,16 +67,27 @@ size_t ItemIndex::find(Value item) const {
   return kNotFound;
 }
 
+bool ItemIndex::is_key(const Entry& entry) const {
+  return std::binary_search(keys_.begin(), keys_.end(), entry.key.as_string());
+}
+
 uint64_t ItemIndex::hash_identity(Value item) const {
   if (keys_.empty()) return hash_value(item);
   uint64_t hash = 0;
-  for (const std::string_view key : keys_) hash = mix(hash + 1, hash_value(item.get(key)));
+  for (const Entry& entry : item.entries()) {
+    if (is_key(entry)) hash += hash_entry(entry);
+  }
   return hash;
 }
 
 bool ItemIndex::same_identity(Value a, Value b) const {
   if (keys_.empty()) return a.kind() == b.kind() && equal(a, b);
-  return std::all_of(keys_.begin(), keys_.end(), [&](std::string_view key) { return equal(a.get(key), b.get(key)); });
+  const auto has_keys_of = [&](Value one, Value other) {
+    return std::all_of(other.entries().begin(), other.entries().end(), [&](const Entry& entry) {
+      return !is_key(entry) || equal(entry.value, one.get(entry.key.as_string()));
+    });
+  };
+  return has_keys_of(a, b) && has_keys_of(b, a);
 }
 
 PreviousItems::PreviousItems(Arena& arena, const Node& list, Value previous)

@@ -10,7 +10,7 @@
 
 namespace kubelith::crd {
 
-// Finds the items of a list by the values of `keys` or, if there are none, by their whole value.
+// Finds the items of a list by the values of its sorted `keys` or, if there are none, by their whole value.
 class ItemIndex {
  public:
   static constexpr size_t kNotFound = ~size_t{0};
@@ -26,6 +26,7 @@ class ItemIndex {
     size_t position;
   };
 
+  bool is_key(const Entry& entry) const;
   uint64_t hash_identity(Value item) const;
   bool same_identity(Value a, Value b) const;
 

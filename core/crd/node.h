@@ -86,7 +86,7 @@ struct Node {
   bool is_embedded_resource = false;
   bool is_int_or_string = false;
   cel::ListSemantics list_type = cel::ListSemantics::Atomic;
-  std::vector<std::string_view> list_map_keys;
+  std::vector<std::string_view> list_map_keys;  // sorted
   uint8_t features = 0;
   // Null if CEL has no type for it, or if the whole schema has no rules.
   const cel::Type* cel_type = nullptr;

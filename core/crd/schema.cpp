@@ -15,6 +15,8 @@ using apiextensions::v1::ValidationRule;
 
 // From this release on, a format counts only with a type that it suits, and numbers have formats too.
 constexpr Release kTypedFormats = 36;
+// A few bytes, such as \pL{1000}, can compile to a million instructions.
+constexpr size_t kMaxPatternInstructions = 2'000'000;
 constexpr size_t kOldSelf = 1;  // among a rule's variables
 
 uint8_t type_bit(std::string_view name) {
@@ -128,12 +130,7 @@ void Schema::add_children(Node& node) {
   node.types = node.is_int_or_string && purpose_ == Purpose::Objects ? kInteger | kString : type_bit(source.type());
   node.nullable = source.nullable().value();
   read_format(node);
-  if (source.pattern().is_set()) {
-    const auto [entry, is_new] = patterns_.try_emplace(source.pattern());
-    PatternOrProblem& compiled = entry->second;
-    if (is_new) compiled.pattern = Pattern::compile(source.pattern(), &compiled.problem);
-    if (compiled.pattern) node.pattern = &*compiled.pattern;
-  }
+  if (source.pattern().is_set()) node.pattern = compile_pattern(source.pattern());
   node.length = size_range(source.min_length(), source.max_length());
   node.item_count = size_range(source.min_items(), source.max_items());
   node.member_count = size_range(source.min_properties(), source.max_properties());
@@ -153,6 +150,7 @@ void Schema::add_children(Node& node) {
   if (source.x_kubernetes_list_type() == "map") {
     node.list_type = cel::ListSemantics::Map;
     for (const String key : source.x_kubernetes_list_map_keys()) node.list_map_keys.push_back(key);
+    std::sort(node.list_map_keys.begin(), node.list_map_keys.end());
   }
   if (node.is_embedded_resource) node.features |= kEmbeddedResources;
   if (node.list_type != cel::ListSemantics::Atomic) node.features |= kKeyedLists;
@@ -160,6 +158,20 @@ void Schema::add_children(Node& node) {
     node.features |= kRules;
     has_rules_ = true;
   }
+}
+
+const Pattern* Schema::compile_pattern(std::string_view text) {
+  const auto [entry, is_new] = patterns_.try_emplace(text);
+  PatternOrProblem& compiled = entry->second;
+  if (is_new && pattern_instructions_ > kMaxPatternInstructions) {
+    compiled.problem = "the schema's patterns are too large together";
+  } else if (is_new) {
+    compiled.pattern = Pattern::compile(text, &compiled.problem);
+    if (compiled.pattern) pattern_instructions_ += compiled.pattern->size();
+    // RE2 finds that out only by doing the work.
+    if (compiled.problem.starts_with("pattern too large")) pattern_instructions_ += kMaxPatternInstructions + 1;
+  }
+  return compiled.pattern ? &*compiled.pattern : nullptr;
 }
 
 void Schema::read_format(Node& node) const {

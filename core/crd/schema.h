@@ -57,6 +57,7 @@ class Schema {
   Node* add_node(apiextensions::v1::JSONSchemaProps source);
   void add_children(Node& node);
   void read_keywords(Node& node);
+  const Pattern* compile_pattern(std::string_view text);
   void read_format(Node& node) const;
   void add_rules(const Node& node, const cel::Type* inherited, bool is_under_rule);
   void compile_rules(Node& node, const cel::Type* type);
@@ -67,6 +68,7 @@ class Schema {
   std::deque<Node> nodes_;
   std::deque<std::vector<CompiledRule>> rules_;
   std::unordered_map<std::string_view, PatternOrProblem> patterns_;
+  size_t pattern_instructions_ = 0;
   bool has_rules_ = false;
   const Node* root_ = nullptr;
 };

@@ -108,7 +108,9 @@ bool is_multiple(Value number, double factor, bool as_integers) {
 
 class Matcher {
  public:
-  explicit Matcher(Arena& arena) : arena_(arena) {}
+  Matcher(Arena& arena, uint64_t steps) : arena_(arena), steps_(steps) {}
+
+  uint64_t steps() const { return steps_; }
 
   std::vector<Failure> run(const Node& schema, View value, Value previous) {
     visit(schema, Trail(value.slot()), previous);
@@ -369,13 +371,16 @@ class Matcher {
   size_t failure_count_ = 0;  // with those that were not kept
   size_t trials_ = 0;         // calls of try_match() under way
   uint64_t score_ = 0;
-  uint64_t steps_ = 0;
+  uint64_t steps_;
 };
 
 }  // namespace
 
-std::vector<Failure> match(Arena& arena, const Node& schema, View value, Value previous) {
-  return Matcher(arena).run(schema, value, previous);
+std::vector<Failure> match(Arena& arena, const Node& schema, View value, Value previous, uint64_t* steps) {
+  Matcher matcher(arena, steps != nullptr ? *steps : 0);
+  std::vector<Failure> failures = matcher.run(schema, value, previous);
+  if (steps != nullptr) *steps = matcher.steps();
+  return failures;
 }
 
 }  // namespace kubelith::crd

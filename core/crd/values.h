@@ -24,7 +24,9 @@ struct Failure {
 };
 
 // Empty if `value` matches; else at most about Checker::kMaxFindings failures. If `previous` is not absent, the
-// failures of each part that is unchanged from it are forgiven.
-std::vector<Failure> match(Arena& arena, const Node& schema, View value, Value previous = {});
+// failures of each part that is unchanged from it are forgiven. Calls that pass the same count of `steps` share
+// one limit.
+std::vector<Failure> match(Arena& arena, const Node& schema, View value, Value previous = {},
+                           uint64_t* steps = nullptr);
 
 }  // namespace kubelith::crd

@@ -58,7 +58,7 @@ class DefaultsCheck {
       c_.invalid(written, "crd-default-metadata"_rule,
                  "with this default, the resource's apiVersion, kind or metadata would be invalid");
     }
-    if (is_clean()) crd::check_values(reporter, node);
+    if (is_clean()) crd::check_values(reporter, node, {}, &match_steps_);
     if (!is_clean() || !node.has(crd::kRules)) return;
 
     // A default must pass as an update that leaves it alone, and as a new value.
@@ -91,6 +91,7 @@ class DefaultsCheck {
   Checker& c_;
   const Node& root_;
   bool must_be_pruned_;
+  uint64_t match_steps_ = 0;
   int64_t budget_ = crd::kObjectCostBudget;
 };
 

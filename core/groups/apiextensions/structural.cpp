@@ -109,7 +109,7 @@ class StructureCheck {
     if (!schema.pattern().is_set()) return;
     if (const std::string_view problem = compiled_.pattern_problem(schema.pattern()); !problem.empty()) {
       c_.invalid(schema.pattern(), "crd-pattern"_rule,
-                 concat("this is not a regular expression in Go's syntax: ", quote(problem)));
+                 concat("this does not compile as a regular expression in Go's syntax: ", quote(problem)));
     }
   }
 
