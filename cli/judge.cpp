@@ -112,10 +112,11 @@ void Judge::judge_object(const Object& object, Result& result) const {
 }
 
 void Judge::judge_in_each_release(const Object& object, const Object* previous, Result& result) const {
-  if (validators_.size() == 1) return validators_.front().check(object, previous, result);
+  const auto is_ignored = [&](const Finding& error) { return error.rule != kMissingSchemaRule && policy_.ignores(result, error); };
+  if (validators_.size() == 1) return validators_.front().check_past(object, previous, is_ignored, result);
   for (const Validator& validator : validators_) {
     Result one;
-    validator.check(object, previous, one);
+    validator.check_past(object, previous, is_ignored, one);
     merge(result.errors, one.errors, validator.release());
     merge(result.warnings, one.warnings, validator.release());
   }

@@ -1,7 +1,9 @@
 #include "cli/library.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "capi/private/checks.h"
 #include "cli/command.h"
 #include "core/base/text.h"
 
@@ -17,14 +19,8 @@ Finding copy_of(const kl_finding* finding) {
           kl_finding_column(finding)};
 }
 
-// Frees `report`.
-void take_findings(kl_report* report, Result& result) {
-  const Handle<kl_report, kl_report_free> owner(report);
-  for (size_t i = 0; i < kl_report_error_count(report); ++i)
-    result.errors.push_back(copy_of(kl_report_error(report, i)));
-  for (size_t i = 0; i < kl_report_warning_count(report); ++i) {
-    result.warnings.push_back(copy_of(kl_report_warning(report, i)));
-  }
+bool is_of_decoding(const Finding& error) {
+  return error.reason == "UnknownField" || error.reason == "TypeMismatch" || error.reason.starts_with("Bad");
 }
 
 std::string_view newest_release() {
@@ -43,6 +39,15 @@ void check(kl_status status, kl_error*& error) {
 std::string take_text(kl_buffer* buffer) {
   const Handle<kl_buffer, kl_buffer_free> owner(buffer);
   return std::string(view(kl_buffer_text(buffer)));
+}
+
+void take_findings(kl_report* report, Result& result) {
+  const Handle<kl_report, kl_report_free> owner(report);
+  for (size_t i = 0; i < kl_report_error_count(report); ++i)
+    result.errors.push_back(copy_of(kl_report_error(report, i)));
+  for (size_t i = 0; i < kl_report_warning_count(report); ++i) {
+    result.warnings.push_back(copy_of(kl_report_warning(report, i)));
+  }
 }
 
 std::string_view Value::text() const {
@@ -69,6 +74,20 @@ void Object::describe(Result& result) const {
   result.kind = kind();
   result.namespace_name = metadata["namespace"].text();
   result.name = metadata["name"].text();
+}
+
+std::string Object::pointer_to(std::string_view field) const {
+  kl_buffer* pointer = nullptr;
+  kl_error* error = nullptr;
+  check(kl_document_pointer(handle(), {field.data(), field.size()}, &pointer, &error), error);
+  return take_text(pointer);
+}
+
+Object Object::without(std::span<const kl_str> fields) const {
+  kl_document* copy = nullptr;
+  kl_error* error = nullptr;
+  check(kl_document_without(handle(), fields.data(), fields.size(), &copy, &error), error);
+  return Object(copy);
 }
 
 Reader::Reader(std::string_view bytes, Mode mode, kl_stream_place place) {
@@ -150,6 +169,30 @@ void Validator::check(const Object& object, const Object* previous, Result& resu
   const kl_document* before = previous != nullptr ? previous->handle() : nullptr;
   cli::check(kl_validator_check(handle(), object.handle(), before, &report, &error), error);
   take_findings(report, result);
+}
+
+void Validator::check_past(const Object& object, const Object* previous, const std::function<bool(const Finding&)>& is_ignored,
+                           Result& result) const {
+  check(object, previous, result);
+  // A report holds only so many findings, so one round may not see all that is to be left out.
+  constexpr int kMostRounds = 16;
+  Object remainder = object;
+  for (int round = 0; round < kMostRounds; ++round) {
+    std::vector<kl_str> fields;
+    for (const Finding& error : result.errors) {
+      if (is_of_decoding(error) && is_ignored(error)) fields.push_back({error.field.data(), error.field.size()});
+    }
+    if (fields.empty()) break;
+    remainder = remainder.without(fields);
+    Result again;
+    check(remainder, previous, again);
+    // A repeated key is in the text, of which the first report told.
+    const auto is_of_text = [](const Finding& warning) { return warning.rule == kRepeatedKeyRule; };
+    std::erase_if(result.warnings, std::not_fn(is_of_text));
+    std::remove_copy_if(again.warnings.begin(), again.warnings.end(), std::back_inserter(result.warnings), is_of_text);
+    result.errors = std::move(again.errors);
+  }
+  std::erase_if(result.errors, is_ignored);
 }
 
 void Validator::dry_run(const Object& object, const Object* previous, kl_format format, Result& result) const {

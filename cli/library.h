@@ -3,6 +3,7 @@
 
 #include <kubelith.h>
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -33,6 +34,11 @@ void check(kl_status status, kl_error*& error);
 // Frees `buffer`.
 std::string take_text(kl_buffer* buffer);
 
+// Adds the report's findings to `result`, and frees it.
+void take_findings(kl_report* report, Result& result);
+
+inline constexpr std::string_view kRepeatedKeyRule = "repeated-key";
+
 enum class Mode : unsigned { Kubectl = 0, Server = KL_READ_SERVER_MODE };
 
 // What is absent, or of another kind, reads as empty.
@@ -57,6 +63,9 @@ class Object {
   Value value() const { return {kl_document_root(handle())}; }
   // Sets the result's line and names.
   void describe(Result& result) const;
+  // `field` is a finding's.
+  std::string pointer_to(std::string_view field) const;
+  Object without(std::span<const kl_str> fields) const;
 
  private:
   std::shared_ptr<kl_document> handle_;
@@ -111,6 +120,10 @@ class Validator {
   std::string identity(const Object& object) const;
   // These add their findings to `result`. `previous` may be null.
   void check(const Object& object, const Object* previous, Result& result) const;
+  // As check(), less the errors that are ignored. A field that cannot be decoded stops the server's other checks,
+  // so if its error is ignored, the object is judged again without it.
+  void check_past(const Object& object, const Object* previous, const std::function<bool(const Finding&)>& is_ignored,
+                  Result& result) const;
   void dry_run(const Object& object, const Object* previous, kl_format format, Result& result) const;
 
  private:

@@ -11,7 +11,7 @@ namespace kubelith::cli {
 namespace {
 
 constexpr const Command* kCommands[] = {
-    &kValidateCommand, &kDryRunCommand, &kPlaceCommand, &kDrainCommand, &kCompletionCommand,
+    &kValidateCommand, &kDryRunCommand, &kPlaceCommand, &kDrainCommand, &kRulesCommand, &kKubeconformCommand, &kCompletionCommand,
 };
 
 const Command& find_command(std::string_view name) {
@@ -50,8 +50,10 @@ int main(int count, char** values) {
   using namespace kubelith::cli;
   std::signal(SIGPIPE, SIG_IGN);
   try {
-    const std::vector<std::string_view> words(values + 1, values + count);
-    return run(words);
+    const std::vector<std::string_view> words(values, values + count);
+    const bool is_kubeconform = kubelith::split(words.at(0), '/').back() == kKubeconformCommand.name;
+    const auto rest = std::span(words).subspan(1);
+    return is_kubeconform ? kKubeconformCommand.run(Arguments(kKubeconformCommand, rest)) : run(rest);
   } catch (const Failure& failure) {
     complain(failure.what());
     return failure.status;

@@ -13,6 +13,8 @@ std::optional<Piece> PieceCutter::next() {
     file.kept = nullptr;
     rest_ = contents_ ? contents_->bytes() : "";
     place_ = {};
+    // For a request body, the file's name stands in for the Content-Type.
+    if (mode_ == Mode::Server && extension_of(file.path) == ".json") place_.syntax = KL_SYNTAX_JSON;
   }
   const kl_stream_place place = place_;
   const size_t size = mode_ == Mode::Server ? rest_.size() : kl_stream_cut(rest_.data(), rest_.size(), least_, &place_);

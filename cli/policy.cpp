@@ -10,7 +10,7 @@
 namespace kubelith::cli {
 namespace {
 
-constexpr std::string_view kMissingSchemaRule = "no-schema";
+constexpr const char* kRejectedKindRule = "rejected-kind";
 
 bool contains(const std::vector<std::string_view>& list, std::string_view item) {
   return std::find(list.begin(), list.end(), item) != list.end();
@@ -27,6 +27,13 @@ std::string as_path(std::string_view field) {
 
 }  // namespace
 
+std::vector<std::string_view> rule_ids() {
+  std::vector<std::string_view> ids = {kRejectedKindRule};
+  for (size_t i = 0; kl_rule_at(i) != nullptr; ++i) ids.emplace_back(kl_rule_at(i));
+  std::sort(ids.begin(), ids.end());
+  return ids;
+}
+
 bool lists_kind(const std::vector<std::string_view>& kinds, const Result& result) {
   return !kinds.empty() &&
          (contains(kinds, result.kind) || contains(kinds, concat(result.api_version, '/', result.kind)));
@@ -38,6 +45,10 @@ Policy::Policy(const Arguments& arguments)
       ignored_rules_(arguments.list(kIgnoreRuleFlag)),
       missing_schema_(arguments.value(kMissingSchemaFlag)),
       warnings_are_errors_(arguments.has(kWarningsAsErrorsFlag)) {
+  for (const std::string_view rule : ignored_rules_) {
+    const std::vector<std::string_view> known = rule_ids();
+    if (!contains(known, rule)) throw Failure(concat("there is no rule ", quote(rule), did_you_mean(rule, known)));
+  }
   for (const std::string_view field : arguments.list(kIgnoreFieldFlag)) {
     const size_t colon = field.find_first_of(":.[");
     const bool has_kind = colon != std::string_view::npos && field[colon] == ':';
@@ -51,7 +62,7 @@ bool Policy::settles(Result& result) const {
     result.skip_reason = "its kind is in --skip-kind";
   } else if (lists_kind(rejected_kinds_, result)) {
     result.errors.push_back(
-        {"kind", "FieldValueForbidden", "rejected-kind", "this kind is in --reject-kind", result.line, 1});
+        {"kind", "FieldValueForbidden", kRejectedKindRule, "this kind is in --reject-kind", result.line, 1});
   }
   return !result.skip_reason.empty() || !result.is_valid();
 }

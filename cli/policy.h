@@ -19,6 +19,11 @@ inline constexpr Flag kIgnoreFieldFlag{"ignore-field", "[KIND:]FIELD",
                                        "Drop the findings at or under a field; * is any key or index"};
 inline constexpr Flag kWarningsAsErrorsFlag{"warnings-as-errors", "", "Let a warning make its object invalid"};
 
+inline constexpr std::string_view kMissingSchemaRule = "no-schema";
+
+// The library's and the command's own, sorted.
+std::vector<std::string_view> rule_ids();
+
 // Whether `kinds` has the result's kind, alone or after its apiVersion.
 bool lists_kind(const std::vector<std::string_view>& kinds, const Result& result);
 

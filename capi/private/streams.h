@@ -11,6 +11,8 @@
 extern "C" {
 #endif
 
+enum { KL_SYNTAX_UNDECIDED = 0, KL_SYNTAX_JSON = 1, KL_SYNTAX_YAML = 2 };
+
 /** Where a piece stands in its stream. All zeros is the start. */
 typedef struct kl_stream_place {
   uint32_t lines_before;

@@ -14,6 +14,14 @@ Subject one_object(const kl_document& document, const char* name) {
   return {document.document.get(), document.object};
 }
 
+// The server writes a number from its value, so 1.0 comes back as 1, and digits past a double's are lost.
+void forget_number_literals(Arena& arena, Value& value) {
+  if (value.is(Value::Kind::Double)) value = Value::number(arena, value.as_double());
+  for (Value& item : value.items()) forget_number_literals(arena, item);
+  for (Entry& entry : value.entries()) forget_number_literals(arena, entry.value);
+  for (Value& field : value.fields()) forget_number_literals(arena, field);
+}
+
 const kl_finding* finding_at(const std::vector<Finding>& findings, size_t index) {
   return index < findings.size() ? reinterpret_cast<const kl_finding*>(&findings[index]) : nullptr;
 }
@@ -107,7 +115,11 @@ kl_status kl_validator_dry_run(const kl_validator* self, const kl_document* docu
     Value value;
     auto findings = std::make_unique<kl_report>();
     findings->report = non_null(self, "self")->validator.dry_run(scratch, subject, before, value);
-    if (!value.is_absent()) stored_out = document_of(value);
+    if (!value.is_absent()) {
+      value = clone(scratch, value);
+      forget_number_literals(scratch, value);
+      stored_out = document_of(value);
+    }
     report_out = findings.release();
   });
 }

@@ -316,6 +316,10 @@ class JsonReader::Parser {
 
     const bool is_list = may_be_list(name, depth) && holds_only_items(value);
     if (depth == 0) document_->is_list = is_list;
+    if (depth > 0 && is_list) {
+      document_->notices.push_back({offset_of(token), true, "nested-list",
+                                    "kubectl refuses a list inside a list; move its items to the outer one"});
+    }
     if (!is_list) {
       document_->objects.resize(first_object);
       document_->objects.push_back(

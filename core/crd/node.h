@@ -48,6 +48,17 @@ struct Bound {
   bool is_exclusive;
 };
 
+// What JSON Schema has and a CRD's schema does not. A node with these is matched without the server's leniencies.
+struct JsonSchemaKeywords {
+  bool has_unique_items = false;
+  std::vector<const Node*> first_items;
+  const Node* other_items = nullptr;
+  std::vector<std::pair<const Pattern*, const Node*>> pattern_properties;
+  const Node* other_members = nullptr;  // those that neither a property nor a pattern names
+  bool forbids_other_members = false;
+  const Node* keys = nullptr;
+};
+
 // A node borrows its text, values and patterns. Whoever builds nodes from something other than a CRD, to pass to
 // match() in values.h, can leave `source` and all that follows it alone.
 struct Node {
@@ -77,6 +88,7 @@ struct Node {
   std::vector<const Node*> any_of;
   std::vector<const Node*> one_of;
   const Node* negation = nullptr;
+  JsonSchemaKeywords* json_schema = nullptr;
 
   // The schema as written, with its description and its properties in their own order.
   apiextensions::v1::JSONSchemaProps source;

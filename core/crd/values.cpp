@@ -43,7 +43,7 @@ uint8_t types_of(Value value) {
 bool has_right_type(const Node& node, Value value) {
   if (value.is(Kind::Null)) return node.types == 0 || node.nullable;
   if ((node.types & types_of(value)) != 0) return true;
-  if (node.format.empty()) return node.types == 0;
+  if (node.format.empty() || node.json_schema != nullptr) return node.types == 0;
   // With a format, the server takes any string or list unless it wants a number.
   if (value.is(Kind::String) || value.is(Kind::List)) return (node.types & (kInteger | kNumber)) == 0;
   return false;
@@ -147,7 +147,8 @@ class Matcher {
     check_own_keywords(node, at);
     if (value.is(Kind::Map)) visit_members(node, at, previous);
     if (value.is(Kind::List) && node.items != nullptr) visit_items(node, at, previous);
-    if (!value.is(Kind::Null) && has_alternatives(node)) visit_alternatives(node, at);
+    if (node.json_schema != nullptr) visit_json_schema_children(node, at);
+    if (has_alternatives(node) && (!value.is(Kind::Null) || node.json_schema != nullptr)) visit_alternatives(node, at);
 
     if (failure_count_ > failed_before && is_unchanged(arena_, node, value, previous)) {
       failure_count_ = failed_before;
@@ -170,6 +171,48 @@ class Matcher {
     const PreviousItems before(arena_, node, previous);
     const std::span<const Value> items = at.value().items();
     for (size_t i = 0; i < items.size(); ++i) visit(*node.items, at.item(i), before.of(items[i]));
+  }
+
+  [[gnu::noinline]] void visit_json_schema_children(const Node& node, const Trail& at) {
+    const JsonSchemaKeywords& keywords = *node.json_schema;
+    const std::span<const Value> items = at.value().items();
+    for (size_t i = 0; i < items.size(); ++i) {
+      const Node* schema = i < keywords.first_items.size() ? keywords.first_items[i] : keywords.other_items;
+      if (schema != nullptr) visit(*schema, at.item(i), {});
+    }
+    if (keywords.has_unique_items) check_unique(at);
+    for (const Entry& entry : at.value().entries()) {
+      const std::string_view name = entry.key.as_string();
+      bool is_named = node.property(name) != nullptr;
+      steps_ += keywords.pattern_properties.size();
+      for (const auto& [pattern, schema] : keywords.pattern_properties) {
+        if (!pattern->search(name)) continue;
+        is_named = true;
+        visit(*schema, at.member(entry, true), {});
+      }
+      if (!is_named && keywords.other_members != nullptr) visit(*keywords.other_members, at.member(entry, true), {});
+      if ((!is_named && keywords.forbids_other_members) ||
+          (keywords.keys != nullptr && !try_match(*keywords.keys, Trail(&entry.key)).matched)) {
+        fail_key(at, name);
+      }
+    }
+  }
+
+  [[gnu::noinline]] void check_unique(const Trail& at) {
+    const ItemIndex index(arena_, at.value(), {});
+    const std::span<const Value> items = at.value().items();
+    steps_ += items.size();
+    for (size_t i = 0; i < items.size(); ++i) {
+      const size_t first = index.find(items[i]);
+      if (first == i) continue;
+      fail(at.item(i), Reason::Duplicate, "schema-unique-items"_rule,
+           [&] { return concat("repeats item ", first, ": remove one"); });
+    }
+  }
+
+  void fail_key(const Trail& at, std::string_view name) {
+    fail(at, Reason::Invalid, "schema-additional-property"_rule,
+         [&] { return concat("remove ", quote(name), ": the schema allows no such key"); });
   }
 
   static bool has_alternatives(const Node& node) {
@@ -253,7 +296,8 @@ class Matcher {
 
     const std::span<const Value> choices = node.allowed_values;
     if (choices.empty()) return;
-    const auto found = std::find_if(choices.begin(), choices.end(), [&](Value c) { return is_choice(value, c); });
+    const auto is_chosen = node.json_schema != nullptr ? equal : is_choice;
+    const auto found = std::find_if(choices.begin(), choices.end(), [&](Value c) { return is_chosen(value, c); });
     steps_ += (found - choices.begin()) / 4;
     if (found == choices.end()) {
       fail(at, Reason::NotSupported, "schema-enum"_rule, [&] { return describe_choices(value, choices); });
@@ -325,7 +369,7 @@ class Matcher {
       fail_width(node, at, Value::number(arena_, limit));
       return false;
     }
-    return at.value().is(Kind::Int);
+    return at.value().is(Kind::Int) && node.json_schema == nullptr;
   }
 
   void fail_width(const Node& node, const Trail& at, Value number) {
@@ -352,9 +396,7 @@ class Matcher {
 
     if (!node.allows_additional.value_or(true)) {
       for (const Entry& entry : object.entries()) {
-        if (node.property(entry.key.as_string()) != nullptr) continue;
-        fail(at, Reason::Invalid, "schema-additional-property"_rule,
-             [&] { return concat("remove ", quote(entry.key.as_string()), ": the schema allows no such key"); });
+        if (node.property(entry.key.as_string()) == nullptr) fail_key(at, entry.key.as_string());
       }
     }
     for (const Value name : node.required) {

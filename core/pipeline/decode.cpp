@@ -48,6 +48,13 @@ std::string_view advice(Shape wanted, Kind found) {
   return "";
 }
 
+// The server keeps only the low 32 bits of an exponent.
+bool exponent_wraps(std::string_view text, const Quantity& amount) {
+  if (amount.format() != Quantity::Format::kExponent) return false;
+  const int64_t exponent = parse_int64(text.substr(text.find_last_of("eE") + 1)).value_or(0);
+  return exponent != static_cast<int32_t>(exponent);
+}
+
 class Decoder {
  public:
   Decoder(Checker& checker, const Catalog& catalog, const DecodeOptions& options)
@@ -231,9 +238,18 @@ class Decoder {
         written.is(Kind::String) && (had_escapes(written.as_string()) ||
                                      std::any_of(text.begin(), text.end(), [](unsigned char c) { return c < ' '; }));
     if (const auto amount = Quantity::parse(trim_space(text)); amount && !escaped) {
-      // Past "E" the canonical text loses its power of ten, so rules must see such an amount as written.
       const std::string canonical = amount->to_string();
-      return copied(options_.as_stored || Quantity::parse(canonical) == amount ? canonical : trim_space(text));
+      const bool wraps = exponent_wraps(trim_space(text), *amount);
+      if (!wraps && Quantity::parse(canonical) == amount) return copied(canonical);
+      const std::string loss =
+          concat("the server would store ", quote(text), " as ", quote(canonical), "; use a smaller amount");
+      if (wraps) {
+        c_.report(View(&written), Reason::BadQuantity, "quantity"_rule, loss);
+        return {};
+      }
+      // Past "E" the canonical text loses its power of ten, but the server checks the amount as written.
+      if (!options_.as_stored) c_.warn(View(&written), "advice-quantity-lost"_rule, loss);
+      return copied(trim_space(text));
     }
     c_.report(View(&written), Reason::BadQuantity, "quantity"_rule,
               concat(text.empty() && !written.is(Kind::String) ? std::string(describe(written.kind())) : quote(text),

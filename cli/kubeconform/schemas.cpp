@@ -1,0 +1,162 @@
+#include "cli/kubeconform/schemas.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <system_error>
+
+#include "cli/command.h"
+#include "cli/kubeconform/http.h"
+#include "cli/kubeconform/sha256.h"
+#include "cli/output.h"
+#include "core/base/text.h"
+
+namespace kubelith::cli::kubeconform {
+namespace {
+
+constexpr size_t kNone = std::string_view::npos;
+constexpr std::string_view kDefaultLayout =
+    "/{{.NormalizedKubernetesVersion}}-standalone{{.StrictSuffix}}/{{.ResourceKind}}{{.KindSuffix}}.json";
+
+bool is_url(std::string_view location) { return location.starts_with("http://") || location.starts_with("https://"); }
+
+// A manifest's kind and apiVersion become part of a path or URL, and must not lead it elsewhere.
+bool is_safe_name(std::string_view name) {
+  return name.find("..") == kNone && std::all_of(name.begin(), name.end(), [](char c) {
+           return is_ascii_letter(c) || is_ascii_digit(c) || c == '.' || c == '-' || c == '_';
+         });
+}
+
+std::optional<std::string> read_file(const std::string& path) {
+  try {
+    return std::string(Contents(path).bytes());
+  } catch (const std::system_error& error) {
+    if (error.code() == std::errc::no_such_file_or_directory || error.code() == std::errc::not_a_directory) return std::nullopt;
+    throw Failure(concat("failed to open schema at ", path, ": ", error.code().message()));
+  }
+}
+
+// Under another name first, so that a run beside this one never reads half a file.
+void write_file(const std::string& path, std::string_view text) {
+  std::string temporary = path + ".XXXXXX";
+  const int descriptor = mkstemp(temporary.data());
+  const bool is_written = descriptor >= 0 && fchmod(descriptor, 0644) == 0 &&
+                          write(descriptor, text.data(), text.size()) == static_cast<ssize_t>(text.size()) &&
+                          std::rename(temporary.c_str(), path.c_str()) == 0;
+  if (!is_written) complain(concat("warning: cannot write ", path, ": ", std::strerror(errno)));
+  if (descriptor < 0) return;
+  close(descriptor);
+  if (!is_written) unlink(temporary.c_str());
+}
+
+bool is_json_object(std::string_view text) {
+  return trim_space(text).starts_with('{') && !Reader(text, Mode::Server).next().error;
+}
+
+}  // namespace
+
+SchemaFinder::SchemaFinder(const Settings& settings) : settings_(settings) {
+  for (const std::string_view location : settings.schema_locations) {
+    // All that the default location has is built in.
+    if (location == "default") continue;
+    templates_.push_back(concat(location, location.ends_with("json") ? "" : kDefaultLayout));
+    expand(templates_.back(), "v1", "Pod");
+  }
+}
+
+std::string SchemaFinder::expand(std::string_view location, std::string_view api_version, std::string_view kind) const {
+  const std::vector<std::string_view> parts = split(api_version, '/');
+  const std::pair<std::string_view, std::string> variables[] = {
+      {".NormalizedKubernetesVersion", concat(settings_.release == "master" ? "" : "v", settings_.release)},
+      {".StrictSuffix", settings_.is_strict ? "-strict" : ""},
+      {".ResourceKind", ascii_lower(kind)},
+      {".ResourceAPIVersion", std::string(parts.back())},
+      {".Group", std::string(parts.front())},
+      {".KindSuffix", ascii_lower(concat('-', split(parts[0], '.')[0], parts.size() > 1 ? concat('-', parts[1]) : ""))},
+  };
+  std::string out;
+  for (std::string_view rest = location;;) {
+    const size_t open = rest.find("{{");
+    out += rest.substr(0, open);
+    if (open == kNone) return out;
+    const size_t close = rest.find("}}", open);
+    const std::string_view name = close == kNone ? "" : trim_space(rest.substr(open + 2, close - open - 2));
+    const auto* variable = std::find_if(std::begin(variables), std::end(variables), [&](const auto& known) { return known.first == name; });
+    if (variable == std::end(variables)) throw Failure(concat("-schema-location has an unknown variable at ", quote(rest.substr(open))));
+    out += variable->second;
+    rest.remove_prefix(close + 2);
+  }
+}
+
+const FoundSchema& SchemaFinder::find(std::string_view api_version, std::string_view kind) {
+  std::unique_lock lock(mutex_);
+  Search& search = searches_[concat(api_version, '\n', kind)];
+  lock.unlock();
+  std::call_once(search.done, [&] {
+    const std::vector<std::string_view> parts = split(api_version, '/');
+    if (parts.size() > 2 || !is_safe_name(parts.front()) || !is_safe_name(parts.back()) || !is_safe_name(kind)) return;
+    for (const std::string& location : templates_) {
+      if (!search.found.schema && search.found.failure.empty()) try_location(expand(location, api_version, kind), search.found);
+    }
+  });
+  return search.found;
+}
+
+void SchemaFinder::try_location(const std::string& location, FoundSchema& found) const {
+  struct Fetcher {
+    const SchemaFinder& finder;
+    FoundSchema& found;
+    std::string location;
+    std::optional<std::string> text;
+  } fetcher{*this, found};
+  const kl_fetch fetch = [](void* context, const char* wanted, kl_str* text) {
+    auto& self = *static_cast<Fetcher*>(context);
+    try {
+      self.location = wanted;
+      self.text = self.finder.fetch(self.location);
+    } catch (const std::exception& failure) {
+      self.found.failure = failure.what();
+      return 0;
+    }
+    if (self.text) *text = {self.text->data(), self.text->size()};
+    return self.text ? 1 : 0;
+  };
+  kl_json_schema* schema = nullptr;
+  kl_error* error = nullptr;
+  const kl_status status = kl_json_schema_new(location.c_str(), fetch, &fetcher, &schema, &error);
+  const Handle<kl_error, kl_error_free> owner(error);
+  found.schema.reset(schema);
+  const std::string_view problem = view(kl_error_message(error));
+  if (status == KL_ERROR_INPUT && !is_url(fetcher.location)) {
+    found.failure = concat("the schema at ", fetcher.location, " is not JSON: line ", kl_error_line(error), ": ", problem);
+  } else if (status == KL_ERROR_IO && fetcher.location != location) {
+    found.passed_over = concat(location, " refers to ", fetcher.location, ", which is missing");
+  } else if (status != KL_OK && status != KL_ERROR_IO) {
+    found.passed_over = concat(location, " cannot be used: ", problem);
+  }
+}
+
+std::optional<std::string> SchemaFinder::fetch(const std::string& location) const {
+  if (is_url(location)) return download(location);
+  return read_file(location.substr(location.starts_with("file://") ? 7 : location.starts_with("file:") ? 5 : 0));
+}
+
+std::optional<std::string> SchemaFinder::download(const std::string& url) const {
+  const std::string cached = settings_.cache.empty() ? "" : concat(settings_.cache, '/', sha256_hex(url));
+  if (std::optional<std::string> text = read_file(cached); text && is_json_object(*text)) return text;
+  Response response;
+  try {
+    response = http_get(url, settings_.skips_tls_check, settings_.timeout_seconds);
+  } catch (const Failure& failure) {
+    throw Failure(concat("failed downloading schema at ", url, ": ", failure.what()));
+  }
+  if (response.status == 404) return std::nullopt;
+  if (response.status != 200) throw Failure(concat("failed downloading schema at ", url, ": HTTP status ", response.status));
+  if (!cached.empty() && is_json_object(response.body)) write_file(cached, response.body);
+  return std::move(response.body);
+}
+
+}  // namespace kubelith::cli::kubeconform

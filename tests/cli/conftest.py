@@ -1,0 +1,44 @@
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture(scope="session")
+def binary():
+    path = Path(os.environ.get("KUBELITH", ROOT / "build/bin/kubelith")).resolve()
+    assert path.exists(), f"build {path} first, or set KUBELITH"
+    return path
+
+
+@pytest.fixture
+def kubelith(binary, tmp_path):
+    """Runs the command in the test's own folder."""
+
+    def run(*arguments, stdin="", env=None):
+        return subprocess.run(
+            [binary, *map(str, arguments)],
+            input=stdin,
+            cwd=tmp_path,
+            env={**os.environ, **(env or {})},
+            capture_output=True,
+            encoding="utf-8",
+            timeout=120,
+        )
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes files in the test's own folder, from a mapping of path to text."""
+
+    def write_files(files):
+        for name, text in files.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text(text, encoding="utf-8")
+
+    return write_files
