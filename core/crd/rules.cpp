@@ -30,14 +30,16 @@ class RuleRunner {
 
   // `above` is null if nothing is forgiven.
   void visit(const Node& node, const Trail& at, Value previous, const Pairing* above) {
-    if (budget_ < 0 || node.cel_type == nullptr || at.value().is(Value::Kind::Null)) return;
+    if (budget_ < 0 || at.value().is(Value::Kind::Null)) return;
     const Pairing own{&node, at.value(), previous};
     const Pairing* pairing = above != nullptr && !previous.is_absent() ? &own : above;
-    if (!node.rules.empty()) run_rules(node, at, previous, pairing);
+    if (!node.source.x_kubernetes_validations().empty()) run_rules(node, at, previous, pairing);
 
     const bool has_item_rules = node.items != nullptr && node.items->has(kRules);
     const PreviousItems before(arena_, node, has_item_rules ? previous : Value());
     for_each_child_with(kRules, node, at, [&](const Node& child, const Trail& place) {
+      const bool is_property = &child != node.items && &child != node.additional;
+      if (is_property && (node.cel_type == nullptr || child.cel_type == nullptr)) return;
       // An object's own kind and apiVersion are never forgiven.
       const bool is_type = at.is_root() && (place.key() == "kind" || place.key() == "apiVersion");
       visit(child, place, &child == node.items ? before.of(place.value()) : previous.get(place.key()),
@@ -47,11 +49,14 @@ class RuleRunner {
 
  private:
   [[gnu::noinline]] void run_rules(const Node& node, const Trail& at, Value previous, const Pairing* pairing) {
+    if (node.cel_type == nullptr) {
+      return reporter_.report(at, Reason::Invalid, "cel-rule-compile"_rule,
+                              "the rules cannot be run, since CEL has no type for this value");
+    }
     if (budget_ == 0) return stop(at, "the object's rules have used up their budget");
     const bool has_previous = !previous.is_absent() && !previous.is(Value::Kind::Null);
-    const Datum self = Datum::of_document(arena_, at.value(), *node.cel_type);
-    const Datum old_self = has_previous ? Datum::of_document(arena_, previous, *node.cel_type)
-                                        : Datum::error("there is no previous value");
+    const Datum self = read(node, at.value());
+    const Datum old_self = has_previous ? read(node, previous) : Datum::error("there is no previous value");
 
     for (const CompiledRule& rule : node.rules) {
       if (!rule.condition.problem.empty()) {
@@ -76,6 +81,13 @@ class RuleRunner {
       }
       if (budget_ < 0) return;
     }
+  }
+
+  // A value of the wrong type gets this far if an update leaves it unchanged.
+  Datum read(const Node& node, Value value) const {
+    if (node.is_int_or_string && !value.is(Value::Kind::Int) && !value.is(Value::Kind::String))
+      return Datum::error("the value is neither an integer nor a string");
+    return Datum::of_document(arena_, value, *node.cel_type);
   }
 
   bool pay(const cel::Evaluation& evaluation) {
@@ -150,10 +162,6 @@ bool has_reachable_rules(const Node& schema) {
 }
 
 int64_t check_rules(const Reporter& reporter, const Node& schema, Value previous, bool ratchets, int64_t budget) {
-  if (schema.cel_type == nullptr && !schema.source.x_kubernetes_validations().empty()) {
-    reporter.report(reporter.root(), Reason::Invalid, "cel-rule-compile"_rule,
-                    "the rules cannot be run, since CEL has no type for this value");
-  }
   RuleRunner runner(reporter, budget);
   const Pairing nothing_yet;
   runner.visit(schema, reporter.root(), previous, ratchets ? &nothing_yet : nullptr);

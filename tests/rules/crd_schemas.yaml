@@ -479,3 +479,19 @@ cases:
                   x-kubernetes-validations:
                   - {rule: self.sort() == self}
     release: '1.35'
+  - name: rule on the untyped item of a default
+    patch:
+      spec:
+        versions:
+          - name: v1
+            served: true
+            storage: true
+            schema:
+              openAPIV3Schema:
+                type: object
+                properties:
+                  spec:
+                    type: array
+                    default: [1]
+                    items: {x-kubernetes-preserve-unknown-fields: true, x-kubernetes-validations: [{rule: self == 1}]}
+    errors: ['spec.validation.openAPIV3Schema.properties[spec].default[0] Invalid']

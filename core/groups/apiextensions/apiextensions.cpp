@@ -252,6 +252,11 @@ void check_all_selectable_fields(Checker& c, Spec spec, Spec previous, const Ver
                            "the server takes this only with a schema, and only if the versions differ in both their "
                            "schemas and their selectableFields, or in neither");
         }
+        if (const View keyword = find_unsupported_keyword(schema_of(version)); keyword.is_set()) {
+          const std::string field = is_shared ? "spec.schema.openAPIV3Schema" : c.field(schema_of(version));
+          c.invalid(Path(keyword).as(field), "crd-selectable-field"_rule,
+                    "fields cannot be selected in a schema that has this keyword");
+        }
         const Version before = is_shared ? previous.versions()[0] : previous_versions[version.name()];
         check_selectable_fields(c, fields, schema_of(version),
                                 c.release() >= 35 && same(fields, before.selectable_fields()));

@@ -33,7 +33,10 @@ bool has_only(JSONSchemaProps schema, std::initializer_list<View> allowed) {
 // `[{type: integer}, {type: string}]`, the one place where a choice may have a type.
 bool is_int_or_string_choice(List<JSONSchemaProps> choices) {
   const auto is_just = [](JSONSchemaProps schema, std::string_view type) {
-    return schema.type() == type && has_only(schema, {schema.type()});
+    const auto additional = schema.additional_properties();
+    const bool is_map = additional.record().is_set() || additional.alternative().value();
+    return schema.type() == type && !is_map && !schema.properties().is_set() &&
+           has_only(schema, {schema.type(), additional});
   };
   return choices.size() == 2 && is_just(choices[0], "integer") && is_just(choices[1], "string");
 }
