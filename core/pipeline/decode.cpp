@@ -340,6 +340,10 @@ class Decoder {
                  ? concat(lacking, "; it came in 1.", field.releases.since)
                  : concat(lacking, "; the last release with it is 1.", field.releases.until);
     }
+    if (type_name == "DeviceConstraint" && name == "matchExpression") {
+      return "matchExpression is the earlier name of cel.expression, which needs the feature gate "
+             "DRACELDeviceConstraint; no release of Kubernetes has either";
+    }
     std::vector<std::string_view> known;
     for_each_field(~catalog_.plan(type_id).unknown, [&](size_t i) {
       if (i < type.field_count) known.push_back(type.fields()[i].name);

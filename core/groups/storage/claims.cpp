@@ -233,8 +233,7 @@ void warn_of_class_annotation(Checker& c, Map<String> annotations) {
          "this annotation is deprecated: use spec.storageClassName");
 }
 
-void check_claim_template(Checker& c, PersistentVolumeClaimTemplate claim) {
-  const meta::v1::ObjectMeta metadata = claim.metadata();
+void check_claim_template_metadata(Checker& c, meta::v1::ObjectMeta metadata) {
   check_labels(c, metadata.labels());
   check_annotations(c, metadata.annotations());
   const Rename misspelt(c, metadata.uid(), Path(metadata.uid()).up().child("uID"));
@@ -247,6 +246,10 @@ void check_claim_template(Checker& c, PersistentVolumeClaimTemplate claim) {
     c.forbidden(field, "claim-template-metadata"_rule,
                 "a claim's template takes only labels and annotations: remove this");
   }
+}
+
+void check_claim_template(Checker& c, PersistentVolumeClaimTemplate claim) {
+  check_claim_template_metadata(c, claim.metadata());
   check_claim_spec(c, claim.spec());
 }
 

@@ -11,6 +11,8 @@ void check_claim_spec(Checker& c, core::v1::PersistentVolumeClaimSpec spec,
                       core::v1::PersistentVolumeClaimSpec previous = {});
 void warn_of_claim_spec(Checker& c, core::v1::PersistentVolumeClaimSpec spec);
 
+// Also of a ResourceClaimTemplate.
+void check_claim_template_metadata(Checker& c, meta::v1::ObjectMeta metadata);
 // The template of a pod's ephemeral volume.
 void check_claim_template(Checker& c, core::v1::PersistentVolumeClaimTemplate claim);
 
