@@ -17,22 +17,7 @@
   GROUP(kNetworkingGroup)            \
   GROUP(kPolicyGroup)                \
   GROUP(kAdmissionRegistrationGroup) \
-#define KUBELITH_GROUPS(GROUP) \
-  GROUP(kCertificatesGroup)    \
-  GROUP(kClusterGroup)         \
-  GROUP(kFlowControlGroup)     \
-  GROUP(kRbacGroup)            \
-  GROUP(kReviewsGroup)         \
-  GROUP(kApiExtensionsGroup)   \
-  GROUP(kPodGroup)             \
-  GROUP(kCoreGroup)            \
-  GROUP(kStorageGroup)         \
-  GROUP(kAppsGroup)            \
-  GROUP(kAutoscalingGroup)     \
-  GROUP(kBatchGroup)           \
-  GROUP(kNetworkingGroup)      \
-  GROUP(kPolicyGroup)          \
-  GROUP(kResourceGroup)        \
+  GROUP(kResourceGroup)              \
   /* end of list */
 
 namespace kubelith {
