@@ -5,6 +5,7 @@
   GROUP(kCertificatesGroup)          \
   GROUP(kClusterGroup)               \
   GROUP(kFlowControlGroup)           \
+  GROUP(kSchedulingGroup)            \
   GROUP(kRbacGroup)                  \
   GROUP(kReviewsGroup)               \
   GROUP(kApiExtensionsGroup)         \

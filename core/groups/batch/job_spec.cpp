@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "core/groups/pod/pod.h"
+#include "core/groups/scheduling/parts.h"
 #include "core/rules/formats.h"
 #include "core/rules/string_set.h"
 
@@ -18,7 +19,6 @@ constexpr int64_t kMaxScatteredIndexes = 10'000;  // when there are more complet
 constexpr size_t kMaxRules = 20;
 constexpr size_t kMaxExitCodes = 255;
 constexpr size_t kMaxIndexesBytes = size_t{64} << 10;
-constexpr size_t kMaxGroupClaims = 4;
 
 void check_at_most(Checker& c, Int field, int64_t most, std::string_view when) {
   if (field.value() <= most) return;
@@ -147,11 +147,6 @@ void check_success_policy(Checker& c, JobSpec spec) {
   }
 }
 
-void check_one_member(Checker& c, View parent, View first, View second, std::string_view names) {
-  if (!parent.is_set() || first.is_set() != second.is_set()) return;
-  c.invalid(parent, "job-scheduling-one-of"_rule, concat("set exactly one of ", names));
-}
-
 void check_group_scheduling(Checker& c, JobSpec spec) {
   const auto scheduling = spec.scheduling();
   const auto policy = scheduling.scheduling_policy();
@@ -166,23 +161,8 @@ void check_group_scheduling(Checker& c, JobSpec spec) {
   if (c.at_least(quorum, 1) && quorum.is_set() && quorum.value() > parallelism) {
     c.invalid(quorum, "job-gang-size"_rule, concat("keep this within parallelism, which is ", parallelism));
   }
-  if (const auto topology = scheduling.scheduling_constraints().topology(); c.max_items(topology, 1)) {
-    for (const auto constraint : topology) {
-      if (c.required(constraint.key())) c.format(constraint.key(), kQualifiedName);
-    }
-  }
-  if (!c.max_items(scheduling.resource_claims(), kMaxGroupClaims)) return;
-  StringSet names(c.arena());
-  for (const auto claim : scheduling.resource_claims()) {
-    if (!names.insert(claim.name())) {
-      c.duplicate(claim, "job-claim-repeated"_rule, concat("another claim is named ", quote(claim.name())));
-    }
-    if (c.required(claim.name())) c.format(claim.name(), kDnsLabel);
-    c.format(claim.resource_claim_name(), kDnsSubdomain);
-    c.format(claim.resource_claim_template_name(), kDnsSubdomain);
-    check_one_member(c, claim, claim.resource_claim_name(), claim.resource_claim_template_name(),
-                     "resourceClaimName and resourceClaimTemplateName");
-  }
+  check_group_topology(c, scheduling.scheduling_constraints());
+  check_group_claims(c, scheduling.resource_claims());
 }
 
 void check_restart_policy(Checker& c, JobSpec spec) {

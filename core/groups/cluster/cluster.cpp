@@ -1,10 +1,12 @@
-// The groups that have only a small kind or two: leases, runtime and priority classes, API services, storage versions.
+// The groups that have only a small kind or two: leases, runtime and priority classes, API services, storage versions
+// and evictions.
 #include "core/base/semver.h"
 #include "core/gen/apiregistration_v1.h"
 #include "core/gen/apiserverinternal_v1alpha1.h"
 #include "core/gen/coordination_v1.h"
 #include "core/gen/coordination_v1alpha2.h"
 #include "core/gen/coordination_v1beta1.h"
+#include "core/gen/lifecycle_v1alpha1.h"
 #include "core/gen/node_v1.h"
 #include "core/gen/scheduling_v1.h"
 #include "core/gen/storagemigration_v1.h"
@@ -23,6 +25,8 @@ using apiregistration::v1::APIService;
 using apiserverinternal::v1alpha1::StorageVersion;
 using coordination::v1::Lease;
 using coordination::v1beta1::LeaseCandidate;
+using lifecycle::v1alpha1::Eviction;
+using lifecycle::v1alpha1::EvictionRequest;
 using node::v1::RuntimeClass;
 using scheduling::v1::PriorityClass;
 
@@ -71,7 +75,10 @@ void check_lease_candidate(Checker& c, LeaseCandidate candidate, LeaseCandidate 
     c.invalid(spec.binary_version(), "lease-versions"_rule,
               "a binary cannot emulate a later version; make emulationVersion no greater than this");
   }
-  if (c.required(spec.strategy())) check_election_strategy(c, spec.strategy());
+  if (c.required(spec.strategy())) {
+    const Rename doubled(c, spec.strategy(), Path(spec.strategy()).child("strategy"));
+    check_election_strategy(c, spec.strategy());
+  }
   if (spec.strategy() == kOldestVersionStrategy && emulated.value_or(Semver()) == Semver()) {
     c.missing(spec.emulation_version(), "lease-versions"_rule, "this strategy needs an emulationVersion");
   }
@@ -97,7 +104,7 @@ void check_runtime_class(Checker& c, RuntimeClass runtime, RuntimeClass previous
   for (const auto [key, value] : runtime.scheduling().node_selector()) warn_of_node_label(c, key, key);
   if (previous.is_set()) c.immutable(runtime.handler(), previous.handler());
   check_metadata(c, runtime.metadata(), Scope::Cluster);
-  c.format(runtime.handler(), kDnsLabel, Unset::IsChecked);
+  if (c.release() < 36 || c.required(runtime.handler())) c.format(runtime.handler(), kDnsLabel, Unset::IsChecked);
   check_class_scheduling(c, runtime.scheduling());
   if (!runtime.overhead().is_set()) return;
   const Rename unnested(c, runtime.overhead().pod_fixed(), runtime.overhead());
@@ -194,17 +201,54 @@ void check_storage_version(Checker& c, StorageVersion version, StorageVersion pr
 
 template <class Migration>
 void check_migration(Checker& c, Migration migration, Migration previous) {
-  check_metadata(c, migration.metadata(), Scope::Cluster);
+  check_metadata_and_finalizers(c, migration.metadata(), Scope::Cluster);
   const auto resource = migration.spec().resource();
+  const auto before = previous.spec().resource();
   c.required(resource.resource());
-  if constexpr (requires { resource.version(); }) c.required(resource.version());
-  if (previous.is_set()) c.immutable(resource, previous.spec().resource());
+  constexpr bool kHasVersion = requires { resource.version(); };
+  if constexpr (kHasVersion) c.required(resource.version());
+  if (!previous.is_set()) return;
+  // The server's paths hold only the last name.
+  const Rename bare(c, resource, Path(resource).up(2));
+  c.immutable(resource.group(), before.group());
+  c.immutable(resource.resource(), before.resource());
+  if constexpr (kHasVersion) c.immutable(resource.version(), before.version());
 }
 
 template <class Migration>
 constexpr KindRules kMigrationRules = kKindRules<Migration, check_migration<Migration>, kStatusSubresource>;
 
+constexpr Format kUuid{[](std::string_view text) { return is_uuid(text) && ascii_lower(text) == text; }, "uuid"_rule,
+                       "a UUID: copy the pod's metadata.uid"};
+
+template <class Object>
+void check_eviction(Checker& c, Object eviction, Object previous) {
+  const auto target = eviction.spec().target();
+  if (previous.is_set()) {
+    for (const String finalizer : eviction.metadata().finalizers()) check_finalizer_name(c, finalizer);
+    c.immutable(target, previous.spec().target());
+    return;
+  }
+  check_metadata(c, eviction.metadata(), Scope::Namespaced);
+  if (!target.pod().is_set()) {
+    c.invalid(target, "eviction-target"_rule, "set pod, with the name and uid of the pod to evict");
+    return;
+  }
+  if (c.required(target.pod().name())) c.format(target.pod().name(), kDnsSubdomain);
+  if (c.required(target.pod().uid())) c.format(target.pod().uid(), kUuid);
+}
+
+void check_eviction_request(Checker& c, EvictionRequest request, EvictionRequest previous) {
+  check_eviction(c, request, previous);
+  const auto spec = request.spec();
+  if (!previous.is_set() || c.immutable(spec.requester(), previous.spec().requester()))
+    check_eviction_party(c, spec.requester());
+  if (c.required(spec.intent())) c.one_of(spec.intent(), {"Eviction", "Withdrawn"});
+}
+
 constexpr KindRules kKinds[] = {
+    kKindRules<Eviction, check_eviction<Eviction>, kStatusSubresource | kGenerationOfSpec>,
+    kKindRules<EvictionRequest, check_eviction_request, kStatusSubresource | kGenerationOfSpec>,
     kKindRules<Lease, check_lease>,
     kKindRules<LeaseCandidate, check_lease_candidate>,
     kKindRules<RuntimeClass, check_runtime_class>,

@@ -151,4 +151,14 @@ void warn_of_node_selector_term(Checker& c, NodeSelectorTerm term, bool check_va
   }
 }
 
+void check_eviction_party(Checker& c, String name) {
+  if (!c.required(name) || !c.format(name, kQualifiedName)) return;
+  const size_t slash = name.value().find('/');
+  const std::string_view domain = name.value().substr(0, slash);
+  if (slash == std::string_view::npos || domain == "k8s.io" || domain == "kubernetes.io" ||
+      domain.ends_with(".k8s.io") || domain.ends_with(".kubernetes.io")) {
+    c.invalid(name, "eviction-party-name"_rule, "start the name with a domain of your own, as in example.com/drainer");
+  }
+}
+
 }  // namespace kubelith

@@ -30,4 +30,7 @@ void warn_of_node_label(Checker& c, const Path& at, std::string_view key);
 // The same for each key of matchExpressions, and of values that no label could have if `check_values`.
 void warn_of_node_selector_term(Checker& c, core::v1::NodeSelectorTerm term, bool check_values = false);
 
+// The name of whoever asks for an eviction, or responds to one.
+void check_eviction_party(Checker& c, String name);
+
 }  // namespace kubelith

@@ -138,21 +138,12 @@ void check_env_file_volumes(Checker& c, PodSpec spec) {
   });
 }
 
-bool is_kubernetes_domain(std::string_view domain) {
-  return domain == "k8s.io" || domain == "kubernetes.io" || domain.ends_with(".k8s.io") ||
-         domain.ends_with(".kubernetes.io");
-}
-
 void check_responders(Checker& c, List<EvictionResponder> responders) {
   if (!c.max_items(responders, kMostResponders)) return;
   StringSet names(c.arena());
   for (const EvictionResponder responder : responders) {
     const String name = responder.name();
-    const size_t slash = name.value().find('/');
-    if (c.required(name) && c.format(name, kQualifiedName) &&
-        (slash == std::string_view::npos || is_kubernetes_domain(name.value().substr(0, slash)))) {
-      c.invalid(name, "responder-name"_rule, "start the name with a domain of your own, as in example.com/drainer");
-    }
+    check_eviction_party(c, name);
     if (!names.insert(name))
       c.duplicate(responder, "responder-repeated"_rule, concat("list ", quote(name), " only once"));
     if (c.required(responder.priority()))

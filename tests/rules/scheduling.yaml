@@ -1,0 +1,172 @@
+# These findings were not recorded from a server: they follow Kubernetes' source and its validation markers.
+release: "1.37"
+base:
+  apiVersion: scheduling.k8s.io/v1beta1
+  kind: Workload
+  metadata: {name: train}
+  spec:
+    controllerRef: {apiGroup: batch, kind: Job, name: train}
+    podGroupTemplates: [&workers {name: workers, schedulingPolicy: &gang {gang: {minCount: 4}}}]
+cases:
+  - {name: a gang, patch: {}, warnings: [advice-api-off-by-default]}
+  - {name: the alpha version, patch: {apiVersion: scheduling.k8s.io/v1alpha3}}
+  - {name: no templates, patch: {spec: {podGroupTemplates: null}}, errors: [spec Invalid]}
+  - name: bad controller
+    patch: {spec: {controllerRef: {apiGroup: Batch, kind: null, name: a/b}}}
+    errors: [spec.controllerRef.apiGroup Invalid, spec.controllerRef.kind Required, spec.controllerRef.name Invalid]
+  - name: bad templates
+    patch:
+      spec:
+        podGroupTemplates:
+          - {name: a.b, schedulingPolicy: {}, disruptionMode: {}}
+          - {name: a.b, schedulingPolicy: {gang: {}}}
+    errors:
+      - spec.podGroupTemplates[0].name Invalid
+      - spec.podGroupTemplates[0].schedulingPolicy Invalid
+      - spec.podGroupTemplates[0].disruptionMode Invalid
+      - spec.podGroupTemplates[1] Duplicate
+      - spec.podGroupTemplates[1].name Invalid
+      - spec.podGroupTemplates[1].schedulingPolicy.gang.minCount Required
+  - name: two priorities
+    patch: {spec: {podGroupTemplates: [*workers, {name: driver, schedulingPolicy: *gang, priority: 5}]}}
+    errors: [spec Invalid]
+  - name: a gang may grow
+    previous: {}
+    patch: {spec: {podGroupTemplates: [{name: workers, schedulingPolicy: {gang: {minCount: 8}}}]}}
+  - name: a gang stays one
+    previous: {}
+    patch: {spec: {podGroupTemplates: [{name: workers, schedulingPolicy: {basic: {}}}]}}
+    errors:
+      - spec.podGroupTemplates[0].schedulingPolicy.basic Invalid
+      - spec.podGroupTemplates[0].schedulingPolicy.gang Invalid
+  - name: a template is renamed
+    previous: {}
+    patch: {spec: {podGroupTemplates: [{name: others, schedulingPolicy: *gang}]}}
+    errors: [spec.podGroupTemplates Forbidden, "spec.podGroupTemplates[0] Forbidden"]
+  - name: composites are dropped without their gate
+    patch: &composite
+      spec:
+        podGroupTemplates: null
+        compositePodGroupTemplates:
+          - {name: all, schedulingPolicy: {gang: {minGroupCount: 1}}, podGroupTemplates: [*workers]}
+    errors: [spec Invalid]
+  - {name: composites, gates: &on {CompositePodGroup: true}, patch: *composite}
+  - name: an empty composite, and a name used at two levels
+    gates: *on
+    patch:
+      spec:
+        podGroupTemplates: null
+        compositePodGroupTemplates:
+          - {name: workers, schedulingPolicy: &basic {basic: {}}, podGroupTemplates: [*workers]}
+          - {name: idle, schedulingPolicy: *basic}
+    errors:
+      - spec.compositePodGroupTemplates[0].podGroupTemplates[0].name Duplicate
+      - spec.compositePodGroupTemplates[1] Invalid
+  - name: four levels
+    gates: *on
+    patch:
+      spec:
+        podGroupTemplates: null
+        compositePodGroupTemplates: &three
+          - name: a
+            schedulingPolicy: *basic
+            compositePodGroupTemplates:
+              - name: b
+                schedulingPolicy: *basic
+                compositePodGroupTemplates: [{name: c, schedulingPolicy: *basic, podGroupTemplates: [*workers]}]
+  - name: five levels
+    gates: *on
+    patch:
+      spec:
+        podGroupTemplates: null
+        compositePodGroupTemplates: [{name: top, schedulingPolicy: *basic, compositePodGroupTemplates: *three}]
+    errors: ["spec.compositePodGroupTemplates[0] Invalid"]
+  - {name: as of 1.36, release: "1.36", patch: &old {apiVersion: scheduling.k8s.io/v1alpha2}}
+  - name: in 1.36 a gang cannot grow
+    release: "1.36"
+    previous: *old
+    patch: {<<: *old, spec: {podGroupTemplates: [{name: workers, schedulingPolicy: {gang: {minCount: 8}}}]}}
+    errors: [spec.podGroupTemplates Invalid]
+---
+release: "1.35"
+base:
+  apiVersion: scheduling.k8s.io/v1alpha1
+  kind: Workload
+  metadata: {name: train}
+  spec: {podGroups: [{name: workers, policy: {gang: {minCount: 4}}}]}
+cases:
+  - {name: the first Workload, patch: {}}
+  - {name: no groups, patch: {spec: {podGroups: []}}, errors: [spec.podGroups Required]}
+  - name: bad groups
+    patch: {spec: {podGroups: [{name: a, policy: {gang: {}}}, {name: a, policy: {basic: {}, gang: {minCount: 1}}}]}}
+    errors:
+      - spec.podGroups[0].policy.gang.minCount Invalid
+      - spec.podGroups[1].name Duplicate
+      - spec.podGroups[1].policy Invalid
+  - {name: a controller may be added, previous: {}, patch: {spec: {controllerRef: {kind: Job, name: train}}}}
+---
+release: "1.37"
+base:
+  apiVersion: scheduling.k8s.io/v1beta1
+  kind: PodGroup
+  metadata: {name: workers}
+  spec: {schedulingPolicy: {gang: {minCount: 4}}}
+cases:
+  - name: a group's defaults
+    patch: {spec: {preemptionPolicy: Never}}
+    stored: {spec.disruptionMode: {single: {}}, spec.preemptionPolicy: null}
+  - name: with the gate of preemption
+    gates: {PodGroupPreemptionPolicy: true}
+    patch: {}
+    stored: {spec.preemptionPolicy: PreemptLowerPriority}
+  - name: bad settings
+    gates: {TopologyAwareWorkloadScheduling: true, DRAWorkloadResourceClaims: true}
+    patch:
+      spec:
+        priority: 1000000001
+        workloadRef: {workloadName: train}
+        schedulingConstraints: {topology: [{key: rack}, {key: zone}]}
+        resourceClaims: [{name: gpu}]
+    errors:
+      - spec.priority Invalid
+      - spec.workloadRef.templateName Required
+      - spec.schedulingConstraints.topology TooMany
+      - spec.resourceClaims[0] Invalid
+  - {name: a group may shrink, previous: {}, patch: {spec: {schedulingPolicy: {gang: {minCount: 2}}}}}
+  - {name: a fixed class, previous: {}, patch: {spec: {priorityClassName: high}}, errors: [spec.priorityClassName Invalid]}
+  - name: a composite needs its Workload
+    patch:
+      apiVersion: scheduling.k8s.io/v1alpha3
+      kind: CompositePodGroup
+      spec: {schedulingPolicy: {gang: {minCount: null, minGroupCount: -1}}}
+    errors: [spec.workloadRef Required, spec.schedulingPolicy.gang.minGroupCount Invalid]
+  - name: a group of 1.36
+    release: "1.36"
+    gates: {WorkloadAwarePreemption: true}
+    patch: {apiVersion: scheduling.k8s.io/v1alpha2}
+    stored: {spec.disruptionMode: Pod}
+  - name: a bad group of 1.36
+    release: "1.36"
+    gates: {WorkloadAwarePreemption: true}
+    patch: {apiVersion: scheduling.k8s.io/v1alpha2, spec: {disruptionMode: All, podGroupTemplateRef: {}}}
+    errors: [spec.disruptionMode NotSupported, spec.podGroupTemplateRef Invalid]
+---
+release: "1.37"
+base:
+  apiVersion: lifecycle.k8s.io/v1alpha1
+  kind: EvictionRequest
+  metadata: {name: web}
+  spec:
+    target: {pod: {name: web, uid: 6f1c2a34-1b2c-4d5e-8f90-123456789abc}}
+    requester: example.com/drainer
+    intent: Eviction
+cases:
+  - {name: a request, patch: {}, stored: {metadata.generation: 1}}
+  - {name: withdrawn, previous: {}, patch: {spec: {intent: Withdrawn}}, stored: {metadata.generation: 2}}
+  - name: a bad request
+    patch: {spec: {requester: node.k8s.io/drainer, intent: Drain, target: {pod: {name: null, uid: web}}}}
+    errors: [spec.requester Invalid, spec.intent NotSupported, spec.target.pod.name Required, spec.target.pod.uid Invalid]
+  - {name: another pod, previous: {}, patch: {spec: {target: {pod: {name: db}}}}, errors: [spec.target Invalid]}
+  - name: an eviction of nothing
+    patch: {kind: Eviction, spec: {requester: null, intent: null, target: null}}
+    errors: [spec.target Invalid]
