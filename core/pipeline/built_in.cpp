@@ -68,7 +68,10 @@ class Passage {
     if (has(kStatusSubresource)) replace_status(previous);
 
     if (rules_ != nullptr) {
+      const size_t errors = checker_.error_count();
       rules_->prepare(editor_, object(), previous);
+      // What the server cannot prepare, it does not go on to validate.
+      if (checker_.error_count() > errors) return;
       if (has(kGenerationOfSpec)) count_generation(metadata, previous);
       rules_->check(checker_, object(), previous);
     } else {
@@ -95,6 +98,7 @@ class Passage {
     editor_.set_text(member(object(), "kind"), kind.name);
     hide_placeholders(editor_, metadata_of(object()));
     slot_ = encode(checker_.arena(), catalog_, slot_, slot_.type());
+    hide_clock(object());
     // Only a cluster can answer a review.
     if (has(kNeverStored)) editor_.clear(member(object(), "status"));
     return slot_;
@@ -102,6 +106,18 @@ class Passage {
 
  private:
   bool has(KindTrait trait) const { return rules_ != nullptr && (rules_->traits & trait) != 0; }
+
+  // The times that the server would take from its clock are left out, where Go would write null.
+  void hide_clock(View encoded) {
+    const auto hide = [&](View time) {
+      if (time.raw().is(Value::Kind::Null)) editor_.clear(time);
+    };
+    hide(metadata_of(encoded).creation_timestamp());
+    const View status = member(encoded, "status");
+    if (!status.raw().is(Value::Kind::Record)) return;
+    for (const Value& condition : member(status, "conditions").raw().items())
+      hide(member(View(&condition), "lastTransitionTime"));
+  }
 
   void convert_to(schema::TypeId type, void (*finish)(Editor&, View, View)) {
     const auto original = editor_.scratch<View>(slot_);

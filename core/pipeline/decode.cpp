@@ -180,9 +180,10 @@ class Decoder {
     bool is_zero = false;
     switch (decoded.kind()) {
       case Kind::String:
-        is_zero = decoded.as_string().empty() && field.type != schema::scalar_type(Shape::IntOrString);
+        // Go tells a zero time that was written out from an unset one, until it is stored.
+        is_zero = decoded.as_string().empty() ? field.type != schema::scalar_type(Shape::IntOrString)
+                                              : options_.as_stored && is_zero_time(decoded, field.type);
         break;
-      case Kind::Null: is_zero = true; break;
       case Kind::Int: is_zero = decoded.as_int() == 0; break;
       case Kind::Bool: is_zero = !decoded.as_bool(); break;
       case Kind::List: is_zero = options_.as_stored && decoded.items().empty(); break;
@@ -290,8 +291,6 @@ class Decoder {
                 concat(quote(text), " is not a time; write one as 2025-01-31T12:00:00", micro ? ".000000Z" : "Z"));
       return {};
     }
-    // An Event's rules take a zero MicroTime that was written out for a time, until it is stored.
-    if (*instant == kZeroTime && (!micro || options_.as_stored)) return Value::null();
     constexpr size_t kCanonicalSize = sizeof "2025-01-31T12:00:00Z" - 1;
     if (text.size() == kCanonicalSize && text.back() == 'Z') return written;
     return copied(micro ? format_rfc3339_micro(*instant) : format_rfc3339(*instant));

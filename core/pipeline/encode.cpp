@@ -7,9 +7,9 @@ using schema::Field;
 using schema::Shape;
 
 // What Go writes for an unset field, or absent.
-Value written_zero(Arena& arena, const Field& field) {
+Value written_zero(Arena& arena, const Field& field, Release release) {
   const bool omit_empty = field.is(Field::kOmitEmpty);
-  if (field.is(Field::kOmitZero)) return {};
+  if (field.is(Field::kOmitZero) && release >= 34) return {};
   if (field.is(Field::kPointer)) return omit_empty ? Value() : Value::null();
   switch (schema::type(field.type).shape) {
     // Go never takes a struct for empty.
@@ -53,11 +53,13 @@ Value encode(Arena& arena, const Catalog& catalog, Value decoded, schema::TypeId
       if ((catalog.plan(decoded.type()).unknown >> i & 1) != 0) continue;
       const Value value = decoded.fields()[i];
       const bool always_written = value.is(Value::Kind::Record) && !fields[i].is(Field::kOmitZero);
-      record.fields()[i] = always_written || !is_zero(value, fields[i]) ? encode(arena, catalog, value, fields[i].type)
-                                                                        : written_zero(arena, fields[i]);
+      record.fields()[i] = always_written || !is_zero(value, fields[i])
+                               ? encode(arena, catalog, value, fields[i].type)
+                               : written_zero(arena, fields[i], catalog.release());
     }
     return record;
   }
+  if (is_zero_time(decoded, type_id)) return Value::null();
   if (type.shape == Shape::Either) return encode(arena, catalog, decoded, type.alternative);
   if (type.shape != Shape::List && type.shape != Shape::Map) return decoded;
   const Value copy =

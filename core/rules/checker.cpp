@@ -124,11 +124,18 @@ bool Checker::immutable(View now, View before, Reason reason) {
   return false;
 }
 
+bool is_zero_time(Value value, schema::TypeId type) {
+  if (type == schema::scalar_type(schema::Shape::Time)) return value.as_string() == "0001-01-01T00:00:00Z";
+  return type == schema::scalar_type(schema::Shape::MicroTime) && value.as_string() == "0001-01-01T00:00:00.000000Z";
+}
+
 bool same(Value a, Value b, schema::TypeId type_id) {
   const schema::Type& type = schema::type(type_id);
   if (type.shape == schema::Shape::Quantity) return same_quantity(a, b);
   if (a.is(Value::Kind::Record)) return same_fields(a, b, {});
-  if (!is_collection(a) && !is_collection(b)) return equal(a, b);
+  if (!is_collection(a) && !is_collection(b)) {
+    return equal(a, b) || (a.is_absent() ? is_zero_time(b, type_id) : b.is_absent() && is_zero_time(a, type_id));
+  }
   if (a.kind() != b.kind()) return (a.is_absent() || b.is_absent()) && member_count(a) + member_count(b) == 0;
   if (member_count(a) != member_count(b)) return false;
   const schema::TypeId element = type.shape == schema::Shape::Either ? schema::kAnyType : type.element;

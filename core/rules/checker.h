@@ -33,7 +33,7 @@ class Checker {
   static constexpr size_t kMaxFindings = 500;    // errors, and again warnings, of one object
   static constexpr size_t kMaxTextBytes = 2048;  // of a finding's field, and of its message
 
-  // With a null `report`, errors are only counted.
+  // With a null `report`, findings are only counted.
   Checker(Release release, const FeatureGates& gates, Arena& arena, const Document& document, const Object& object,
           Report* report)
       : release_(release), gates_(gates), arena_(arena), document_(document), object_(object), report_(report) {}
@@ -45,7 +45,8 @@ class Checker {
   // Scratch memory that lasts until the object is judged.
   Arena& arena() const { return arena_; }
   size_t error_count() const { return error_count_; }
-  // A fresh checker that only counts errors, to ask whether something else, such as the previous object, is valid.
+  size_t warning_count() const { return warning_count_; }
+  // A fresh checker that only counts, to ask whether something else, such as the previous object, is valid.
   Checker silent() const { return {release_, gates_, arena_, document_, object_, nullptr}; }
 
   // Findings. A message says what is wrong and how to mend it; it need not name the field.
@@ -127,6 +128,9 @@ class Rename {
   const Value* slot_;
   Path path_;
 };
+
+// Whether `value` is the decoded text of Go's zero time, in a field of a type that holds times.
+bool is_zero_time(Value value, schema::TypeId type);
 
 // The server's semantic equality: an empty list or map equals an unset one, and quantities are compared by value.
 // `type` is needed only to find quantities outside any record.

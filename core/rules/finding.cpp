@@ -145,11 +145,10 @@ std::string Checker::field(const Path& path) const {
 
 void Checker::report(const Path& at, Reason reason, Rule rule, std::string_view message) {
   const bool is_error = reason != Reason::Warning;
-  if (is_error) ++error_count_;
+  const size_t attempts = ++(is_error ? error_count_ : warning_count_);
   if (report_ == nullptr) return;
   std::vector<Finding>& findings = is_error ? report_->errors : report_->warnings;
   // Each finding costs a search of the object, so those that turn out to be repeats count towards the cap too.
-  const size_t attempts = is_error ? error_count_ : ++warning_count_;
   if (attempts > 2 * kMaxFindings || findings.size() == kMaxFindings) {
     report_->is_truncated = true;
     return;

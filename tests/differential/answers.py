@@ -11,6 +11,8 @@ from .trees import ABSENT, Object, differences, encode, get, items_at, spell, te
 
 # From worst to mildest.
 CATEGORIES = ("crash", "false rejection", "missed rejection", "errors", "warnings", "object")
+# Of a field's path: kubelith cuts one at 2048 bytes, and a character takes up to four.
+_COMPARED_CHARACTERS = 500
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,9 @@ def comparable(case: Case, returned: Object) -> Object:
     if uid := text_at(returned, "metadata", "uid"):
         text = text.replace(encode(uid), '"00000000-0000-0000-0000-000000000000"')
     if (name := text_at(returned, "metadata", "name")) and not text_at(case.object, "metadata", "name"):
-        text = text.replace(encode(name), encode(name[:-5] + "xxxxx"))
+        # A LimitRange with neither name gets a random one.
+        prefix = name[:-5] if text_at(case.object, "metadata", "generateName") else ""
+        text = text.replace(encode(name), encode(prefix + "xxxxx"))
     obj: Object = json.loads(text)
     for key in ("uid", "creationTimestamp", "managedFields", "resourceVersion"):
         obj = without(obj, "metadata", key)
@@ -74,6 +78,10 @@ def _located(category: str, kind: str, path: str, detail: str) -> Signature:
     return Signature(category, "Pod" if in_template else kind, f"{f'spec.{rest}' if in_template else path} {detail}")
 
 
+def _causes(answer: Answer) -> set[tuple[str, str]]:
+    return {(path[:_COMPARED_CHARACTERS], reason) for path, reason in answer.errors}
+
+
 def disagreement(case: Case, server: Answer, ours: Answer) -> Signature | None:
     kind = case.resource.kind
     if ours.unusable:
@@ -81,10 +89,11 @@ def disagreement(case: Case, server: Answer, ours: Answer) -> Signature | None:
     if server.refusal:
         gist = re.sub(r'"[^"]*"|\d+', "_", server.refusal.rpartition("cannot be handled as a")[2])[:80]
         return Signature("missed rejection", kind, gist.strip()) if ours.valid else None
-    if differing := sorted(server.errors.keys() ^ ours.errors.keys()):
+    theirs = _causes(server)
+    if differing := sorted(theirs ^ _causes(ours)):
         category = "false rejection" if server.valid else "missed rejection" if ours.valid else "errors"
         path, reason = differing[0]
-        return _located(category, kind, path, f"{reason} {'lacking' if differing[0] in server.errors else 'extra'}")
+        return _located(category, kind, path, f"{reason} {'lacking' if differing[0] in theirs else 'extra'}")
     if not server.valid:
         return None
     if bool(server.warnings) != bool(ours.warnings):

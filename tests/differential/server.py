@@ -33,6 +33,7 @@ _CLUSTER_DEPENDENT = re.compile(
     r"failed to allocate|provided (IP|port|range) |already allocated|not configured (on this cluster|for dual)"
     r"|admin access to devices"
 )
+_SIGNATURE = re.compile(r"could not verify proof-of-possession|verification (error|failure)")
 _DECODING = re.compile(r"cannot be handled as|strict decoding error")
 
 
@@ -196,6 +197,8 @@ class Server:
             return Answer(unusable="the server hung up")
         if _CLUSTER_DEPENDENT.search(message) or status in (404, 409):
             return Answer(unusable="depends on the cluster")
+        if _SIGNATURE.search(message):
+            return Answer(unusable="a signature does not verify")
         if status == 422 and causes:
             return Answer(errors={(c.get("field", ""), c.get("reason", "")): c.get("message", "") for c in causes})
         if status in (400, 422) and (_DECODING.search(message) or not _NOT_STORABLE.fullmatch(resource.kind)):

@@ -44,8 +44,9 @@ void default_scope(Editor& e, T rule) {
 void default_service(Editor& e, ServiceReference service) { e.default_number(service.port(), 443); }
 
 // Later versions require the field.
-void default_alpha_param_ref(Editor& e, v1alpha1::ParamRef params) {
-  e.default_text(params.parameter_not_found_action(), "Deny");
+void default_alpha_binding(Editor& e, View /*original*/, View converted) {
+  const ParamRef params = MutatingAdmissionPolicyBinding(converted.slot()).spec().param_ref();
+  if (params.is_set()) e.default_text(params.parameter_not_found_action(), "Deny");
 }
 
 template <class Configuration>
@@ -71,7 +72,6 @@ constexpr Defaulter kDefaulters[] = {
     kDefaulter<MatchResources, default_matching>,
     kDefaulter<ValidatingAdmissionPolicySpec, default_failure_policy>,
     kDefaulter<MutatingAdmissionPolicySpec, default_failure_policy>,
-    kDefaulter<v1alpha1::ParamRef, default_alpha_param_ref>,
 };
 
 template <class Version, class Hub>
@@ -83,7 +83,10 @@ constexpr Conversion kConversions[] = {
     kSameShape<v1beta1::MutatingAdmissionPolicy, MutatingAdmissionPolicy>,
     kSameShape<v1beta1::MutatingAdmissionPolicyBinding, MutatingAdmissionPolicyBinding>,
     kSameShape<v1alpha1::MutatingAdmissionPolicy, MutatingAdmissionPolicy>,
-    kSameShape<v1alpha1::MutatingAdmissionPolicyBinding, MutatingAdmissionPolicyBinding>,
+    {.type = v1alpha1::MutatingAdmissionPolicyBinding::kType,
+     .hub = MutatingAdmissionPolicyBinding::kType,
+     .to_hub = default_alpha_binding,
+     .defaults_of_hub = true},
 };
 
 }  // namespace

@@ -202,6 +202,26 @@ void check_lost_fields(Checker& c, ReplicationController controller, Replication
   }
 }
 
+// On an update the server mixes up the two templates, and warns of the previous one.
+void check_replicated_template(Checker& c, core::v1::PodTemplateSpec now, core::v1::PodTemplateSpec before,
+                               bool is_changed) {
+  const auto draws_warning = [&](core::v1::PodTemplateSpec pod_template) {
+    Checker quiet = c.silent();
+    check_pod_template_metadata(quiet, pod_template, {}, true);
+    return quiet.warning_count() > 0;
+  };
+  if (!before.is_set() || !is_changed) return check_pod_template(c, now, before, is_changed);
+  const bool server_warns = draws_warning(before);
+  check_pod_template(c, now, before, server_warns);
+  if (server_warns == draws_warning(now)) return;
+  if (server_warns) {
+    c.warn(now, "previous-template"_rule, "the server repeats the previous template's warnings; this one has none");
+  } else {
+    c.warn(now, "advice-template-warnings"_rule,
+           "a new object with this template would draw warnings; validate it with no previous object to see them");
+  }
+}
+
 void check_replication_controller(Checker& c, ReplicationController controller, ReplicationController previous) {
   const auto spec = controller.spec();
   check_metadata_and_finalizers(c, controller.metadata(), Scope::Namespaced);
@@ -217,8 +237,8 @@ void check_replication_controller(Checker& c, ReplicationController controller, 
     report_unselected_template(c, spec.template_());
     break;
   }
-  check_pod_template(c, spec.template_(), previous.spec().template_(),
-                     is_new_generation(controller.metadata(), previous.metadata()));
+  check_replicated_template(c, spec.template_(), previous.spec().template_(),
+                            is_new_generation(controller.metadata(), previous.metadata()));
   check_runs_for_ever(c, spec.template_().spec());
 }
 

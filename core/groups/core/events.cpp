@@ -58,6 +58,10 @@ void check_new_event(Checker& c, events::v1::Event event) {
   refuse(source, source.component().is_set() || source.host().is_set());
 }
 
+void check_time_kept(Checker& c, TimeText now, TimeText before, schema::Shape shape) {
+  if (!same(now.raw(), before.raw(), schema::scalar_type(shape))) c.immutable(now, before);
+}
+
 // Only the series and the metadata can change.
 void check_event_update(Checker& c, events::v1::Event now, events::v1::Event before) {
   check_metadata_and_finalizers(c, now.metadata(), Scope::Namespaced, kPathSegment);
@@ -68,12 +72,12 @@ void check_event_update(Checker& c, events::v1::Event now, events::v1::Event bef
   c.immutable(now.note(), before.note());
   c.immutable(now.type(), before.type());
   c.immutable(now.action(), before.action());
-  c.immutable(now.event_time(), before.event_time());
+  check_time_kept(c, now.event_time(), before.event_time(), schema::Shape::MicroTime);
   c.immutable(now.reporting_controller(), before.reporting_controller());
   c.immutable(now.reporting_instance(), before.reporting_instance());
   c.immutable(now.deprecated_source(), before.deprecated_source());
-  c.immutable(now.deprecated_first_timestamp(), before.deprecated_first_timestamp());
-  c.immutable(now.deprecated_last_timestamp(), before.deprecated_last_timestamp());
+  check_time_kept(c, now.deprecated_first_timestamp(), before.deprecated_first_timestamp(), schema::Shape::Time);
+  check_time_kept(c, now.deprecated_last_timestamp(), before.deprecated_last_timestamp(), schema::Shape::Time);
   c.immutable(now.deprecated_count(), before.deprecated_count());
 }
 

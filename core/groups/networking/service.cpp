@@ -201,7 +201,6 @@ const Format& name_format(const Checker& c, bool is_update) {
 }  // namespace
 
 void check_service(Checker& c, Service service, Service previous) {
-  if (c.error_count() > 0) return;
   const auto spec = service.spec();
   check_metadata_and_finalizers(c, service.metadata(), Scope::Namespaced, name_format(c, previous.is_set()));
   const String mode = service.metadata().annotations()[kTopologyMode];

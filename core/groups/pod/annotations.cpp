@@ -1,5 +1,6 @@
 // The annotations that mean something on a pod. Most are older forms of what are now fields.
 #include <optional>
+#include <vector>
 
 #include "core/codec/json_reader.h"
 #include "core/groups/pod/spec.h"
@@ -44,6 +45,33 @@ NamedProfile seccomp_of(std::string_view text) {
 
 bool is_same_profile(const NamedProfile& named, AppArmorProfile profile) {
   return !named.type.empty() && profile.type() == named.type && profile.localhost_profile() == named.local_name;
+}
+
+// Empty for a profile that no annotation can name.
+std::string annotation_for(AppArmorProfile profile) {
+  if (profile.type() == "Localhost" && profile.localhost_profile().is_set())
+    return concat(kLocalPrefix, profile.localhost_profile());
+  return profile.type() == "Unconfined" ? "unconfined" : profile.type() == "RuntimeDefault" ? "runtime/default" : "";
+}
+
+// For kubelets that know only the annotations.
+void annotate_app_armor_profiles(Editor& e, Map<String> annotations, PodSpec spec) {
+  std::vector<Entry> entries;
+  StringSet keys(e.arena());
+  for_each_container(spec, [&](Container container) {
+    const AppArmorProfile own = container.security_context().app_armor_profile();
+    const std::string text = annotation_for(own.is_set() ? own : spec.security_context().app_armor_profile());
+    if (text.empty()) return;
+    if (keys.empty()) {
+      for (const auto entry : annotations) keys.insert(entry.key);
+    }
+    const std::string_view key = e.arena().copy(concat(kAppArmorPrefix, container.name()));
+    if (keys.insert(key))
+      entries.push_back({Value::string(e.arena(), key), Value::string(e.arena(), e.arena().copy(text))});
+  });
+  if (entries.empty()) return;
+  entries.insert(entries.begin(), annotations.raw().entries().begin(), annotations.raw().entries().end());
+  e.put(annotations, Value::map(e.arena(), entries));
 }
 
 void report_bad_profile(Checker& c, const Path& at, std::string_view text) {
@@ -196,7 +224,7 @@ void check_annotation_changes(Checker& c, Map<String> annotations, Map<String> p
   }
 }
 
-void copy_app_armor_annotations(Editor& e, Map<String> annotations, PodSpec spec) {
+void reconcile_app_armor(Editor& e, Map<String> annotations, PodSpec spec) {
   if (is_windows(spec)) return;
   for_each_annotated(annotations, spec, kAppArmorPrefix, [&](Container container, String value) {
     if (container.security_context().app_armor_profile().is_set()) return;
@@ -212,6 +240,7 @@ void copy_app_armor_annotations(Editor& e, Map<String> annotations, PodSpec spec
     e.set_text(profile.type(), named.type);
     if (is_local) e.set_text(profile.localhost_profile(), named.local_name);
   });
+  if (e.release() < 34) annotate_app_armor_profiles(e, annotations, spec);
 }
 
 void warn_of_annotations(Checker& c, Map<String> annotations, PodSpec spec, Holder holder) {

@@ -56,6 +56,14 @@ void check_resize_policy(Checker& c, List<ContainerResizePolicy> policies, PodSp
   }
 }
 
+// The server first reported these lists as it does long strings.
+void check_rule_count(Checker& c, View list, size_t most) {
+  const size_t count = list.raw().items().size();
+  if (count <= most) return;
+  c.report(list, c.release() < 37 ? Reason::TooLong : Reason::TooMany, "too-many"_rule,
+           concat("this has ", count, " items; keep at most ", most));
+}
+
 void check_restart_rules(Checker& c, Container container, const Leniency& leniency) {
   const List<ContainerRestartRule> rules = container.restart_policy_rules();
   if (container.restart_policy().is_set()) {
@@ -65,7 +73,7 @@ void check_restart_rules(Checker& c, Container container, const Leniency& lenien
               "set the container's own restartPolicy, for when none of its rules applies");
   }
   if (rules.empty()) return;
-  c.max_items(rules, kMostRestartRules);
+  check_rule_count(c, rules, kMostRestartRules);
   for (const ContainerRestartRule rule : rules) {
     if (leniency.restart_all_containers) {
       c.one_of(rule.action(), {"Restart", "RestartAllContainers"}, Unset::IsChecked);
@@ -74,7 +82,7 @@ void check_restart_rules(Checker& c, Container container, const Leniency& lenien
     }
     if (!c.required(rule.exit_codes())) continue;
     c.one_of(rule.exit_codes().operator_(), {"In", "NotIn"}, Unset::IsChecked);
-    c.max_items(rule.exit_codes().values(), kMostExitCodes);
+    check_rule_count(c, rule.exit_codes().values(), kMostExitCodes);
   }
 }
 

@@ -100,7 +100,7 @@ void default_field_selector(Editor& e, ObjectFieldSelector selector) { e.default
 void prepare_new_pod(Editor& e, Pod pod) {
   const PodSpec spec = pod.spec();
   merge_label_keys(e, spec, pod.metadata().labels());
-  copy_app_armor_annotations(e, pod.metadata().annotations(), spec);
+  reconcile_app_armor(e, pod.metadata().annotations(), spec);
   if (e.enabled(Gate::PodLevelResourcesFixDefaulting)) default_pod_resources(e, spec);
   e.set_text(pod.status().phase(), "Pending");
   // Before 1.37 the server believes a client that names the class.

@@ -146,7 +146,7 @@ void check_pod_annotations(Checker& c, Map<String> annotations, PodSpec spec, Ma
                            const Leniency& leniency);
 void check_annotations_match_fields(Checker& c, Map<String> annotations, PodSpec spec);
 void check_annotation_changes(Checker& c, Map<String> annotations, Map<String> previous);
-void copy_app_armor_annotations(Editor& e, Map<String> annotations, PodSpec spec);
+void reconcile_app_armor(Editor& e, Map<String> annotations, PodSpec spec);
 void warn_of_annotations(Checker& c, Map<String> annotations, PodSpec spec, Holder holder);
 
 // warnings.cpp

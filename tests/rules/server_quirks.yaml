@@ -1,0 +1,112 @@
+# Where a running server does what nobody would guess.
+base:
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: web}
+  spec: {containers: [{name: app, image: web}]}
+cases:
+  - name: before 1.34 an AppArmor profile is also written as an annotation
+    release: "1.33"
+    patch: &armored {spec: {securityContext: {appArmorProfile: {type: Localhost, localhostProfile: web}}}}
+    stored: {metadata.annotations: {container.apparmor.security.beta.kubernetes.io/app: localhost/web}}
+  - {name: since 1.34 it is not, patch: *armored, stored: {metadata.annotations: null}}
+  - name: too many restart rules are too long
+    gates: {ContainerRestartRules: true}
+    patch:
+      spec:
+        containers:
+          - name: app
+            image: web
+            restartPolicy: Never
+            restartPolicyRules: [&r {action: Restart, exitCodes: {operator: In, values: [1]}},
+                                 *r, *r, *r, *r, *r, *r, *r, *r, *r, *r, *r, *r, *r, *r, *r, *r, *r, *r, *r, *r]
+    errors: ["spec.containers[0].restartPolicyRules TooLong"]
+  - name: the time of a gated pod's condition is the server's
+    patch: {spec: {schedulingGates: [{name: quota}]}}
+    stored: {status.conditions: [{type: PodScheduled, status: "False", reason: SchedulingGated, lastProbeTime: null}]}
+---
+base: {apiVersion: v1, kind: Node, metadata: {name: a}}
+cases:
+  - name: the zero time is stored as null
+    patch: {spec: {taints: [{key: a, effect: NoExecute, timeAdded: "0001-01-01T00:00:00Z"}]}}
+    stored: {spec.taints: [{key: a, effect: NoExecute, timeAdded: null}]}
+---
+base:
+  apiVersion: events.k8s.io/v1
+  kind: Event
+  metadata: {name: a}
+  eventTime: "2025-01-02T03:04:05.000000Z"
+  type: Normal
+  reason: Started
+  action: Start
+  reportingController: example.com/a
+  reportingInstance: a
+cases:
+  - name: a zero time that is written out counts as set
+    patch: &zero {deprecatedLastTimestamp: "0001-01-01T00:00:00Z"}
+    errors: [lastTimestamp Invalid]
+  - {name: but not as a change, previous: {}, patch: *zero}
+---
+base: {apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{port: 80}]}}
+cases:
+  - name: an update that cannot be allocated is not validated
+    previous: {}
+    patch: {metadata: {labels: {"a b": c}}, spec: {ipFamilyPolicy: Both}}
+    errors: [spec.ipFamilyPolicy NotSupported]
+---
+base:
+  apiVersion: v1
+  kind: ReplicationController
+  metadata: {name: web}
+  spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: web}]}}}
+cases:
+  - name: an update gets the previous template's warnings
+    previous: &odd {spec: {template: {spec: {imagePullSecrets: [{}]}}}}
+    patch: {}
+    warnings: [previous-template]
+  - {name: and not its own, previous: {}, patch: *odd, warnings: [advice-template-warnings]}
+  - name: before 1.34 a template's creationTimestamp is written
+    release: "1.32"
+    patch: {}
+    stored: {spec.template.metadata: {labels: {app: web}, creationTimestamp: null}}
+---
+base:
+  apiVersion: storagemigration.k8s.io/v1alpha1
+  kind: StorageVersionMigration
+  metadata: {name: secrets}
+  spec: {resource: {version: v1, resource: secrets}}
+cases:
+  - name: a migration's paths hold only the last name
+    previous: {}
+    patch: {spec: {resource: {group: apps, version: v2}}}
+    errors: [group Invalid, version Invalid]
+  - {name: a migration's finalizer, patch: {metadata: {finalizers: [mine]}}, errors: ["metadata.finalizers[0] Invalid"]}
+---
+base:
+  apiVersion: coordination.k8s.io/v1beta1
+  kind: LeaseCandidate
+  metadata: {name: a}
+  spec: {leaseName: leader, binaryVersion: 1.34.0}
+cases:
+  - {name: a candidate's strategy is named twice, patch: {spec: {strategy: Any}}, errors: [spec.strategy.strategy NotSupported]}
+---
+base:
+  apiVersion: admissionregistration.k8s.io/v1alpha1
+  kind: MutatingAdmissionPolicyBinding
+  metadata: {name: label}
+  spec: {policyName: label, paramRef: {name: a}}
+cases:
+  - {name: only the alpha binding has a default action, patch: {}, stored: {spec.paramRef.parameterNotFoundAction: Deny}}
+---
+base: {apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: a}}
+cases:
+  - {name: no handler, patch: {}, errors: [handler Invalid]}
+  - {name: no handler since 1.36, release: "1.36", patch: {}, errors: [handler Required]}
+---
+base: {apiVersion: storage.k8s.io/v1, kind: CSINode, metadata: {name: a}}
+cases:
+  - name: a CSINode's status is not the client's
+    release: "1.37"
+    gates: {CSIVolumeHealth: true}
+    patch: {status: {storageHealth: [{name: a}]}}
+    stored: {status.storageHealth: null}
