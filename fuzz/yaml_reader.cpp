@@ -1,12 +1,15 @@
 // Any bytes, in either mode, give documents or errors that name a line, and reading comes to an end.
+// What the scanner of common YAML reads, libyaml reads the same.
 #include <cstdint>
 #include <cstdlib>
 
 #include "core/codec/reader.h"
+#include "tests/core/codec/yaml_agreement.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace kubelith;
   const std::string_view bytes(reinterpret_cast<const char*>(data), size);
+  if (const auto scanned = read_by_scanner(bytes); scanned && *scanned != read_by_libyaml(bytes)) std::abort();
   if (find_cut(bytes, {}, size / 2).size > size) std::abort();
   for (const InputMode mode : {InputMode::Kubectl, InputMode::Server}) {
     Reader reader(bytes, nullptr, mode);

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/codec/json_reader.h"
 #include "core/codec/yaml_parser.h"
+#include "core/codec/yaml_scanner.h"
 
 namespace kubelith {
 namespace {
@@ -259,7 +260,9 @@ class Reader::State {
       const Position start = position_;
       std::string_view text = cut_yaml_document();
       if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-      YamlParser parser(within_limit(text, start), start, mode_);
+      check_size(text, start);
+      if (start.column == 1 && scan_common_yaml(text, start.line, tree_)) return read_tree();
+      YamlParser parser(text, start, mode_);
       if (!parser.read(tree_)) continue;
       if (const std::optional<Position> ignored = parser.find_next_document()) {
         throw ReadError("lost-input", *ignored,
@@ -271,7 +274,8 @@ class Reader::State {
   }
 
   std::shared_ptr<Document> read_yaml_body() {
-    YamlParser parser(within_limit(rest_, position_), position_, mode_);
+    check_size(rest_, position_);
+    YamlParser parser(rest_, position_, mode_);
     if (!parser.read(tree_)) return nullptr;
     const std::optional<Position> ignored = parser.find_next_document();
     if (tree_.is_null()) {
@@ -288,8 +292,8 @@ class Reader::State {
     return document;
   }
 
-  static std::string_view within_limit(std::string_view text, Position start) {
-    if (text.size() <= kMaxDocumentBytes) return text;
+  static void check_size(std::string_view text, Position start) {
+    if (text.size() <= kMaxDocumentBytes) return;
     throw ReadError("too-large", start, "the document is over 2 GiB; split it into several documents");
   }
 

@@ -82,8 +82,23 @@ ReadError yaml_syntax_error(std::string_view text, Position start, const YamlPro
     if (written.starts_with("<<<<<<< ") || written.starts_with("=======") || written.starts_with(">>>>>>> ")) {
       return {"yaml-syntax", {suspect.line, 1}, "this is the marker of a merge conflict; resolve the conflict"};
     }
+    if (written.starts_with("```")) {
+      return {"yaml-syntax", {suspect.line, 1}, "this is the fence of a Markdown code block; remove the line"};
+    }
     if (without_indent(written).starts_with("\u00A0")) {
       return {"yaml-syntax", {suspect.line, 1}, "this line is indented with no-break spaces; use plain ones"};
+    }
+  }
+  // The parser notices a colon with no plain space after it, or a line of //, only on a later line.
+  for (uint32_t back = 0; back < 3 && back < problem.position.line; ++back) {
+    const uint32_t number = problem.position.line - back;
+    const std::string_view written = line_at(text, start, number);
+    if (const size_t colon = written.find(":\u00A0"); colon != kNone) {
+      return {"yaml-syntax", Position{number, 2}.after(written.substr(0, colon)),
+              "this is a no-break space; use a plain one"};
+    }
+    if (without_indent(written).starts_with("//")) {
+      return {"yaml-syntax", {number, 1}, "neither JSON nor YAML has // comments; remove this one"};
     }
   }
   for (const Advice& advice : kAdvice) {
