@@ -40,7 +40,8 @@ size_t read_fully(int descriptor, char* buffer, size_t size) {
 
 bool is_data_file(std::string_view name) {
   const std::string extension = extension_of(name);
-  return extension == ".yaml" || extension == ".yml" || extension == ".json" || extension == ".jsonl";
+  return extension == ".yaml" || extension == ".yml" || extension == ".json" || extension == ".jsonl" ||
+         name.ends_with("/Kustomization");
 }
 
 class Walker {

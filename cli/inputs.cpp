@@ -71,7 +71,7 @@ std::span<const std::string_view> input_paths(const Arguments& arguments) {
 
 std::vector<LoadedObject> load_objects(std::span<const std::string_view> paths, Mode mode) {
   std::vector<InputFile> files = find_files(paths);
-  skip_kustomize_inputs(files);
+  skip_kustomize_inputs(files, paths);
   std::vector<std::vector<LoadedObject>> loaded(files.size());
   for_each_index(files.size(), available_cores(), [&](size_t i) {
     if (files[i].skip_reason.empty()) loaded[i] = load_file(files[i], mode);

@@ -107,8 +107,8 @@ Read Reader::next() {
                              std::string(view(kl_error_message(error))), kl_error_line(error), kl_error_column(error)}};
   }
   check(status, error);
-  const Handle<kl_document, kl_document_free> owner(document);
-  Read read{.is_end = document == nullptr};
+  if (document == nullptr) return {.is_end = true};
+  Read read{.document = Object(document)};
   for (size_t i = 0; i < kl_document_object_count(document); ++i) {
     kl_document* object = nullptr;
     check(kl_document_object(document, i, &object, &error), error);
@@ -171,8 +171,8 @@ void Validator::check(const Object& object, const Object* previous, Result& resu
   take_findings(report, result);
 }
 
-void Validator::check_past(const Object& object, const Object* previous, const std::function<bool(const Finding&)>& is_ignored,
-                           Result& result) const {
+void Validator::check_past(const Object& object, const Object* previous,
+                           const std::function<bool(const Finding&)>& is_ignored, Result& result) const {
   check(object, previous, result);
   // A report holds only so many findings, so one round may not see all that is to be left out.
   constexpr int kMostRounds = 16;

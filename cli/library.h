@@ -80,6 +80,7 @@ struct LoadedObject {
 // The objects of one document, or an error. False at the end of the input.
 struct Read {
   std::vector<Object> objects;
+  std::optional<Object> document;  // the whole of it, which differs from its objects if it is a list
   std::optional<Finding> error;
   bool is_end = false;
   explicit operator bool() const { return !is_end; }

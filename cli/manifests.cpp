@@ -9,6 +9,8 @@
 namespace kubelith::cli {
 namespace {
 
+constexpr std::string_view kKustomizationNames[] = {"kustomization.yaml", "kustomization.yml", "Kustomization"};
+
 bool has_key_like(Value map, std::string_view key) { return !nearest(key, map.keys()).empty(); }
 
 std::string_view folder_of(std::string_view path) { return path.substr(0, path.rfind('/') + 1); }
@@ -17,7 +19,8 @@ std::string normal(std::string_view path) { return std::filesystem::path(path).l
 
 bool is_kustomization(std::string_view path) {
   const std::string_view name = path.substr(folder_of(path).size());
-  return name == "kustomization.yaml" || name == "kustomization.yml" || name == "Kustomization";
+  return std::find(std::begin(kKustomizationNames), std::end(kKustomizationNames), name) !=
+         std::end(kKustomizationNames);
 }
 
 // The files that a kustomization names, other than its resources.
@@ -96,21 +99,26 @@ bool may_be_broken_manifest(const InputFile& file, std::string_view text, std::s
   return !(extension_of(file.path) == ".json" && has_comments) && rule != "helm-template" && rule != "yaml-value";
 }
 
-void skip_kustomize_inputs(std::vector<InputFile>& files) {
-  std::set<std::string> inputs;
-  std::set<std::string_view> folders;
+void skip_kustomize_inputs(std::vector<InputFile>& files, std::span<const std::string_view> paths) {
+  if (std::all_of(files.begin(), files.end(), [](const InputFile& file) { return file.is_named; })) return;
+  std::set<std::string> kustomizations;
   for (const InputFile& file : files) {
-    if (file.is_named) continue;
-    for (std::string_view folder = folder_of(file.path); folders.insert(folder).second && !folder.empty();) {
+    if (is_kustomization(file.path)) kustomizations.insert(file.path);
+  }
+  std::set<std::string_view> folders_above;
+  for (const std::string_view path : paths) {
+    for (std::string_view folder = folder_of(path); folders_above.insert(folder).second && !folder.empty();) {
       folder = folder_of(folder.substr(0, folder.size() - 1));
     }
   }
-  for (const std::string_view folder : folders) {
-    for (const std::string_view name : {"kustomization.yaml", "kustomization.yml", "Kustomization"}) {
-      const std::string path = concat(folder, name);
-      if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) add_named_inputs({path}, inputs);
+  for (const std::string_view folder : folders_above) {
+    for (const std::string_view name : kKustomizationNames) {
+      std::error_code ignored;
+      if (std::filesystem::is_regular_file(concat(folder, name), ignored)) kustomizations.insert(concat(folder, name));
     }
   }
+  std::set<std::string> inputs;
+  for (const std::string& path : kustomizations) add_named_inputs({path}, inputs);
   for (InputFile& file : files) {
     if (file.is_named) continue;
     if (is_kustomization(file.path)) file.skip_reason = "a kustomization";

@@ -18,8 +18,8 @@ bool is_tool_configuration(const Object& object);
 // Whether text that could not be read, for the reason `rule`, may have been meant as a manifest.
 bool may_be_broken_manifest(const InputFile& file, std::string_view text, std::string_view rule);
 
-// Sets the skip_reason of each file, unless named outright, that a kustomization in its folder or above it
-// uses as a patch or as data.
-void skip_kustomize_inputs(std::vector<InputFile>& files);
+// Sets the skip_reason of each file, unless named outright, that a kustomization uses as a patch or as data.
+// `files` were found at `paths`; kustomizations in the folders above those count too.
+void skip_kustomize_inputs(std::vector<InputFile>& files, std::span<const std::string_view> paths);
 
 }  // namespace kubelith::cli

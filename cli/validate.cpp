@@ -130,7 +130,7 @@ std::vector<InputFile> files_to_judge(const Arguments& arguments) {
   if (arguments.has(kSkipOthersFlag)) {
     for (InputFile& file : files) file.is_named = false;
   }
-  skip_kustomize_inputs(files);
+  skip_kustomize_inputs(files, arguments.operands());
   return files;
 }
 

@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "cli/command.h"
 #include "cli/kubeconform/printer.h"
@@ -24,7 +25,8 @@ std::string release_for(std::string_view version) {
   std::string_view nearest = kl_release_at(0);
   for (size_t i = 1; kl_release_at(i) != nullptr && number(nearest) < number(version); ++i) nearest = kl_release_at(i);
   if (number(nearest) != number(version)) {
-    complain(concat("warning: Kubernetes ", version, " is not supported, so built-in kinds are judged as in ", nearest));
+    complain(
+        concat("warning: Kubernetes ", version, " is not supported, so built-in kinds are judged as in ", nearest));
   }
   return std::string(nearest);
 }
@@ -40,6 +42,12 @@ void fail(Outcome& outcome, std::string message) {
   outcome.object.errors.clear();
 }
 
+void add_error(Outcome& outcome, Finding error) {
+  outcome.message += concat(outcome.message.empty() ? "problem validating schema. Check JSON formatting: " : " - ",
+                            "at '", error.field, "': ", error.message);
+  outcome.object.errors.push_back(std::move(error));
+}
+
 class Checker {
  public:
   explicit Checker(const Settings& settings)
@@ -48,39 +56,73 @@ class Checker {
   std::vector<Outcome> check(const Piece& piece) {
     const Outcome blank{settings_.reads_stdin() ? "stdin" : piece.file->path};
     std::vector<Outcome> outcomes;
-    if (!piece.contents) fail(outcomes.emplace_back(blank), concat(piece.file->path, ": ", piece.file->problem));
+    if (!piece.contents)
+      fail(outcomes.emplace_back(blank), concat("open ", piece.file->path, ": ", ascii_lower(piece.file->problem)));
     Reader reader(piece.bytes, Mode::Kubectl, piece.place);
     while (const Read read = reader.next()) {
-      for (const Object& object : read.objects) check(object, outcomes.emplace_back(blank));
+      const std::string_view kind = read.document ? read.document->kind() : "";
+      if (read.document && kind != "List" && kind.ends_with("List") &&
+          !read.document->value()["items"].items().empty()) {
+        check_typed_list(*read.document, read.objects, outcomes.emplace_back(blank));
+      } else {
+        for (const Object& object : read.objects) check(object, "", outcomes.emplace_back(blank));
+      }
       if (!read.error) continue;
-      fail(outcomes.emplace_back(blank), concat("error unmarshalling resource: line ", read.error->line, ": ", read.error->message));
+      fail(outcomes.emplace_back(blank),
+           concat("error unmarshalling resource: line ", read.error->line, ": ", read.error->message));
     }
     if (outcomes.empty()) outcomes.push_back(blank);
     return outcomes;
   }
 
  private:
-  void check(const Object& object, Outcome& outcome) {
+  // kubeconform counts a list such as PodList as one object.
+  void check_typed_list(const Object& list, const std::vector<Object>& items, Outcome& outcome) {
+    if (!needs_judging(list, outcome)) return;
+    for (size_t i = 0; i < items.size(); ++i) {
+      Outcome item;
+      check(items[i], concat("/items/", i), item);
+      if (item.status == Status::Error) return fail(outcome, item.message);
+      if (item.status != Status::Skipped && outcome.status != Status::Invalid) outcome.status = item.status;
+      for (Finding& error : item.object.errors) add_error(outcome, std::move(error));
+    }
+  }
+
+  // Names the object. If it returns true, the status is Skipped so far.
+  bool needs_judging(const Object& object, Outcome& outcome) const {
     Result& result = outcome.object;
     object.describe(result);
     const std::string_view prefix = object.value()["metadata"]["generateName"].text();
     if (!prefix.empty()) result.name = concat(prefix, "{{ generateName }}");
-    if (!object.value().is_map()) return fail(outcome, "error unmarshalling resource: the document is not a mapping");
-    if (result.kind.empty()) return fail(outcome, "error while parsing: missing 'kind' key");
-    if (result.api_version.empty()) return fail(outcome, "error while parsing: missing 'apiVersion' key");
     outcome.status = Status::Skipped;
-    if (lists_kind(settings_.skipped_kinds, result)) return;
-    if (lists_kind(settings_.rejected_kinds, result)) return fail(outcome, "prohibited resource kind " + result.kind);
+    if (!object.value().is_map()) {
+      fail(outcome, "error unmarshalling resource: the document is not a mapping");
+    } else if (result.kind.empty() || result.api_version.empty()) {
+      fail(outcome, concat("error while parsing: missing '", result.kind.empty() ? "kind" : "apiVersion", "' key"));
+    } else if (lists_kind(settings_.skipped_kinds, result)) {
+      return false;
+    } else if (lists_kind(settings_.rejected_kinds, result)) {
+      fail(outcome, "prohibited resource kind " + result.kind);
+    }
+    return !outcome.has_failed();
+  }
 
-    const auto is_ignored = [&](const Finding& error) { return !settings_.is_strict && error.reason == "UnknownField"; };
+  // `place` is the JSON Pointer to the object in its document.
+  void check(const Object& object, std::string_view place, Outcome& outcome) {
+    if (!needs_judging(object, outcome)) return;
+    Result& result = outcome.object;
+    const auto is_ignored = [&](const Finding& error) {
+      return !settings_.is_strict && error.reason == "UnknownField";
+    };
     validator_.check_past(object, nullptr, is_ignored, result);
     for (const Finding& warning : result.warnings) {
       if (!settings_.is_strict || warning.rule != kRepeatedKeyRule) continue;
       return fail(outcome, concat("error unmarshalling resource: line ", warning.line, ": ", warning.message));
     }
     const auto is_unknown_kind = [](const Finding& error) { return error.reason == "UnknownKind"; };
-    if (std::any_of(result.errors.begin(), result.errors.end(), is_unknown_kind) && !check_by_schema(object, outcome)) return;
-    conclude(object, outcome);
+    if (std::any_of(result.errors.begin(), result.errors.end(), is_unknown_kind) && !check_by_schema(object, outcome))
+      return;
+    conclude(object, place, outcome);
   }
 
   // Returns false if there is no schema, which settles the outcome.
@@ -96,20 +138,20 @@ class Checker {
       cli::check(kl_json_schema_check(found.schema.get(), object.handle(), &report, &error), error);
       take_findings(report, result);
     } else if (!settings_.ignores_missing_schemas) {
-      fail(outcome, concat("could not find schema for ", result.kind, found.passed_over.empty() ? "" : ": ", found.passed_over));
+      fail(outcome,
+           concat("could not find schema for ", result.kind, found.passed_over.empty() ? "" : ": ", found.passed_over));
     }
     return found.schema != nullptr;
   }
 
-  static void conclude(const Object& object, Outcome& outcome) {
+  static void conclude(const Object& object, std::string_view place, Outcome& outcome) {
     outcome.status = outcome.object.is_valid() ? Status::Valid : Status::Invalid;
-    for (Finding& error : outcome.object.errors) {
+    for (Finding& error : std::exchange(outcome.object.errors, {})) {
       const std::string pointer = object.pointer_to(error.field);
       // A pointer leads to a value that exists, so the message has to name one that does not.
       if (error.reason == "FieldValueRequired" && !error.rule.starts_with("schema-")) error.message = error.describe();
-      error.field = error.reason == "UnknownField" ? pointer.substr(0, pointer.rfind('/')) : pointer;
-      outcome.message += concat(outcome.message.empty() ? "problem validating schema. Check JSON formatting: " : " - ", "at '",
-                                error.field, "': ", error.message);
+      error.field = concat(place, error.reason == "UnknownField" ? pointer.substr(0, pointer.rfind('/')) : pointer);
+      add_error(outcome, std::move(error));
     }
   }
 

@@ -30,7 +30,8 @@ class TextPrinter : public Printer {
     const std::string start = concat(outcome.file, " - ", object.kind, ' ', object.name);
     if (outcome.status == Status::Valid) return start + " is valid";
     if (outcome.status == Status::Invalid) return concat(start, " is invalid: ", outcome.message);
-    if (outcome.status == Status::Skipped) return concat(outcome.file, " - ", object.name, ' ', object.kind, " skipped");
+    if (outcome.status == Status::Skipped)
+      return concat(outcome.file, " - ", object.name, ' ', object.kind, " skipped");
     const bool is_known = !object.kind.empty() && !object.name.empty();
     return concat(is_known ? start : outcome.file + " -", " failed validation: ", outcome.message);
   }
@@ -38,14 +39,18 @@ class TextPrinter : public Printer {
   static std::string pretty_line(const Outcome& outcome) {
     const Result& object = outcome.object;
     const auto line = [&](std::string_view color, std::string_view sign, const std::string& text) {
-      return concat("\x1b[", color, 'm', sign, "\x1b[0m ", printable(outcome.file), ": \x1b[", color, 'm', printable(text), "\x1b[0m");
+      return concat("\x1b[", color, 'm', sign, "\x1b[0m ", printable(outcome.file), ": \x1b[", color, 'm',
+                    printable(text), "\x1b[0m");
     };
     const std::string subject = concat(object.kind, ' ', object.name);
     if (outcome.status == Status::Valid) return line("32", "\u2714", subject + " is valid");
     if (outcome.status == Status::Skipped) return line("33", "-", subject + " skipped");
-    if (outcome.status == Status::Invalid) return line("31", "\u2716", concat(subject, " is invalid: ", outcome.message));
+    if (outcome.status == Status::Invalid)
+      return line("31", "\u2716", concat(subject, " is invalid: ", outcome.message));
     const bool is_known = !object.kind.empty() && !object.name.empty();
-    return line("31", "\u2716", concat(is_known ? object.kind + " " : "", "failed validation: ", is_known ? object.name + " " : "", outcome.message));
+    return line("31", "\u2716",
+                concat(is_known ? object.kind + " " : "", "failed validation: ", is_known ? object.name : "", ' ',
+                       outcome.message));
   }
 
   Output& out_;
@@ -54,15 +59,18 @@ class TextPrinter : public Printer {
 
 class JsonPrinter : public Printer {
  public:
-  JsonPrinter(Output& out, const Settings& settings) : out_(out), settings_(settings) { out_.write("{\n  \"resources\": ["); }
+  JsonPrinter(Output& out, const Settings& settings) : out_(out), settings_(settings) {
+    out_.write("{\n  \"resources\": [");
+  }
 
   void add(const Outcome& outcome) override {
     if (!outcome.has_failed() && !settings_.is_verbose) return;
     constexpr std::string_view kStatuses[] = {"statusValid", "statusInvalid", "statusError", "statusSkipped", ""};
     const Result& object = outcome.object;
-    std::string entry = concat(is_first_ ? "\n" : ",\n", "    {", member(6, "filename", outcome.file), ',', member(6, "kind", object.kind),
-                               ',', member(6, "name", object.name), ',', member(6, "version", object.api_version), ',',
-                               member(6, "status", kStatuses[static_cast<size_t>(outcome.status)]), ',', member(6, "msg", outcome.message));
+    std::string entry = concat(
+        is_first_ ? "\n" : ",\n", "    {", member(6, "filename", outcome.file), ',', member(6, "kind", object.kind),
+        ',', member(6, "name", object.name), ',', member(6, "version", object.api_version), ',',
+        member(6, "status", kStatuses[static_cast<size_t>(outcome.status)]), ',', member(6, "msg", outcome.message));
     for (const Finding& error : object.errors) {
       entry += concat(&error == object.errors.data() ? ",\n      \"validationErrors\": [" : ",", "\n        {",
                       member(10, "path", error.field), ',', member(10, "msg", error.message), "\n        }");
@@ -74,8 +82,9 @@ class JsonPrinter : public Printer {
   void finish(const Counts& counts, size_t /*files*/) override {
     out_.write(is_first_ ? "]" : "\n  ]");
     if (settings_.has_summary) {
-      out_.write(concat(",\n  \"summary\": {\n    \"valid\": ", counts[Status::Valid], ",\n    \"invalid\": ", counts[Status::Invalid],
-                        ",\n    \"errors\": ", counts[Status::Error], ",\n    \"skipped\": ", counts[Status::Skipped], "\n  }"));
+      out_.write(concat(",\n  \"summary\": {\n    \"valid\": ", counts[Status::Valid],
+                        ",\n    \"invalid\": ", counts[Status::Invalid], ",\n    \"errors\": ", counts[Status::Error],
+                        ",\n    \"skipped\": ", counts[Status::Skipped], "\n  }"));
     }
     out_.write("\n}\n");
   }
@@ -130,23 +139,26 @@ class JunitPrinter : public Printer {
     suite.cases += concat("\n    <testcase name=\"", xml_escaped(name), "\" classname=\"",
                           xml_escaped(concat(object.kind, '@', object.api_version)), R"(" time="0">)");
     if (outcome.status != Status::Valid) {
-      const std::string_view tag = outcome.status == Status::Invalid ? "failure" : outcome.has_failed() ? "error" : "skipped";
-      suite.cases += concat("\n      <", tag, " message=\"", xml_escaped(outcome.message), outcome.has_failed() ? R"(" type=")" : "",
-                            "\"></", tag, ">\n    ");
+      const std::string_view tag = outcome.status == Status::Invalid ? "failure"
+                                   : outcome.has_failed()            ? "error"
+                                                                     : "skipped";
+      suite.cases += concat("\n      <", tag, " message=\"", xml_escaped(outcome.message),
+                            outcome.has_failed() ? R"(" type=")" : "", "\"></", tag, ">\n    ");
     }
     suite.cases += "</testcase>";
   }
 
   void finish(const Counts& counts, size_t /*files*/) override {
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start_;
-    out_.write(concat(R"(<testsuites name="kubeconform" time=")", std::to_string(time.count()), R"(" tests=")", counts.objects(),
-                      R"(" failures=")", counts[Status::Invalid], R"(" disabled=")", counts[Status::Skipped], R"(" errors=")",
-                      counts[Status::Error], R"(">)"));
+    out_.write(concat(R"(<testsuites name="kubeconform" time=")", std::to_string(time.count()), R"(" tests=")",
+                      counts.objects(), R"(" failures=")", counts[Status::Invalid], R"(" disabled=")",
+                      counts[Status::Skipped], R"(" errors=")", counts[Status::Error], R"(">)"));
     size_t id = 0;
     for (const Suite& suite : suites_) {
-      out_.write(concat("\n  <testsuite name=\"", xml_escaped(suite.file), R"(" id=")", ++id, R"(" tests=")", suite.counts.objects(),
-                        R"(" failures=")", suite.counts[Status::Invalid], R"(" errors=")", suite.counts[Status::Error],
-                        R"(" disabled="0" skipped=")", suite.counts[Status::Skipped], R"(">)", suite.cases, "\n  </testsuite>"));
+      out_.write(concat("\n  <testsuite name=\"", xml_escaped(suite.file), R"(" id=")", ++id, R"(" tests=")",
+                        suite.counts.objects(), R"(" failures=")", suite.counts[Status::Invalid], R"(" errors=")",
+                        suite.counts[Status::Error], R"(" disabled="0" skipped=")", suite.counts[Status::Skipped],
+                        R"(">)", suite.cases, "\n  </testsuite>"));
     }
     out_.write("\n</testsuites>\n");
   }

@@ -163,6 +163,18 @@ def test_bad_usage_exits_with_1(kubeconform, flags):
     assert kubeconform(*flags.split(), stdin=config_map()).returncode == 1
 
 
+def test_a_typed_list_is_one_object(kubeconform, statuses):
+    items = [{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}} for name in ("a", "B_", "c")]
+    assert statuses(stdin=json.dumps({"apiVersion": "v1", "kind": "List", "items": items})) == [
+        "Valid",
+        "Invalid",
+        "Valid",
+    ]
+    typed = json.dumps({"apiVersion": "v1", "kind": "ConfigMapList", "items": items})
+    assert statuses(stdin=typed) == ["Invalid"]
+    assert "at '/items/1/metadata/name': " in kubeconform(stdin=typed).stdout
+
+
 def test_files(kubeconform, write):
     generated = config_map().replace("name: a", "generateName: a-")
     write({"d/a.YML": generated, "d/empty.json": "", "d/old/b.yaml": "[", "d/c.txt": "["})
