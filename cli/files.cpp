@@ -99,8 +99,9 @@ class Walker {
 
 Contents::Contents(const std::string& path) {
   if (path == "-") {
+    // A file behind standard input is mapped like any other, unless part of it has been read already.
+    lseek(STDIN_FILENO, 0, SEEK_CUR) == 0 ? load(STDIN_FILENO) : drain(STDIN_FILENO);
     is_pipe_ = true;
-    drain(STDIN_FILENO);
     return;
   }
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);

@@ -50,7 +50,7 @@ PieceResults Judge::judge(const Piece& piece) const {
   PieceResults out;
   if (!piece.contents) return out;
   // Once a file is known to hold a manifest, all of it is judged, since kubectl would be given all of it.
-  bool holds_manifest = piece.file->is_named;
+  bool holds_manifest = piece.file->is_named || piece.follows_manifest;
   std::vector<Object> waiting;
   out.skip_reason = "it holds no objects";
   Reader reader(piece.bytes, settings_.mode, piece.place);
@@ -112,7 +112,9 @@ void Judge::judge_object(const Object& object, Result& result) const {
 }
 
 void Judge::judge_in_each_release(const Object& object, const Object* previous, Result& result) const {
-  const auto is_ignored = [&](const Finding& error) { return error.rule != kMissingSchemaRule && policy_.ignores(result, error); };
+  const auto is_ignored = [&](const Finding& error) {
+    return error.rule != kMissingSchemaRule && policy_.ignores(result, error);
+  };
   if (validators_.size() == 1) return validators_.front().check_past(object, previous, is_ignored, result);
   for (const Validator& validator : validators_) {
     Result one;

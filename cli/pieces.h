@@ -16,6 +16,7 @@ struct Piece {
   kl_stream_place place;
   bool is_first;
   bool is_last;
+  bool follows_manifest;  // the file's first piece seemed to hold one
 };
 
 // Gives each file's pieces in order, and at least one for every file.
@@ -34,6 +35,7 @@ class PieceCutter {
   std::shared_ptr<const Contents> contents_;
   std::string_view rest_;
   kl_stream_place place_{};
+  bool starts_with_manifest_ = false;
 };
 
 // Threads cost more than they save on a few small files.

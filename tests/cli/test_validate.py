@@ -135,6 +135,12 @@ def test_a_broken_manifest_in_a_folder_is_an_error(judge, write, text, rule):
     assert [set(rules(row)) for row in judge(".")] == [{rule}, set()]
 
 
+@pytest.mark.parametrize("size", [1, 500_000])
+def test_all_of_a_file_that_holds_a_manifest_is_judged(judge, write, size):
+    write({"a.yaml": config_map(extra=f"data: {{k: {'x' * size}}}\n") + "---\nstray: 1\n"})
+    assert [row["valid"] for row in judge(".")] == [True, False]
+
+
 def test_links_and_paths_that_cannot_be_opened(kubelith, write, tmp_path):
     write({"d/a.yaml": config_map()})
     (tmp_path / "d/loop").symlink_to(".")
