@@ -25,7 +25,7 @@ std::string Definition::place_of(const SchemaSource& source) {
 }
 
 const Definition::Decoded& Definition::decoded(const Catalog& catalog) const {
-  std::call_once(decode_once_, [&] { decode(catalog); });
+  decode_once_.run([&] { decode(catalog); });
   return decoded_;
 }
 
@@ -33,13 +33,16 @@ const CompiledVersion* Definition::version(const Catalog& catalog, std::string_v
   decoded(catalog);
   for (LazyVersion& version : versions_) {
     if (version.compiled.source.name() != name) continue;
-    std::call_once(version.once, [&] { compile(catalog, version.compiled); });
+    version.once.run([&] { compile(catalog, version.compiled); });
     return &version.compiled;
   }
   return nullptr;
 }
 
 void Definition::decode(const Catalog& catalog) const {
+  // An earlier call may have run out of memory half way.
+  decoded_ = {};
+  versions_.clear();
   if (!is_supported(source_)) {
     decoded_.problem = concat(place(), ": no supported release takes a CRD in ", quote(source_.object->api_version),
                               "; convert it to apiextensions.k8s.io/v1");

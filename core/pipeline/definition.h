@@ -2,11 +2,11 @@
 #pragma once
 
 #include <deque>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "core/base/once.h"
 #include "core/crd/schema.h"
 #include "core/pipeline/custom_resources.h"
 
@@ -46,7 +46,7 @@ class Definition {
 
  private:
   struct LazyVersion {
-    std::once_flag once;
+    Once once;
     CompiledVersion compiled;
   };
 
@@ -57,7 +57,7 @@ class Definition {
   SchemaSource source_;
   std::vector<SchemaSource> rivals_;
 
-  mutable std::once_flag decode_once_;
+  mutable Once decode_once_;
   mutable Arena arena_;
   mutable Value root_;
   mutable Value open_schema_;

@@ -28,6 +28,7 @@ std::string read_file(const std::string& path) {
     return text;
   }
   const int cause = errno;
+  if (cause == ENOMEM) throw std::bad_alloc();
   throw std::system_error(cause, std::generic_category(), concat("cannot read ", quote(path)));
 }
 
