@@ -1,0 +1,168 @@
+package kubelith;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
+
+/**
+ * Judges objects as the API server of one release would. It never changes, and threads may share it.
+ *
+ * <p>An object that is invalid, or text that cannot be read, throws nothing: the {@link Report} says so.
+ */
+public final class Validator implements AutoCloseable {
+  private final Handle handle;
+  private final InputMode inputMode;
+
+  /** For the newest release. */
+  public Validator() {
+    this(builder());
+  }
+
+  /** For a release such as "1.34" or "v1.34.3". */
+  public Validator(String release) {
+    this(builder().release(release));
+  }
+
+  private Validator(Builder builder) {
+    inputMode = builder.inputMode;
+    long options = Handle.result(Native::kl_options_new);
+    try {
+      builder.steps.forEach(step -> step.accept(options));
+      handle = new Handle(Handle.result(out -> Native.kl_validator_new(options, out)), Native::kl_validator_free);
+    } finally {
+      Native.kl_options_free(options);
+    }
+  }
+
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** The supported releases of Kubernetes, oldest first. */
+  public static List<String> releases() {
+    return IntStream.iterate(0, i -> i + 1).mapToObj(Native::kl_release_at).takeWhile(Objects::nonNull).toList();
+  }
+
+  /** Judges every object of a JSON or YAML stream as a create. */
+  public Report validate(String text) {
+    return validate(text, null);
+  }
+
+  public Report validate(byte[] text) {
+    return validate(text, null);
+  }
+
+  /**
+   * Judges an update, or a create if {@code previous} is null. If either text holds several objects, they are paired
+   * by group, kind, namespace and name.
+   *
+   * @throws ReadException if {@code previous} cannot be read
+   */
+  public Report validate(String text, String previous) {
+    return validate(Utf8.encode(text), previous == null ? null : Utf8.encode(previous));
+  }
+
+  public Report validate(byte[] text, byte[] previous) {
+    Objects.requireNonNull(text, "text");
+    return Report.take(
+        handle.use(
+            self -> Handle.result(out -> Native.kl_validator_check_text(self, text, previous, inputMode.flags, out))));
+  }
+
+  public Report validate(Document document) {
+    return validate(document, null);
+  }
+
+  public Report validate(Document document, Document previous) {
+    return judge(document, previous, Native::kl_validator_check);
+  }
+
+  /**
+   * Returns one object as the server would store it, with its defaults.
+   *
+   * @throws ValidationException if the server would refuse it
+   */
+  public Document dryRun(Document document) {
+    return dryRun(document, null);
+  }
+
+  public Document dryRun(Document document, Document previous) {
+    long[] stored = new long[1];
+    judge(document, previous, (self, now, before, out) -> Native.kl_validator_dry_run(self, now, before, out, stored))
+        .throwIfInvalid();
+    return new Document(stored[0]);
+  }
+
+  /** Frees the memory now, and not when the garbage collector gets to it. Calls in progress finish first. */
+  @Override
+  public void close() {
+    handle.close();
+  }
+
+  private interface Judgement {
+    void run(long validator, long document, long previous, long[] report);
+  }
+
+  private Report judge(Document document, Document previous, Judgement judgement) {
+    if (previous == null) return judge(document, 0, judgement);
+    return previous.handle.use(before -> judge(document, before, judgement));
+  }
+
+  private Report judge(Document document, long before, Judgement judgement) {
+    return Report.take(
+        handle.use(self -> document.handle.use(now -> Handle.result(out -> judgement.run(self, now, before, out)))));
+  }
+
+  /** What a validator is built from. Nothing is read or checked until {@link #build}. */
+  public static final class Builder {
+    private final List<LongConsumer> steps = new ArrayList<>();
+    private InputMode inputMode = InputMode.KUBECTL;
+
+    private Builder() {}
+
+    public Builder release(String release) {
+      Objects.requireNonNull(release, "release");
+      return add(options -> Native.kl_options_set_release(options, release));
+    }
+
+    public Builder featureGate(String name, boolean enabled) {
+      Objects.requireNonNull(name, "name");
+      return add(options -> Native.kl_options_set_feature_gate(options, name, enabled ? 1 : 0));
+    }
+
+    /** Adds the CustomResourceDefinitions of a file, or of the files anywhere in a folder. */
+    public Builder schemas(Path path) {
+      String name = path.toFile().getPath();
+      return add(options -> Native.kl_options_add_schema_path(options, name));
+    }
+
+    /** Adds the CustomResourceDefinitions of a JSON or YAML stream. {@code name} stands for it in messages. */
+    public Builder schemas(String name, String text) {
+      Objects.requireNonNull(name, "name");
+      byte[] bytes = Utf8.encode(text);
+      return add(options -> Native.kl_options_add_schemas(options, name, bytes));
+    }
+
+    /** How {@code validate} reads text. */
+    public Builder inputMode(InputMode mode) {
+      inputMode = Objects.requireNonNull(mode, "mode");
+      return this;
+    }
+
+    /**
+     * @throws IllegalArgumentException for an unknown release or feature gate
+     * @throws java.io.UncheckedIOException for a path that cannot be opened
+     */
+    public Validator build() {
+      return new Validator(this);
+    }
+
+    private Builder add(LongConsumer step) {
+      steps.add(step);
+      return this;
+    }
+  }
+}
