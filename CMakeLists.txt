@@ -36,6 +36,9 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS core/*.cpp capi/*.cpp)
 add_library(kubelith_objects OBJECT ${core_sources})
 target_include_directories(kubelith_objects PRIVATE ${PROJECT_SOURCE_DIR} capi/include)
 target_link_libraries(kubelith_objects PRIVATE ${kubelith_dependencies})
+# scripts/abi.sh reads the types of the exported functions. Packages are stripped.
+file(GLOB capi_sources capi/src/*.cpp)
+set_source_files_properties(${capi_sources} PROPERTIES COMPILE_OPTIONS -g)
 
 add_library(kubelith_static STATIC $<TARGET_OBJECTS:kubelith_objects>)
 set_target_properties(kubelith_static PROPERTIES OUTPUT_NAME kubelith)

@@ -10,6 +10,11 @@ python3 -m schema --check
 echo 'lint: shell'
 git grep -lE '^#(!/usr/bin/env bash| shellcheck shell=)' | xargs shellcheck --external-sources
 
+if command -v actionlint >/dev/null; then
+  echo 'lint: workflows'
+  actionlint
+fi
+
 echo 'lint: Python'
 ruff check --quiet
 ruff format --check --quiet

@@ -13,6 +13,7 @@ use_unpacked_packages() {
   export LD_LIBRARY_PATH=$libraries:$deps/usr/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
   export CMAKE_PREFIX_PATH=$deps/usr${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
   export PKG_CONFIG_PATH=$libraries/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
+  [[ ! -d $deps/usr/share/swig4.0 ]] || export SWIG_LIB=$deps/usr/share/swig4.0
   # The programs that are built must find the unpacked libraries without this script.
   export LDFLAGS="-Wl,--disable-new-dtags,-rpath,$libraries ${LDFLAGS:-}"
 }
@@ -81,9 +82,22 @@ need_development_tools() {
   export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_NOHASHDIR=1 CCACHE_BASEDIR=$root
 }
 
+# Debian's JDK and Crystal work only where the package manager puts them, so they are not unpacked.
+need_installed() {
+  ((EUID != 0)) || need "$@"
+}
+
+need_package_tools() {
+  need go:golang-go swig:swig
+  need_installed javac:default-jdk-headless
+}
+
 # The tests of a binding whose tools cannot be had are skipped, and say so.
 need_binding_tools() {
-  need go:golang-go || true
+  need_package_tools || true
+  need abidiff:abigail-tools || true
+  need_installed crystal:crystal || true
+  [[ -f /usr/share/java/junit4.jar || -f $deps/usr/share/java/junit4.jar ]] || install_packages junit4 || true
 }
 
 use_unpacked_packages
