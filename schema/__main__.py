@@ -4,13 +4,14 @@ import argparse
 import sys
 from pathlib import Path
 
-from schema import emit_cgo, emit_cpp, emit_project, emit_python, model
+from schema import emit_cgo, emit_cpp, emit_field_notes, emit_project, emit_python, model
 
 ROOT = Path(__file__).resolve().parent.parent
 
 # Each takes the schema and returns the text of its files, by path from the root of the repository.
 EMITTERS = [
     emit_cpp.emit,
+    emit_field_notes.emit,
     emit_python.emit,
     emit_project.emit,
     emit_cgo.emit,

@@ -273,6 +273,21 @@ KL_API kl_str kl_finding_message(const kl_finding* self);
 KL_API uint32_t kl_finding_line(const kl_finding* self);
 KL_API uint32_t kl_finding_column(const kl_finding* self);
 
+/* Types ------------------------------------------------------------------------------------------------------------*/
+
+/** The built-in kinds that can be created, and each served version of the CRDs. docs/explain.md has the answers. */
+KL_API kl_status kl_validator_kinds(const kl_validator* self, kl_document** answer, kl_error** error);
+
+/**
+ * Describe a kind or a field, such as "Deployment.spec.replicas", with `depth` levels of the fields below it, or all of
+ * them if that is negative. If `api_version` is NULL, the most stable one is taken.
+ *
+ * A CRD has its own descriptions. For those of built-in types, `descriptions` is the path of an OpenAPI file, of a
+ * folder of them, or of the Python package `kubernetes`; or NULL.
+ */
+KL_API kl_status kl_validator_explain(const kl_validator* self, const char* path, const char* api_version,
+                                      const char* descriptions, int depth, kl_document** answer, kl_error** error);
+
 /* Decisions --------------------------------------------------------------------------------------------------------*/
 
 /** Objects to ask what a cluster that held them would decide. docs/decisions.md describes the answers. */

@@ -15,6 +15,14 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kCrdKind = "CustomResourceDefinition";
 
+bool is_manifest(const fs::directory_entry& entry) {
+  const std::string extension = ascii_lower(entry.path().extension().native());
+  return (extension == ".json" || extension == ".jsonl" || extension == ".yaml" || extension == ".yml") &&
+         entry.is_regular_file();
+}
+
+}  // namespace
+
 std::string read_file(const std::string& path) {
   const auto close = [](std::FILE* file) { std::fclose(file); };
   const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"), close);
@@ -32,13 +40,14 @@ std::string read_file(const std::string& path) {
   throw std::system_error(cause, std::generic_category(), concat("cannot read ", quote(path)));
 }
 
-bool is_manifest(const fs::directory_entry& entry) {
-  const std::string extension = ascii_lower(entry.path().extension().native());
-  return (extension == ".json" || extension == ".jsonl" || extension == ".yaml" || extension == ".yml") &&
-         entry.is_regular_file();
+std::vector<std::string> manifests_in(const std::string& folder) {
+  std::vector<std::string> files;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+    if (is_manifest(entry)) files.push_back(entry.path().native());
+  }
+  std::sort(files.begin(), files.end());
+  return files;
 }
-
-}  // namespace
 
 void add_schemas(ValidatorOptions& options, std::string_view name, const std::shared_ptr<const Document>& document,
                  std::span<const Object> objects, bool is_input) {
@@ -47,26 +56,26 @@ void add_schemas(ValidatorOptions& options, std::string_view name, const std::sh
   }
 }
 
-void add_schema_text(ValidatorOptions& options, std::string_view name, std::string text) {
+void read_documents(std::string_view name, std::string text, const DocumentVisitor& visit) {
   const auto owner = std::make_shared<const std::string>(std::move(text));
   try {
     Reader reader(*owner, owner, InputMode::Kubectl);
-    while (const std::shared_ptr<const Document> document = reader.next())
-      add_schemas(options, name, document, document->objects, false);
+    while (const std::shared_ptr<const Document> document = reader.next()) visit(document);
   } catch (const ReadError& error) {
     throw ReadError(error.rule, error.position,
                     concat(name, ':', error.position.line, ':', error.position.column, ": ", error.what()));
   }
 }
 
+void add_schema_text(ValidatorOptions& options, std::string_view name, std::string text) {
+  read_documents(name, std::move(text), [&](const std::shared_ptr<const Document>& document) {
+    add_schemas(options, name, document, document->objects, false);
+  });
+}
+
 void add_schema_path(ValidatorOptions& options, const std::string& path) {
   if (!fs::is_directory(path)) return add_schema_text(options, path, read_file(path));
-  std::vector<std::string> files;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
-    if (is_manifest(entry)) files.push_back(entry.path().native());
-  }
-  std::sort(files.begin(), files.end());
-  for (const std::string& file : files) {
+  for (const std::string& file : manifests_in(path)) {
     std::string text = read_file(file);
     // A chart's folder also holds templates and other files that cannot be read, and are no CRDs. UTF-16 has NULs.
     const bool may_define = text.find(kCrdKind) != std::string::npos || text.find('\0') != std::string::npos;

@@ -75,10 +75,6 @@ int removed_in(const schema::Kind& kind) {
   return kind.removed != 0 ? std::min<int>(kind.removed, dropped) : dropped;
 }
 
-bool is_served(const schema::Kind& kind, Release release) {
-  return kind.releases.since <= release && release < removed_in(kind);
-}
-
 int stability(std::string_view api_version) {
   return api_version.find("alpha") != std::string_view::npos  ? 0
          : api_version.find("beta") != std::string_view::npos ? 1
@@ -116,6 +112,10 @@ bool is_built_in_group(std::string_view group) {
 std::string_view group_of(std::string_view api_version) {
   const size_t slash = api_version.find('/');
   return api_version.substr(0, slash == std::string_view::npos ? 0 : slash);
+}
+
+bool is_served(const schema::Kind& kind, Release release) {
+  return kind.releases.since <= release && release < removed_in(kind);
 }
 
 bool check_served(Checker& c, const Path& at, const schema::Kind& kind) {

@@ -9,6 +9,8 @@ namespace kubelith {
 // "apps" of "apps/v1", and empty for "v1".
 std::string_view group_of(std::string_view api_version);
 
+bool is_served(const schema::Kind& kind, Release release);
+
 // Reports a kind that the release does not serve, and warns of one that is deprecated.
 // `at` is the object's apiVersion.
 bool check_served(Checker& c, const Path& at, const schema::Kind& kind);
