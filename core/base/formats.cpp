@@ -137,7 +137,10 @@ class MailAddress {
 
   bool phrase() {
     bool has_word = false;
-    for (blanks(); rest_.starts_with('"') ? quoted_string() : !atom().empty(); blanks()) has_word = true;
+    while (rest_.starts_with('"') ? quoted_string() : !atom().empty()) {
+      has_word = true;
+      if (!comments()) return false;
+    }
     return has_word;
   }
 

@@ -7,6 +7,8 @@
 namespace kubelith::cel {
 namespace {
 
+constexpr size_t kMostInstructions = 2'000'000;
+
 bool is_constant(const Node* node) { return node->op == Op::Literal || node->op == Op::Constant; }
 bool is_access(const Node& node) { return node.op == Op::Select || node.op == Op::Has || node.op == Op::Index; }
 // What the server evaluates as one chain of look-ups, which costs 1 besides its steps.
@@ -112,6 +114,9 @@ class Planner {
     if (!is_constant(&source) || !source.value.is(Kind::String)) return nullptr;
     std::string problem;
     std::optional<Pattern> pattern = Pattern::compile(source.value.text(), &problem);
+    instructions_ += pattern ? pattern->size() : 0;
+    if (instructions_ > kMostInstructions)
+      throw Refusal{source.offset, "the regular expressions are too large together"};
     if (pattern) return patterns_.emplace_back(std::make_unique<Pattern>(std::move(*pattern))).get();
     if (is_strict_) throw Refusal{source.offset, "not a valid regular expression: " + problem, is_late};
     return nullptr;
@@ -120,6 +125,7 @@ class Planner {
   Arena& arena_;
   Patterns& patterns_;
   bool is_strict_;
+  size_t instructions_ = 0;
 };
 
 }  // namespace

@@ -150,21 +150,35 @@ Datum quote_text(const Call& call) {
   return Datum::string(call.context.keep(result + '"'));
 }
 
+// Kubernetes prices a match by the pattern's length, but at worst it takes a step for each instruction and byte.
+constexpr uint64_t kMostMatchSteps = 500'000'000;
+
+const Pattern& affordable(const Call& call, const Pattern& pattern) {
+  if (pattern.size() * call.text(0).size() > kMostMatchSteps) call.context.charge(UINT64_MAX);
+  return pattern;
+}
+
 template <Datum (*Use)(const Call&, const Pattern&)>
 Datum with_pattern(const Call& call) {
   call.context.work(call.text(0).size());
-  if (call.node.pattern != nullptr) return Use(call, *call.node.pattern);
-  // A repetition such as {1000} takes far longer to compile than its text is long.
+  if (call.node.pattern != nullptr) return Use(call, affordable(call, *call.node.pattern));
+
   const std::string_view source = call.text(1);
-  call.context.work(256 + 16 * source.size() + 4096 * std::count(source.begin(), source.end(), '{'));
+
   const std::optional<Pattern> pattern = Pattern::compile(source);
-  return pattern ? Use(call, *pattern) : call.context.error("", source, " is not a valid regular expression");
+  call.context.work(256 + 16 * (source.size() + (pattern ? pattern->size() : 4096)));
+  return pattern ? Use(call, affordable(call, *pattern))
+                 : call.context.error("", source, " is not a valid regular expression");
 }
 
 Datum matches(const Call& call, const Pattern& pattern) { return Datum::boolean(pattern.search(call.text(0))); }
 Datum find(const Call& call, const Pattern& pattern) { return Datum::string(pattern.find(call.text(0)).value_or("")); }
 Datum find_all(const Call& call, const Pattern& pattern) {
-  const std::vector<std::string_view> found = pattern.find_all(call.text(0), limit_at(call, 2));
+  // The search for each match may read to the end of the text, though quickly.
+  const uint64_t too_many = 4 * kMostMatchSteps / (call.text(0).size() + 1) + 1;
+  const std::vector<std::string_view> found = pattern.find_all(call.text(0), std::min(limit_at(call, 2), too_many));
+  if (found.size() == too_many) call.context.charge(UINT64_MAX);
+  call.context.work(found.size() * call.text(0).size() / 256);
   const std::span<Datum> items = call.context.allocate<Datum>(found.size());
   std::transform(found.begin(), found.end(), items.begin(), Datum::string);
   return Datum::list(items);

@@ -1,3 +1,4 @@
+#include "core/gen/gates.h"
 #include "core/groups/admissionregistration/expressions.h"
 #include "core/groups/admissionregistration/kinds.h"
 #include "core/groups/admissionregistration/matching.h"
@@ -66,6 +67,20 @@ void check_side_effects(Checker& c, String side_effects, bool may_have_some) {
   }
 }
 
+void warn_of_exempt_resources(Checker& c, v1::RuleWithOperations rule) {
+  constexpr std::pair<std::string_view, std::string_view> kExempt[] = {
+      {"authentication.k8s.io", "selfsubjectreviews"},       {"authentication.k8s.io", "tokenreviews"},
+      {"authorization.k8s.io", "localsubjectaccessreviews"}, {"authorization.k8s.io", "selfsubjectaccessreviews"},
+      {"authorization.k8s.io", "selfsubjectrulesreviews"},   {"authorization.k8s.io", "subjectaccessreviews"}};
+  if (!c.enabled(Gate::ExcludeAdmissionWebhookVirtualResources)) return;
+  for (const auto& [group, resource] : kExempt) {
+    if (contains(rule.api_groups(), group) && contains(rule.resources(), resource) &&
+        !contains(rule.resources(), "*")) {
+      c.warn(rule, "webhook-exempt-resource"_rule, concat("the server never calls a webhook for ", resource));
+    }
+  }
+}
+
 template <class Configuration>
 void check_configuration(Checker& c, Configuration object, Configuration previous) {
   check_admission_metadata(c, object.metadata(), previous.is_set());
@@ -83,7 +98,10 @@ void check_configuration(Checker& c, Configuration object, Configuration previou
         c.duplicate(webhook.name(), "webhook-name"_rule, "an earlier webhook has this name; choose another");
       }
     }
-    for (const auto rule : webhook.rules()) check_rule(c, rule);
+    for (const auto rule : webhook.rules()) {
+      check_rule(c, rule);
+      warn_of_exempt_resources(c, rule);
+    }
     c.one_of(webhook.failure_policy(), {"Fail", "Ignore"});
     c.one_of(webhook.match_policy(), {"Equivalent", "Exact"});
     check_side_effects(c, webhook.side_effects(), leniency.side_effects);

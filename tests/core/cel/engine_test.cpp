@@ -55,11 +55,17 @@ TEST_F(Engine, AgreesWithTheServer) {
   for (std::string line; std::getline(file, line);) {
     if (line.starts_with('#')) continue;
     const std::vector<std::string_view> columns = split(line, '\t');
-    const Program program = Program::compile(columns[2], environment_);
-    EXPECT_EQ(outcome(program), columns[0]) << columns[2];
+    SCOPED_TRACE(columns[3]);
+    const Program program = Program::compile(columns[3], environment_);
+    EXPECT_EQ(outcome(program), columns[0]);
     ++count;
-    if (program.error() != nullptr || columns[1] == "-") continue;
-    EXPECT_EQ(program.max_cost() > 10'000'000 ? "over" : std::to_string(program.max_cost()), columns[1]) << columns[2];
+    if (program.error() != nullptr) continue;
+    if (columns[1] != "-") {
+      EXPECT_EQ(program.max_cost() > 10'000'000 ? "over" : std::to_string(program.max_cost()), columns[1]);
+    }
+    if (columns[2] != "-") {
+      EXPECT_EQ(std::to_string(evaluate(program).cost), columns[2]);
+    }
   }
   EXPECT_GT(count, 100U);
 }
@@ -128,6 +134,19 @@ TEST_F(Engine, ReadsWhatAHostBuilds) {
   EXPECT_EQ(outcome("cel.bind(g, self['gpu.example.com'], g.version.minor() == 2 && g.memory == quantity('4096Mi'))"),
             "true");
   EXPECT_EQ(outcome("has(self['other.example.com'].version)"), "false");
+}
+
+TEST_F(Engine, StopsPatternsThatCostLittleButTakeLong) {
+  const std::string text(600'000, 'a');
+  const Variable variables[] = {{"self", &kString}};
+  environment_.variables = variables;
+  self_ = Datum::string(text);
+  const auto is_stopped = [&](const char* expression) {
+    return evaluate(Program::compile(expression, environment_), kEvaluationCostLimit).exceeded_limit;
+  };
+  EXPECT_FALSE(is_stopped("self.matches('^[a-z]+$')"));
+  EXPECT_TRUE(is_stopped("self.matches('a[ab]{999}c')"));
+  EXPECT_TRUE(is_stopped("self.findAll('a')"));
 }
 
 TEST_F(Engine, BoundsHostileExpressions) {
