@@ -175,7 +175,11 @@ class Evaluator {
     context_.charge(cost_of_equality(context_, left, right));
     if (left.is(Kind::Error) || right.is(Kind::Error)) return left.is(Kind::Error) ? left : right;
     const Datum outcome = equals(context_, left, right);
-    return node.op == Op::Equal ? outcome : Datum::boolean(!outcome.is_true());
+    if (node.op == Op::Equal) return outcome;
+    // What cannot be compared is unequal, except for a set whose items cannot be: that fails in the server.
+    const Type* list =
+        outcome.is(Kind::Error) && left.is(Kind::List) && right.is(Kind::List) ? left.list_type() : nullptr;
+    return list != nullptr && list->semantics == ListSemantics::Set ? outcome : Datum::boolean(!outcome.is_true());
   }
 
   // A term that decides the result does so whatever errors the others have.

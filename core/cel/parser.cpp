@@ -122,7 +122,7 @@ class Parser {
   }
 
   Node* expression() {
-    if (++depth_ > kMostNesting) too_deep(token_.offset);
+    if (++depth_ + std::max(open_relations_, open_arithmetic_) > kMostNesting) too_deep(token_.offset);
     Node* node = logical(Op::Or);
     const uint32_t offset = token_.offset;
     if (accept("?")) {
@@ -154,7 +154,10 @@ class Parser {
       const Token symbol = token_;
       advance();
       const Op op = symbol.text == "==" ? Op::Equal : symbol.text == "!=" ? Op::NotEqual : Op::Call;
+      int& right_operands = level == 1 ? open_relations_ : open_arithmetic_;
+      if (depth_ + ++right_operands > kMostNesting) too_deep(symbol.offset);
       node = nested(make(op, symbol.offset, symbol.text, {node, binary(level + 1)}));
+      --right_operands;
     }
     return node;
   }
@@ -381,6 +384,9 @@ class Parser {
   Token token_;
   std::vector<Node*> pending_;
   int depth_ = 0;
+  // Kubernetes counts a right operand as one more level, apart for each of these two kinds of operator.
+  int open_relations_ = 0;
+  int open_arithmetic_ = 0;
 };
 
 }  // namespace

@@ -161,6 +161,8 @@ TEST_F(Engine, BoundsHostileExpressions) {
   const std::pair<std::string, const char*> cases[] = {
       {nest("(", "true", ")", 249), "true"},
       {nest("(", "true", ")", 250), "refused"},
+      {nest("1 + (", "1", ")", 124) + " > 0", "true"},
+      {nest("1 + (", "1", ")", 125) + " > 0", "refused"},
       {nest("!(self.flag && ", "true", ")", 248), "true"},
       {nest("[", "self.count", "]", 248) + " != []", "true"},
       {nest("self.reals.exists(x, ", "true", ")", 240), "true"},
