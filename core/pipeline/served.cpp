@@ -122,6 +122,9 @@ bool check_served(Checker& c, const Path& at, const schema::Kind& kind) {
   const bool served = is_served(kind, c.release());
   const bool deprecated = kind.deprecated != 0 && kind.deprecated <= c.release();
   const bool stable = stability(kind.api_version) == 2;
+  // The schema has no dates for stable kinds, of which only this one is deprecated.
+  if (kind.name == "Endpoints" && c.release() >= 33)
+    c.warn(at, "api-deprecated"_rule, "Endpoints is deprecated since 1.33; use EndpointSlice");
   if (served && stable && !deprecated) return true;
 
   const schema::Kind* best = best_served(kind.name, c.release(), group_of(kind.api_version));

@@ -89,6 +89,10 @@ base:
   spec: {leaseName: leader, binaryVersion: 1.34.0}
 cases:
   - {name: a candidate's strategy is named twice, patch: {spec: {strategy: Any}}, errors: [spec.strategy.strategy NotSupported]}
+  - name: so is a lease's
+    gates: {CoordinatedLeaderElection: true}
+    patch: {apiVersion: coordination.k8s.io/v1, kind: Lease, spec: {leaseName: null, binaryVersion: null, strategy: Any}}
+    errors: [spec.strategy.strategy NotSupported]
 ---
 base:
   apiVersion: admissionregistration.k8s.io/v1alpha1
@@ -110,3 +114,10 @@ cases:
     gates: {CSIVolumeHealth: true}
     patch: {status: {storageHealth: [{name: a}]}}
     stored: {status.storageHealth: null}
+---
+base: {apiVersion: v1, kind: Endpoints, metadata: {name: db}}
+cases:
+  - name: a deprecation is told even of what cannot be decoded
+    patch: {subset: []}
+    errors: [subset UnknownField]
+    warnings: [api-deprecated]

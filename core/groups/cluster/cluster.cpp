@@ -33,6 +33,7 @@ using scheduling::v1::PriorityClass;
 constexpr std::string_view kOldestVersionStrategy = "OldestEmulationVersion";
 
 void check_election_strategy(Checker& c, String strategy) {
+  const Rename doubled(c, strategy, Path(strategy).child("strategy"));
   if (strategy.value().find('/') == std::string_view::npos) {
     c.one_of(strategy, {kOldestVersionStrategy});
   } else {
@@ -75,10 +76,7 @@ void check_lease_candidate(Checker& c, LeaseCandidate candidate, LeaseCandidate 
     c.invalid(spec.binary_version(), "lease-versions"_rule,
               "a binary cannot emulate a later version; make emulationVersion no greater than this");
   }
-  if (c.required(spec.strategy())) {
-    const Rename doubled(c, spec.strategy(), Path(spec.strategy()).child("strategy"));
-    check_election_strategy(c, spec.strategy());
-  }
+  if (c.required(spec.strategy())) check_election_strategy(c, spec.strategy());
   if (spec.strategy() == kOldestVersionStrategy && emulated.value_or(Semver()) == Semver()) {
     c.missing(spec.emulation_version(), "lease-versions"_rule, "this strategy needs an emulationVersion");
   }

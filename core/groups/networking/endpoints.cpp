@@ -145,9 +145,6 @@ void check_endpoints(Checker& c, Endpoints endpoints, Endpoints previous) {
   if (!is_forgiven(c, endpoints.subsets(), previous.subsets())) {
     for (const auto subset : endpoints.subsets()) check_subset(c, subset);
   }
-  if (c.release() >= 33) {
-    c.warn(endpoints.kind(), "api-deprecated"_rule, "Endpoints is deprecated since 1.33; use EndpointSlice");
-  }
   if (endpoints.metadata().labels()["endpoints.kubernetes.io/managed-by"] == "endpoint-controller") {
     return;
   }
