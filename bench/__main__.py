@@ -35,6 +35,7 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
     "read": lambda: run(BUILD / "bin/bench_read", workload("pods", 5000)),
     "custom-resources": custom_resources,
     "drain": lambda: drain.main(BUILD / "bin/kubelith"),
+    "python": lambda: run(sys.executable, "-m", "bench.python", workload("pods", 5000), workload("watch", 3000)),
 }
 
 

@@ -11,8 +11,6 @@
 namespace kubelith::python {
 namespace {
 
-bool has_attribute(PyObject* object, const char* name) { return PyObject_HasAttrString(object, name) != 0; }
-
 [[noreturn, gnu::noinline]] void refuse(PyObject* object, std::string_view key) {
   raise(PyExc_TypeError,
         concat("a value of type ", Py_TYPE(object)->tp_name, key.empty() ? "" : concat(" under ", quote(key)),
@@ -85,7 +83,7 @@ Value Encoder::encode_sequence(PyObject* sequence, int depth) {
 Value Encoder::encode_official(PyObject* instance, int depth) {
   if (const std::optional<Borrowed> source = unused_source(instance)) return borrow(*source);
   const Ref members = Ref::take(PyDict_New());
-  const Ref names = Ref::take(PyMapping_Items(Ref::take(PyObject_GetAttrString(instance, "attribute_map")).get()));
+  const Ref names = Ref::take(PyMapping_Items(attribute_of(instance, "attribute_map").get()));
   for (Py_ssize_t i = 0; i < PyList_GET_SIZE(names.get()); ++i) {
     PyObject* name = nullptr;
     PyObject* json_name = nullptr;

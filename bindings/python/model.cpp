@@ -45,7 +45,7 @@ Ref read_attribute(Model& model, size_t index) {
 
 PyObject* new_model(PyTypeObject* type, PyObject* /*args*/, PyObject* /*keywords*/) {
   return guard([&] {
-    const Ref layout = Ref::take(PyObject_GetAttrString(reinterpret_cast<PyObject*>(type), "_layout"));
+    const Ref layout = attribute_of(reinterpret_cast<PyObject*>(type), "_layout");
     return make_model(type, layout_of(layout.get()), {});
   });
 }
@@ -103,7 +103,7 @@ int set_field(PyObject* self, PyObject* instance, PyObject* value) {
     const Member& member = field.layout->members[field.index];
     if (value == nullptr) raise(PyExc_AttributeError, "a model's attribute cannot be deleted; set it to None");
     if (value == Py_None ? member.is_required : member.is_base64) {
-      Ref::take(PyObject_CallMethod(instance, "_check", "OO", member.attribute.get(), value));
+      call_method(instance, "_check", member.attribute.get(), value);
     }
     assign(model, field.index, value);
     return Ref::share(Py_None);

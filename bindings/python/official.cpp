@@ -24,8 +24,6 @@ struct {
   PyObject* private_attributes;
 } names;
 
-PyObject* intern(const char* name) { return Ref::take(PyUnicode_InternFromString(name)).release(); }
-
 void delete_handle(PyObject* self) {
   const Handle& handle = *reinterpret_cast<Handle*>(self);
   Py_DECREF(handle.source.owner);
@@ -102,8 +100,9 @@ PyObject* get_attribute(PyObject* self, PyObject* name) {
 }  // namespace
 
 Ref make_official_hook() {
-  names = {intern("_kubelith_source"), intern(kUnknownFields), intern("__pydantic_fields_set__"),
-           intern("__pydantic_extra__"), intern("__pydantic_private__")};
+  names = {intern("_kubelith_source").release(), intern(kUnknownFields).release(),
+           intern("__pydantic_fields_set__").release(), intern("__pydantic_extra__").release(),
+           intern("__pydantic_private__").release()};
   PyType_Slot slots[] = {slot(Py_tp_dealloc, delete_handle), {}};
   handle_type = make_type("kubelith._native.Handle", sizeof(Handle),
                           Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots);
@@ -133,7 +132,7 @@ std::optional<Borrowed> unused_source(PyObject* instance) {
 }
 
 Ref unknown_fields_of(PyObject* instance) {
-  Ref holder = Ref::take(PyObject_GetAttrString(instance, "__dict__"));
+  Ref holder = attribute_of(instance, "__dict__");
   if (PyObject_HasAttr(instance, names.private_attributes) != 0) {
     holder = Ref::take(PyObject_GetAttr(instance, names.private_attributes));
   }

@@ -54,6 +54,19 @@ class Ref {
   PyObject* object_ = nullptr;
 };
 
+// CPython caches look-ups by the address of the name, so a name that is not interned misses, and lingers there.
+inline Ref intern(const char* name) { return Ref::take(PyUnicode_InternFromString(name)); }
+inline Ref attribute_of(PyObject* object, const char* name) {
+  return Ref::take(PyObject_GetAttr(object, intern(name).get()));
+}
+inline bool has_attribute(PyObject* object, const char* name) {
+  return PyObject_HasAttr(object, intern(name).get()) != 0;
+}
+template <class... Objects>
+Ref call_method(PyObject* object, const char* name, Objects*... arguments) {
+  return Ref::take(PyObject_CallMethodObjArgs(object, intern(name).get(), arguments..., nullptr));
+}
+
 // Runs the body of a function that CPython calls, which no C++ exception may leave.
 template <class Work>
 PyObject* guard(Work&& work) noexcept {

@@ -87,8 +87,9 @@ bool is_date_or_time(PyObject* object) { return PyDate_Check(object); }
 std::string format_time(PyObject* date_or_time, std::string_view key) {
   const std::vector<std::string_view>& fields = micro_time_fields();
   const bool needs_fraction = PyDateTime_Check(date_or_time) && std::count(fields.begin(), fields.end(), key) != 0;
-  const Ref iso = Ref::take(needs_fraction ? PyObject_CallMethod(date_or_time, "isoformat", "ss", "T", "microseconds")
-                                           : PyObject_CallMethod(date_or_time, "isoformat", nullptr));
+  const Ref iso = needs_fraction
+                      ? call_method(date_or_time, "isoformat", make_key("T").get(), make_key("microseconds").get())
+                      : call_method(date_or_time, "isoformat");
   std::string text(utf8_of(iso.get()));
   constexpr std::string_view kUtc = "+00:00";
   if (text.ends_with(kUtc)) {

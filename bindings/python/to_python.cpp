@@ -34,7 +34,7 @@ Ref make_dict(Value value, MakeItem&& make_item) {
 
 Layout& class_layout(const Layout& layout, Member& member) {
   if (member.class_layout == nullptr) [[unlikely]] {
-    Ref found = Ref::take(PyObject_CallMethod(layout.classes.get(), "layout", "O", member.class_name.get()));
+    Ref found = call_method(layout.classes.get(), "layout", member.class_name.get());
     // Another thread may have been here meanwhile, and may be using what it found.
     if (member.class_layout == nullptr) {
       member.class_layout = &layout_of(found.get());
@@ -45,9 +45,9 @@ Layout& class_layout(const Layout& layout, Member& member) {
 }
 
 Ref make_resource(const Layout& layout, Borrowed object) {
-  const Ref found = Ref::take(PyObject_CallMethod(layout.classes.get(), "layout_of_kind", "OO",
-                                                  make_key(object.value.get("apiVersion").as_string()).get(),
-                                                  make_key(object.value.get("kind").as_string()).get()));
+  const Ref found =
+      call_method(layout.classes.get(), "layout_of_kind", make_key(object.value.get("apiVersion").as_string()).get(),
+                  make_key(object.value.get("kind").as_string()).get());
   return found.get() == Py_None ? make_plain(object.value) : make_instance(layout_of(found.get()), object);
 }
 

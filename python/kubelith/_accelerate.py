@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from kubelith._seams import Seams
 
 # The releases whose seams have been checked.
-_KNOWN = {"kubernetes": range(35, 38), "kubernetes.aio": range(36, 38), "kubernetes_asyncio": range(35, 37)}
+_KNOWN = {"kubernetes": range(35, 38), "kubernetes.aio": range(36, 38), "kubernetes_asyncio": range(35, 38)}
 
 _lock = allocate_lock()
 _accelerated: dict[str, Seams] = {}

@@ -1,0 +1,50 @@
+import gzip
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import kubelith
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("this needs ../shared")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def coverage_objects():
+    """Valid objects of every built-in kind, which between them set nearly every field."""
+    objects = map(json.loads, (ROOT / "tests/data/coverage.jsonl").read_text().splitlines())
+    return [obj for obj in objects if isinstance(kubelith.from_dict(obj, dict), kubelith.Model)]
+
+
+@pytest.fixture(scope="session")
+def recorded_objects(shared):
+    """Built-in objects that the server accepted, as sent and as stored."""
+    objects = []
+    for name in ("real", "coverage"):
+        with gzip.open(shared / f"conformance/{name}.jsonl.gz") as lines:
+            cases = [case for case in map(json.loads, lines) if case["accepted"] and not case["crd"]]
+        objects += [case[key] for case in cases for key in ("object", "stored") if case.get(key)]
+    return objects
+
+
+@pytest.fixture(scope="session")
+def pod_list():
+    """The text of a PodList of 40 pods, as a server sends it."""
+    return subprocess.check_output([sys.executable, ROOT / "tests/tools/make-workload", "pods", "40"])
+
+
+@pytest.fixture
+def accelerated():
+    assert kubelith.accelerate()
+    yield
+    kubelith.decelerate()

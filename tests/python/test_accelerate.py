@@ -1,0 +1,309 @@
+"""Each official client with and without kubelith.accelerate()."""
+
+import asyncio
+import copy
+import gc
+import json
+import pickle
+import secrets
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from importlib import import_module
+from types import ModuleType, SimpleNamespace
+
+import pytest
+
+import kubelith
+
+from .installs import importable
+
+POD = {
+    "metadata": {"name": "web", "labels": {"app": "web"}},
+    "spec": {"containers": [{"name": "web", "image": "web:1", "livenessProbe": {"exec": {"command": ["true"]}}}]},
+}
+
+
+def parse(api, obj, type_):
+    text = obj.decode() if isinstance(obj, bytes) else json.dumps(obj)
+    if hasattr(api, "response_deserialize"):
+        return api.deserialize(text, type_, "application/json")
+    return api.deserialize(SimpleNamespace(data=text), type_)
+
+
+def was_parsed_by_kubelith(model):
+    """Holds only until its first use."""
+    return "_kubelith_source" in object.__getattribute__(model, "__dict__")
+
+
+def with_and_without(work):
+    plain = work()
+    try:
+        assert kubelith.accelerate()
+        return plain, work()
+    finally:
+        kubelith.decelerate()
+
+
+def comparable(obj):
+    """Less what the server makes up anew each time."""
+    if isinstance(obj, dict):
+        fresh = ("uid", "resourceVersion", "creationTimestamp", "deletionTimestamp", "time", "namespace")
+        return {key: "..." if key in fresh else comparable(value) for key, value in obj.items()}
+    return [comparable(item) for item in obj] if isinstance(obj, list) else obj
+
+
+@contextmanager
+def new_namespace(core):
+    name = f"python-{secrets.token_hex(4)}"
+    core.create_namespace({"metadata": {"name": name}})
+    try:
+        yield name
+    finally:
+        core.delete_namespace(name)
+
+
+@pytest.fixture(scope="class", params=["35", "36", "37"])
+def kubernetes(request):
+    with importable(request.param):
+        yield import_module("kubernetes")
+
+
+@pytest.fixture
+def api(kubernetes):
+    return kubernetes.client.ApiClient()
+
+
+class TestClients:
+    def test_it_can_be_called_twice_and_undone(self, kubernetes, api):
+        before = dict(vars(kubernetes.client.ApiClient)), dict(vars(kubernetes.watch.Watch))
+        assert kubelith.accelerate()
+        assert kubelith.accelerate()
+        pod = parse(api, POD, "V1Pod")
+        kubelith.decelerate()
+        assert before == (vars(kubernetes.client.ApiClient), vars(kubernetes.watch.Watch))
+        assert was_parsed_by_kubelith(pod)
+        assert not was_parsed_by_kubelith(parse(api, POD, "V1Pod"))
+        assert pod == parse(api, POD, "V1Pod")
+
+    @pytest.mark.parametrize(
+        "use",
+        [
+            lambda api, pod: [type(pod), type(pod.spec), type(pod.spec.containers), type(pod.spec.containers[0])],
+            lambda api, pod: pod,
+            lambda api, pod: repr(pod),
+            lambda api, pod: sorted(vars(pod)),
+            lambda api, pod: pod.to_dict(),
+            lambda api, pod: copy.copy(pod).to_dict(),
+            lambda api, pod: copy.deepcopy(pod).to_dict(),
+            lambda api, pod: pickle.loads(pickle.dumps(pod)).to_dict(),
+            lambda api, pod: b"kubelith" in pickle.dumps(pod),
+            lambda api, pod: api.sanitize_for_serialization(pod),
+            lambda api, pod: api.sanitize_for_serialization(type(pod)(spec=pod.spec)),
+            lambda api, pod: (setattr(pod, "status", None), api.sanitize_for_serialization(pod)),
+            lambda api, pod: (pod.spec.containers.pop(), api.sanitize_for_serialization([{"a": pod}])),
+            lambda api, pod: kubelith.loads(kubelith.dumps(pod), kubelith.models.V1Pod),
+            lambda api, pod: kubelith.validate(pod),
+            lambda api, pod: hasattr(pod, "model_dump") and (pod.model_dump_json(), pod.model_fields_set),
+            lambda api, pod: hasattr(pod, "model_dump") and pod.model_copy(update={"kind": "Pod"}).model_dump(),
+        ],
+    )
+    def test_any_first_use_gives_what_the_client_gives(self, api, pod_list, use):
+        pod = json.loads(pod_list)["items"][0]
+        plain, fast = with_and_without(lambda: use(api, parse(api, pod, "V1Pod")))
+        assert fast == plain
+
+    def test_every_kind_parses_as_the_client_parses_it(self, api, coverage_objects):
+        compared = 0
+        for obj in coverage_objects:
+            name = type(kubelith.from_dict(obj)).__name__
+            try:
+                expected = parse(api, obj, name).to_dict()
+            except (ValueError, AttributeError):
+                continue  # this client refuses it, or lacks the class
+            kubelith.accelerate()
+            parsed = parse(api, obj, name)
+            kubelith.decelerate()
+            assert parsed.to_dict() == expected
+            compared += 1
+        assert compared > 100
+
+    @pytest.mark.usefixtures("accelerated")
+    def test_fields_that_the_client_lacks_are_sent_back(self, api):
+        sent = copy.deepcopy(POD) | {"future": {"a": [1]}}
+        sent["spec"]["containers"][0]["future"] = 2
+        pod = parse(api, sent, "V1Pod")
+        pod.spec.containers[0].image = sent["spec"]["containers"][0]["image"] = "web:2"
+        for each in (
+            pod,
+            copy.deepcopy(pod),
+            pickle.loads(pickle.dumps(pod)),
+            kubelith.from_dict(sent, kubelith.models.V1Pod),
+        ):
+            assert api.sanitize_for_serialization(each) == json.loads(kubelith.dumps(each)) == sent
+
+    @pytest.mark.usefixtures("accelerated")
+    def test_faults_of_the_client_are_mended(self, api):
+        api.configuration.api_key["authorization"] = "hunter2"
+        event = parse(api, {"eventTime": None, "reason": "Old"}, "EventsV1Event")
+        assert (event.event_time, event.reason) == (None, "Old")
+        assert b"hunter2" not in pickle.dumps(event)
+        lease = parse(api, {"spec": {"renewTime": "2025-01-01T00:00:00.000000Z"}}, "V1Lease")
+        assert api.sanitize_for_serialization(lease) == {"spec": {"renewTime": "2025-01-01T00:00:00.000000+00:00"}}
+
+    @pytest.mark.parametrize(
+        "line",
+        [
+            json.dumps({"type": "ADDED", "object": {"metadata": {"resourceVersion": "7"}}}),
+            json.dumps({"type": "BOOKMARK", "object": {"metadata": {"resourceVersion": "8"}}}),
+            json.dumps({"type": "ERROR", "object": {"kind": "Status", "metadata": {}, "code": 410}}),
+            '{"type": "ADDED", "obj',
+            "",
+        ],
+    )
+    @pytest.mark.parametrize("type_", ["V1Pod", "object", None])
+    def test_watch_events(self, kubernetes, line, type_):
+        def unmarshal():
+            watch = kubernetes.watch.Watch()
+            return watch.unmarshal_event(line, type_), watch.resource_version
+
+        plain, fast = with_and_without(unmarshal)
+        assert fast == plain
+
+    @pytest.mark.usefixtures("accelerated")
+    def test_threads_may_make_the_first_use_together(self, api, pod_list):
+        pods, barrier = parse(api, pod_list, "V1PodList"), threading.Barrier(4)
+
+        def read(_):
+            barrier.wait()
+            return [id(container) for pod in pods.items for container in pod.spec.containers]
+
+        with ThreadPoolExecutor(4) as pool:
+            first, *others = pool.map(read, range(4))
+        assert others == [first] * 3
+
+    @pytest.mark.usefixtures("accelerated")
+    def test_memory_does_not_grow(self, api, pod_list):
+        def blocks_after(rounds):
+            for _ in range(rounds):
+                api.sanitize_for_serialization(parse(api, pod_list, "V1PodList").items[0])
+            gc.collect()
+            return sys.getallocatedblocks()
+
+        blocks = blocks_after(5)
+        assert blocks_after(40) - blocks < 40
+
+    def test_a_live_server(self, kubernetes, control_plane):
+        api = kubernetes.config.new_client_from_config(str(control_plane / "kubeconfig"))
+        core = kubernetes.client.CoreV1Api(api)
+
+        def work():
+            with new_namespace(core) as namespace:
+                start = core.list_namespaced_pod(namespace).metadata.resource_version
+                results = [core.create_namespaced_pod(namespace, POD)]
+                pod = core.read_namespaced_pod("web", namespace)
+                fast = was_parsed_by_kubelith(pod)
+                pod.metadata.labels["tier"] = "front"
+                results.append(core.replace_namespaced_pod("web", namespace, pod))
+                results.append(core.patch_namespaced_pod("web", namespace, {"metadata": {"labels": {"app": None}}}))
+                results.append(core.list_namespaced_pod(namespace))
+                results.append(core.delete_namespaced_pod("web", namespace))
+                watch = kubernetes.watch.Watch()
+                for event in watch.stream(
+                    core.list_namespaced_pod, namespace, resource_version=start, timeout_seconds=20
+                ):
+                    assert was_parsed_by_kubelith(event["object"]) == fast
+                    assert watch.resource_version == event["object"].metadata.resource_version
+                    results.append(event)
+                    if event["type"] == "DELETED":
+                        watch.stop()
+                return fast, comparable(api.sanitize_for_serialization(results))
+
+        (plain_was_fast, plain), (was_fast, fast) = with_and_without(work)
+        assert (plain_was_fast, was_fast, fast[-1]["type"]) == (False, True, "DELETED")
+        assert fast == plain
+
+
+@pytest.mark.parametrize("release", ["36", "37"])
+def test_an_informer(release, control_plane):
+    with importable(release):
+        kubernetes = import_module("kubernetes")
+        core = kubernetes.client.CoreV1Api(kubernetes.config.new_client_from_config(str(control_plane / "kubeconfig")))
+        informers = import_module("kubernetes.informer")
+        seen, arrived = [], threading.Semaphore(0)
+        assert kubelith.accelerate()
+        with new_namespace(core) as namespace:
+            core.create_namespaced_pod(namespace, POD)
+            informer = informers.SharedInformer(core.list_namespaced_pod, namespace=namespace)
+            for change in ("ADDED", "MODIFIED"):
+                informer.add_event_handler(change, lambda pod: (seen.append(pod), arrived.release()))
+            informer.start()
+            try:
+                assert arrived.acquire(timeout=20)
+                core.patch_namespaced_pod("web", namespace, {"metadata": {"labels": {"app": "new"}}})
+                assert arrived.acquire(timeout=20)
+            finally:
+                informer.stop()
+                kubelith.decelerate()
+        assert [(was_parsed_by_kubelith(pod.spec), pod.metadata.labels["app"]) for pod in seen] == [
+            (True, "web"),
+            (True, "new"),
+        ]
+
+
+@pytest.mark.parametrize(
+    ("install", "package"), [("36", "kubernetes.aio"), ("37", "kubernetes.aio"), ("asyncio", "kubernetes_asyncio")]
+)
+def test_asyncio_clients(install, package, control_plane):
+    async def work():
+        async with await aio.config.new_client_from_config(str(control_plane / "kubeconfig")) as api:
+            core = aio.client.CoreV1Api(api)
+            results = [await core.read_namespace("default")]
+            if hasattr(aio, "watch"):
+                async with aio.watch.Watch().stream(
+                    core.list_namespace, field_selector="metadata.name=default"
+                ) as events:
+                    results.append((await anext(events))["object"])
+            return set(map(was_parsed_by_kubelith, results)), api.sanitize_for_serialization(results)
+
+    with importable(install):
+        aio = import_module(package)
+        for part in ("client", "config") if install == "36" else ("client", "config", "watch"):
+            import_module(f"{package}.{part}")
+        plain, fast = with_and_without(lambda: asyncio.run(work()))
+    assert (plain[0], fast[0]) == ({False}, {True})
+    assert fast[1] == plain[1]
+
+
+def test_chaos_toolkit_runs_unchanged(control_plane, monkeypatch):
+    monkeypatch.setenv("KUBECONFIG", str(control_plane / "kubeconfig"))
+    with importable("chaostoolkit"):
+        actions, probes = import_module("chaosk8s.pod.actions"), import_module("chaosk8s.pod.probes")
+        core = import_module("kubernetes.client").CoreV1Api(import_module("chaosk8s").create_k8s_api_client())
+
+        def work():
+            with new_namespace(core) as namespace:
+                for name in ("web-1", "web-2", "db-1"):
+                    core.create_namespaced_pod(namespace, POD | {"metadata": {"name": name, "labels": {"app": "shop"}}})
+                pending = probes.pods_in_phase("app=shop", "Pending", ns=namespace)
+                ended = actions.terminate_pods("app=shop", name_pattern="web-", all=True, ns=namespace)
+                return pending, ended, probes.count_pods("app=shop", ns=namespace)
+
+        plain, fast = with_and_without(work)
+    assert fast == plain == (True, ["web-1", "web-2"], 1)
+
+
+@pytest.mark.parametrize("version", ["34.1.0", "38.0.0a1", "dev"])
+def test_an_unknown_client_is_left_alone(monkeypatch, version):
+    package = ModuleType("kubernetes")
+    package.__version__ = version
+    monkeypatch.setitem(sys.modules, "kubernetes", package)
+    with pytest.warns(RuntimeWarning, match=f"its version is {version}, and kubelith knows 35 to 37"):
+        assert not kubelith.accelerate()
+
+
+def test_a_missing_client_is_reported(monkeypatch):
+    monkeypatch.setitem(sys.modules, "kubernetes", None)
+    with pytest.warns(RuntimeWarning, match="cannot be imported"):
+        assert not kubelith.accelerate()
