@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import gc
+import os
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from datetime import datetime
@@ -20,7 +22,7 @@ import orjson
 import kubelith
 from tests.python.installs import importable
 
-ROUNDS = 3
+ROUNDS = 5
 Work = Callable[[], object]
 
 LEAVES: dict[str, Any] = {"str": str, "int": int, "bool": bool, "float": float, "datetime": datetime, "object": Any}
@@ -133,8 +135,22 @@ def each(lines: list[Any], decode: Callable[[Any], object]) -> Work:
     return work
 
 
+def compare_dumping(pods: bytes) -> None:
+    encode = msgspec.json.Encoder().encode
+    structs = msgspec.json.decode(pods, type=struct_of("V1PodList"))
+    peers = {
+        "msgspec, to bytes": best(lambda: encode(structs)),
+        "msgspec, to str": best(lambda: encode(structs).decode()),
+    }
+    parsed = kubelith.loads(pods)
+    show("Dump as parsed", best(lambda: kubelith.dumps(parsed)), peers)
+    for pod in parsed.items:
+        pod.metadata.labels["seen"] = "yes"
+    show("Dump after changing each pod", best(lambda: kubelith.dumps(parsed)), peers)
+
+
 def compare_models(pods: bytes, lines: list[bytes]) -> float:
-    decode, encode = msgspec.json.Decoder(struct_of("V1PodList")).decode, msgspec.json.Encoder().encode
+    decode = msgspec.json.Decoder(struct_of("V1PodList")).decode
     five = best(lambda: read_five(kubelith.loads(pods)))
     peers = {
         "orjson, collector off": best(lambda: read_five(orjson.loads(pods)), collector=False),
@@ -148,17 +164,7 @@ def compare_models(pods: bytes, lines: list[bytes]) -> float:
             best(lambda: read_everything(kubelith.loads(pods)), collector=collector),
             {"msgspec": best(lambda: read_everything(decode(pods)), collector=collector)},
         )
-    structs = decode(pods)
-    peers = {
-        "msgspec, to bytes": best(lambda: encode(structs)),
-        "msgspec, to str": best(lambda: encode(structs).decode()),
-    }
-    parsed = kubelith.loads(pods)
-    show("Dump as parsed", best(lambda: kubelith.dumps(parsed)), peers)
-    for pod in parsed.items:
-        pod.metadata.labels["seen"] = "yes"
-    show("Dump after changing each pod", best(lambda: kubelith.dumps(parsed)), peers)
-    del structs, parsed
+    compare_dumping(pods)
     show(
         f"Decode {len(lines)} watch events into models",
         best(each(lines, lambda line: kubelith.loads(line).object)),
@@ -186,9 +192,12 @@ def compare_client(pods: bytes, lines: list[bytes], five: float) -> None:
 
 
 def main(pods_path: str, watch_path: str) -> None:
-    runs = [subprocess.check_output([sys.executable, "-c", FOOTPRINT, pods_path]).split() for _ in range(3)]
+    with tempfile.TemporaryDirectory() as folder:  # for the bytecode that pip would have compiled
+        environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
+        command = [sys.executable, "-c", FOOTPRINT, pods_path]
+        runs = [subprocess.check_output(command, env=environment).split() for _ in range(4)]
     print(f"import kubelith: {min(float(run[0]) for run in runs):.0f} ms")
-    print(f"The parsed list keeps {float(runs[0][1]):.0f} MiB, with its text and five fields of each pod")
+    print(f"The parsed list keeps {float(runs[-1][1]):.0f} MiB, with its text and five fields of each pod")
     pods, lines = Path(pods_path).read_bytes(), Path(watch_path).read_bytes().splitlines()
     five = compare_models(pods, lines)
     with importable("35"):

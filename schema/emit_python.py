@@ -136,8 +136,8 @@ def emit_table(schema: Schema, classes: list[Class]) -> str:
         )
         names = f"{kind.api_version};{kind.name}" if kind else ";"
         lines.append(f'    "{class_.name}": "{class_.record};{names};{attributes}",')
-    lines += ["}", "", '_NAMESPACE = namespace_of_table("kubelith.models", _TABLE)']
-    lines += ["__all__ = list(_TABLE)", "__getattr__ = _NAMESPACE.__getattr__"]
+    lines += ["}", "", 'BUILT_IN = namespace_of_table("kubelith.models", _TABLE)']
+    lines += ["__all__ = list(_TABLE)", "__getattr__ = BUILT_IN.__getattr__"]
     return "\n".join(lines) + "\n"
 
 
@@ -166,7 +166,7 @@ def emit_stub(classes: list[Class]) -> str:
     lines = [
         HEADER + STUB_PROLOGUE,
         f"__all__ = {json.dumps([class_.name for class_ in classes])}",
-        "_NAMESPACE: Namespace",
+        "BUILT_IN: Namespace",
     ]
     for class_ in classes:
         lines += emit_class_stub(class_)

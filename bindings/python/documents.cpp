@@ -101,7 +101,7 @@ py::object write(py::handle object, bool as_yaml, int indent, std::string_view a
     const py::gil_scoped_release released;
     as_yaml ? write_yaml(text, value) : write_json(text, value, indent);
   }
-  return to_object(make_string(text));
+  return to_object(as_yaml ? make_string(text) : make_ascii_json(text));
 }
 
 }  // namespace

@@ -132,13 +132,12 @@ template <class Replace>
 Value Encoder::replace_members(const Model& model, Replace&& replace) {
   const Layout& layout = *model.layout;
   const Value source = borrow(model.source);
-  const auto may_differ = [](Cached entry) { return entry.may_differ(); };
   const size_t count = model.cache != nullptr ? layout.members.size() : 0;
-  if (!source.is_absent() && std::none_of(model.cache, model.cache + count, may_differ)) return source;
+  if (count == 0 && !source.is_absent()) return source;
   const auto for_each_change = [&](auto&& store) {
     for (size_t i = 0; i < count; ++i) {
-      if (!model.cache[i].may_differ()) continue;
-      store(layout.members[i], replace(layout.members[i], Ref::share(model.cache[i].object()).get()));
+      if (model.cache[i] == nullptr) continue;
+      store(layout.members[i], replace(layout.members[i], Ref::share(model.cache[i]).get()));
     }
   };
 

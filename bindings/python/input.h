@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bindings/python/bindings.h"
+#include "core/pipeline/validator.h"
 
 namespace kubelith::python {
 
@@ -36,5 +37,12 @@ class Input {
   std::shared_ptr<const Document> document_;
   std::span<const Object> objects_;
 };
+
+// The rows of a kubelith.Finding each.
+py::list to_rows(const std::vector<Finding>& findings, bool has_positions);
+
+// Of a `_native.Validator`.
+const Validator& validator_of(py::handle bound);
+InputMode input_mode_of(py::handle bound);
 
 }  // namespace kubelith::python

@@ -19,28 +19,29 @@ PyTypeObject* field_type = nullptr;
 Model& model_of(PyObject* self) { return *reinterpret_cast<Model*>(self); }
 Field& field_of(PyObject* self) { return *reinterpret_cast<Field*>(self); }
 
-std::span<Cached> cache_of(const Model& model) {
+std::span<PyObject*> cache_of(const Model& model) {
   return {model.cache, model.cache != nullptr ? model.layout->members.size() : 0};
 }
 
-Cached& cached(Model& model, size_t index) {
+PyObject*& cached(Model& model, size_t index) {
   if (model.cache == nullptr) {
-    model.cache = static_cast<Cached*>(PyMem_Calloc(model.layout->members.size(), sizeof(Cached)));
+    model.cache = static_cast<PyObject**>(PyMem_Calloc(model.layout->members.size(), sizeof(PyObject*)));
     if (model.cache == nullptr) throw std::bad_alloc();
   }
   return model.cache[index];
 }
 
 Ref read_attribute(Model& model, size_t index) {
-  if (model.cache != nullptr && model.cache[index].object() != nullptr) return Ref::share(model.cache[index].object());
+  if (model.cache != nullptr && model.cache[index] != nullptr) return Ref::share(model.cache[index]);
   Member& member = model.layout->members[index];
   const Value value = model.layout->read(model.source.value, member);
   if (value.is_absent()) return Ref::share(Py_None);
   Ref built = make_attribute(*model.layout, member, {model.source.owner, value});
+  if (!PyType_IS_GC(Py_TYPE(built.get()))) return built;
   // Building can let another thread run. If that one got here first, both must see its object.
-  Cached& entry = cached(model, index);
-  if (entry.object() == nullptr) entry = {built.release(), false};
-  return Ref::share(entry.object());
+  PyObject*& entry = cached(model, index);
+  if (entry == nullptr) entry = built.release();
+  return Ref::share(entry);
 }
 
 PyObject* new_model(PyTypeObject* type, PyObject* /*args*/, PyObject* /*keywords*/) {
@@ -52,7 +53,7 @@ PyObject* new_model(PyTypeObject* type, PyObject* /*args*/, PyObject* /*keywords
 
 int traverse_model(PyObject* self, visitproc visit, void* arg) {
   const Model& model = model_of(self);
-  for (const Cached entry : cache_of(model)) Py_VISIT(entry.object());
+  for (PyObject* entry : cache_of(model)) Py_VISIT(entry);
   Py_VISIT(model.dict);
   if (model.layout != nullptr) Py_VISIT(model.layout->self);
   Py_VISIT(Py_TYPE(self));
@@ -61,9 +62,9 @@ int traverse_model(PyObject* self, visitproc visit, void* arg) {
 
 int clear_model(PyObject* self) {
   Model& model = model_of(self);
-  const std::span<Cached> cache = cache_of(model);
+  const std::span<PyObject*> cache = cache_of(model);
   model.cache = nullptr;
-  for (const Cached entry : cache) Py_XDECREF(entry.object());
+  for (PyObject* entry : cache) Py_XDECREF(entry);
   PyMem_Free(cache.data());
   Py_CLEAR(model.dict);
   return 0;
@@ -186,14 +187,14 @@ Ref copy_model(Model& model) {
   Ref copy = make_model(Py_TYPE(&model.ob_base), *model.layout, model.source);
   for (size_t index = 0; index < model.layout->members.size(); ++index) {
     const Ref attribute = read_attribute(model, index);
-    if (model.cache != nullptr && model.cache[index].may_differ()) assign(model_of(copy.get()), index, attribute.get());
+    if (model.cache != nullptr && model.cache[index] != nullptr) assign(model_of(copy.get()), index, attribute.get());
   }
   return copy;
 }
 
 void assign(Model& model, size_t index, PyObject* value) {
-  Cached& entry = cached(model, index);
-  Py_XDECREF(std::exchange(entry, Cached(Py_NewRef(value), true)).object());
+  PyObject*& entry = cached(model, index);
+  Py_XDECREF(std::exchange(entry, Py_NewRef(value)));
 }
 
 }  // namespace kubelith::python

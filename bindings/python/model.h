@@ -5,23 +5,13 @@
 
 namespace kubelith::python {
 
-// One attribute of a model: nothing until it is read or assigned.
-class Cached {
- public:
-  Cached(PyObject* object, bool is_assigned) : bits_(reinterpret_cast<uintptr_t>(object) | (is_assigned ? 1U : 0U)) {}
-  PyObject* object() const { return reinterpret_cast<PyObject*>(bits_ & ~uintptr_t{1}); }
-  // Whether it may differ from the document: it was assigned, or it is something that can be changed in place.
-  bool may_differ() const { return (bits_ & 1) != 0 || (bits_ != 0 && PyType_IS_GC(Py_TYPE(object()))); }
-
- private:
-  uintptr_t bits_;
-};
-
 struct Model {
   PyObject ob_base;
   Layout* layout;   // the model holds a reference to layout->self
   Borrowed source;  // null and absent for a model made by its constructor
-  Cached* cache;    // one for each member; null until the first is needed
+  // For each member, its object if that may differ from the document: it was assigned, or it is a list, dict or model
+  // that has been read. Other values are immutable, and cheaper to make again than to keep. Null until one is needed.
+  PyObject** cache;
   PyObject* dict;
   PyObject* weak_references;
 };

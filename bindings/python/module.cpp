@@ -149,4 +149,5 @@ PYBIND11_MODULE(_native, module) {
   bind_documents(module);
   bind_quantity(module);
   bind_validator(module);
+  bind_cluster(module);
 }

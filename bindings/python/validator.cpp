@@ -45,8 +45,6 @@ void Input::read() {
   objects_ = document_->objects;
 }
 
-namespace {
-
 py::list to_rows(const std::vector<Finding>& findings, bool has_positions) {
   const auto known = [&](uint32_t number) { return has_positions && number != 0 ? py::cast(number) : py::none(); };
   py::list rows;
@@ -57,6 +55,8 @@ py::list to_rows(const std::vector<Finding>& findings, bool has_positions) {
   }
   return rows;
 }
+
+namespace {
 
 Subject only_subject(Input& input, const char* name) {
   input.read();
@@ -86,6 +86,8 @@ class BoundValidator {
         validator_(options_),
         mode_(is_server_mode ? InputMode::Server : InputMode::Kubectl) {}
 
+  const Validator& validator() const { return validator_; }
+  InputMode mode() const { return mode_; }
   std::string release() const { return concat("1.", int{options_.release}); }
 
   // The JSON of each CRD, so that a copy of the validator needs no files.
@@ -144,6 +146,9 @@ class BoundValidator {
 };
 
 }  // namespace
+
+const Validator& validator_of(py::handle bound) { return bound.cast<const BoundValidator&>().validator(); }
+InputMode input_mode_of(py::handle bound) { return bound.cast<const BoundValidator&>().mode(); }
 
 void bind_validator(py::module_& module) {
   py::class_<BoundValidator>(module, "Validator", py::is_final())

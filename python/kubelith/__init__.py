@@ -2,6 +2,7 @@
 
 from kubelith import models
 from kubelith._accelerate import accelerate, decelerate
+from kubelith._cluster import Cluster
 from kubelith._errors import Error, KindError, ParseError, ValidationError
 from kubelith._model import Model
 from kubelith._native import Quantity, __version__
@@ -10,6 +11,7 @@ from kubelith._text import dumps, from_dict, load, load_all, loads
 from kubelith._validation import Validator, validate
 
 __all__ = [
+    "Cluster",
     "Error",
     "Finding",
     "KindError",

@@ -151,7 +151,8 @@ def _openapi_type(type_: str) -> str:
 
 def _make_constructor(class_name: str, attributes: Sequence[Attribute]) -> Any:
     """Compiled from source, as a dataclass's is, so that it has a true signature and costs no more than one by hand."""
-    positional, by_keyword = [], []
+    positional: list[str] = []
+    by_keyword: list[str] = []
     lines = ["if local_vars_configuration is not None: self.local_vars_configuration = local_vars_configuration"]
     for name, _, _, required, aliases, listed in attributes:
         for spelling in (name, *aliases):

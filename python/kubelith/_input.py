@@ -8,7 +8,7 @@ from functools import cache
 from typing import IO, Any, ClassVar, Protocol, TypeAlias
 
 from kubelith._model import Model
-from kubelith.gen.models import _NAMESPACE as BUILT_IN
+from kubelith.gen.models import BUILT_IN
 
 
 class OfficialModel(Protocol):
@@ -34,7 +34,7 @@ def read_file(file: File) -> tuple[str | bytes, str | None]:
 @cache
 def _names_of_class(class_name: str) -> tuple[str, str] | None:
     description = BUILT_IN.describe(class_name)
-    return description and (description.api_version, description.kind)
+    return None if description is None else (description.api_version, description.kind)
 
 
 def implied_names(obj: object) -> tuple[str, str]:

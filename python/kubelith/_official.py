@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from kubelith import _native
-from kubelith._input import BUILT_IN
+from kubelith.gen.models import BUILT_IN
 
 _MICRO_TIMES = frozenset(_native.micro_time_fields())
 

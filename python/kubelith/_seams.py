@@ -13,9 +13,9 @@ from typing import Any
 
 from kubelith import _native
 from kubelith._errors import ParseError
-from kubelith._input import BUILT_IN
 from kubelith._model import Model, to_wire
 from kubelith._official import OfficialClasses, complete
+from kubelith.gen.models import BUILT_IN
 
 _Method = Callable[..., Any]
 

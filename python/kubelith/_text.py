@@ -7,8 +7,9 @@ from typing import Any, Literal, TypeVar, overload
 
 from kubelith import _native
 from kubelith._errors import KindError, ParseError
-from kubelith._input import BUILT_IN, File, OfficialModel, Text, read_file
+from kubelith._input import File, OfficialModel, Text, read_file
 from kubelith._model import Model
+from kubelith.gen.models import BUILT_IN
 
 _M = TypeVar("_M", bound=Model | dict[str, Any])
 _Class = type[Any] | None
@@ -75,8 +76,8 @@ def dumps(
 ) -> str:
     """Write a model, a model of the official client, or dicts and lists of them.
 
-    Attributes that are None are left out, and fields that the class does not know are kept. JSON is on one line
-    unless `indent` gives the spaces for each level.
+    Attributes that are None are left out, and fields that the class does not know are kept. JSON is ASCII, as from
+    json.dumps(), and on one line unless `indent` gives the spaces for each level.
     """
     if format not in ("json", "yaml"):
         raise ValueError(f"the format must be 'json' or 'yaml', not {format!r}")

@@ -1,3 +1,4 @@
+import gc
 import gzip
 import json
 import subprocess
@@ -41,6 +42,20 @@ def recorded_objects(shared):
 def pod_list():
     """The text of a PodList of 40 pods, as a server sends it."""
     return subprocess.check_output([sys.executable, ROOT / "tests/tools/make-workload", "pods", "40"])
+
+
+@pytest.fixture
+def growth():
+    """Counts the blocks of memory that 40 rounds of some work leave behind, after 5 that fill the caches."""
+
+    def blocks_after(work, rounds):
+        for _ in range(rounds):
+            work()
+        gc.collect()
+        getattr(sys, "_clear_internal_caches", sys._clear_type_cache)()
+        return sys.getallocatedblocks()
+
+    return lambda work: -blocks_after(work, 5) + blocks_after(work, 40)
 
 
 @pytest.fixture

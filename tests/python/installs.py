@@ -22,7 +22,7 @@ def install(name: str) -> Path:
     if not (FOLDER / name).exists():
         FOLDER.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=FOLDER) as scratch:
-            pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-compile", "--disable-pip-version-check"]
+            pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
             subprocess.run([*pip, "--target", f"{scratch}/{name}", *REQUIREMENTS[name]], check=True)
             Path(scratch, name).rename(FOLDER / name)
     return FOLDER / name

@@ -2,7 +2,6 @@
 
 import asyncio
 import copy
-import gc
 import json
 import pickle
 import secrets
@@ -184,15 +183,8 @@ class TestClients:
         assert others == [first] * 3
 
     @pytest.mark.usefixtures("accelerated")
-    def test_memory_does_not_grow(self, api, pod_list):
-        def blocks_after(rounds):
-            for _ in range(rounds):
-                api.sanitize_for_serialization(parse(api, pod_list, "V1PodList").items[0])
-            gc.collect()
-            return sys.getallocatedblocks()
-
-        blocks = blocks_after(5)
-        assert blocks_after(40) - blocks < 40
+    def test_memory_does_not_grow(self, api, pod_list, growth):
+        assert growth(lambda: api.sanitize_for_serialization(parse(api, pod_list, "V1PodList").items[0])) < 40
 
     def test_a_live_server(self, kubernetes, control_plane):
         api = kubernetes.config.new_client_from_config(str(control_plane / "kubeconfig"))

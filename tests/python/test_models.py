@@ -150,7 +150,7 @@ def test_a_child_keeps_its_text_alive_and_a_deep_copy_does_not(pod_list):
     assert pod == kubelith.loads(text).items[7]
 
 
-def test_parsing_changing_and_dropping_does_not_grow(pod_list):
+def test_parsing_changing_and_dropping_does_not_grow(pod_list, growth):
     def churn():
         pods = kubelith.loads(pod_list)
         for pod in pods.items[:5]:
@@ -162,16 +162,9 @@ def test_parsing_changing_and_dropping_does_not_grow(pod_list):
         with pytest.raises(kubelith.ParseError):
             kubelith.loads(pod_list[:2000])
 
-    def blocks_after(rounds):
-        for _ in range(rounds):
-            churn()
-        gc.collect()
-        return sys.getallocatedblocks(), sys.getrefcount(pod_list)
-
-    blocks, references = blocks_after(5)
-    blocks_later, references_later = blocks_after(40)
-    assert blocks_later - blocks < 20
-    assert references_later == references
+    references = sys.getrefcount(pod_list)
+    assert growth(churn) < 40
+    assert sys.getrefcount(pod_list) == references
 
 
 def test_threads_that_read_together_get_the_same_children(pod_list):

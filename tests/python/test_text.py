@@ -153,6 +153,11 @@ def test_unknown_fields_survive():
     assert json.loads(kubelith.dumps([value])) == [value]
 
 
+def test_json_is_written_as_ascii():
+    assert kubelith.dumps(["é€😀 and more"]) == json.dumps(["é€😀 and more"])
+    assert kubelith.dumps({"a": "é"}, "yaml") == "a: é\n"
+
+
 def test_dumps_takes_what_yaml_libraries_give():
     assert kubelith.dumps(MappingProxyType({80: (date(2025, 1, 2),)})) == '{"80":["2025-01-02"]}'
 

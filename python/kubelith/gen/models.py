@@ -971,6 +971,6 @@ _TABLE = {
     "VersionInfo": ";;;build_date:buildDate:str:! compiler:compiler:str:! emulation_major:emulationMajor:str: emulation_minor:emulationMinor:str: git_commit:gitCommit:str:! git_tree_state:gitTreeState:str:! git_version:gitVersion:str:! go_version:goVersion:str:! major:major:str:! min_compatibility_major:minCompatibilityMajor:str: min_compatibility_minor:minCompatibilityMinor:str: minor:minor:str:! platform:platform:str:!",
 }
 
-_NAMESPACE = namespace_of_table("kubelith.models", _TABLE)
+BUILT_IN = namespace_of_table("kubelith.models", _TABLE)
 __all__ = list(_TABLE)
-__getattr__ = _NAMESPACE.__getattr__
+__getattr__ = BUILT_IN.__getattr__
