@@ -4,6 +4,8 @@
 #include <kubelith.h>
 #include <stdlib.h>
 
+#include "capi/private/flat.h"
+
 typedef struct {
   kl_str field, reason, rule, message;
   uint32_t line, column;
@@ -12,6 +14,7 @@ typedef struct {
 // What a call gave. If `is_held`, it is to be passed to free_outcome() once it has been copied.
 typedef struct {
   int is_held;
+  int at_end;  // of a stream
   kl_status status;
   finding failure;
   finding* findings;  // the errors, then the warnings
@@ -62,10 +65,26 @@ static inline outcome check_text(const kl_validator* validator, const char* data
   return finish(self, NULL);
 }
 
-static inline outcome check_documents(const kl_validator* validator, const kl_document* document,
-                                      const kl_document* previous) {
+// A document or, if `item` is not negative, one of its objects.
+typedef struct {
+  const kl_document* document;
+  ptrdiff_t item;
+} subject;
+
+static inline outcome check_subjects(const kl_validator* validator, subject object, subject previous) {
   outcome self = {0};
-  self.status = kl_validator_check(validator, document, previous, &self.report, &self.error);
+  subject* subjects[2] = {&object, &previous};
+  kl_document* items[2] = {NULL, NULL};
+  for (int i = 0; i < 2 && self.status == KL_OK; ++i) {
+    if (subjects[i]->item < 0) continue;
+    self.status = kl_document_object(subjects[i]->document, subjects[i]->item, &items[i], &self.error);
+    subjects[i]->document = items[i];
+  }
+  if (self.status == KL_OK) {
+    self.status = kl_validator_check(validator, object.document, previous.document, &self.report, &self.error);
+  }
+  kl_document_free(items[0]);
+  kl_document_free(items[1]);
   return finish(self, NULL);
 }
 
@@ -85,4 +104,33 @@ static inline outcome dry_run_text(const kl_validator* validator, const char* da
   kl_document_free(document);
   kl_document_free(before);
   return self;
+}
+
+typedef struct {
+  kl_status status;
+  kl_error* error;
+  kl_flat* flat;
+  kl_flat_parts parts;
+} flattened;
+
+static inline flattened flatten_kind(const char* data, size_t size, const char* api_version, const char* kind) {
+  flattened self = {0};
+  self.status = kl_flat_read_kind(data, size, api_version, kind, &self.flat, &self.error);
+  self.parts = kl_flat_parts_of(self.flat);
+  return self;
+}
+
+static inline flattened flatten_layout(const char* data, size_t size, const kl_layout* layout) {
+  kl_flat* flat = kl_flat_read_layout(data, size, layout);
+  return (flattened){.flat = flat, .parts = kl_flat_parts_of(flat)};
+}
+
+static inline outcome add_next(kl_cluster* cluster, kl_reader* reader) {
+  outcome self = {0};
+  kl_document* document = NULL;
+  self.status = kl_reader_next(reader, &document, &self.error);
+  self.at_end = self.status == KL_OK && document == NULL;
+  if (document != NULL) self.status = kl_cluster_add(cluster, document, &self.report, &self.error);
+  kl_document_free(document);
+  return finish(self, NULL);
 }

@@ -106,6 +106,11 @@ func take(o C.outcome) (Outcome, error) {
 func try(call func(failure **C.kl_error) C.kl_status) error {
 	var failure *C.kl_error
 	status := call(&failure)
+	return errorOf(status, failure)
+}
+
+// errorOf frees failure.
+func errorOf(status C.kl_status, failure *C.kl_error) error {
 	if status == C.KL_OK {
 		return nil
 	}

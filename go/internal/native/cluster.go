@@ -1,0 +1,76 @@
+package native
+
+// #include "calls.h"
+import "C"
+
+// Cluster owns a kl_cluster.
+type Cluster struct {
+	owner[*C.kl_cluster]
+	flags C.unsigned
+}
+
+// NewCluster gives an empty one.
+func (v *Validator) NewCluster() (*Cluster, error) {
+	var handle *C.kl_cluster
+	if _, err := v.use(func(validator *C.kl_validator) (Outcome, error) {
+		return Outcome{}, try(func(failure **C.kl_error) C.kl_status { return C.kl_cluster_new(validator, &handle, failure) })
+	}); err != nil {
+		return nil, err
+	}
+	c := &Cluster{flags: v.flags}
+	c.own(handle, func(handle *C.kl_cluster) { C.kl_cluster_free(handle) })
+	return c, nil
+}
+
+// Add adds the valid objects of a stream, and gives the errors of the rest.
+func (c *Cluster) Add(stream []byte) (Outcome, error) {
+	return c.change(func(handle *C.kl_cluster) (all Outcome, _ error) {
+		var reader *C.kl_reader
+		data, size := lend(stream)
+		if err := try(func(failure **C.kl_error) C.kl_status {
+			return C.kl_reader_new(data, size, c.flags, nil, &reader, failure)
+		}); err != nil {
+			return all, err
+		}
+		defer C.kl_reader_free(reader)
+		for {
+			added := C.add_next(handle, reader)
+			found, err := take(added)
+			if unreadable, ok := err.(*ReadError); ok {
+				found.Errors = []Finding{Finding(*unreadable)}
+			} else if err != nil || added.at_end != 0 {
+				return all, err
+			}
+			all.Errors = append(all.Errors, found.Errors...)
+		}
+	})
+}
+
+// answer makes a call that gives a document, and gives that as JSON.
+func (c *Cluster) answer(call func(*C.kl_cluster, **C.kl_document, **C.kl_error) C.kl_status) (Outcome, error) {
+	return c.use(func(handle *C.kl_cluster) (Outcome, error) {
+		var document *C.kl_document
+		if err := try(func(failure **C.kl_error) C.kl_status { return call(handle, &document, failure) }); err != nil {
+			return Outcome{}, err
+		}
+		return take(C.finish(C.outcome{}, document))
+	})
+}
+
+// Place is kl_cluster_place.
+func (c *Cluster) Place() (Outcome, error) {
+	return c.answer(func(handle *C.kl_cluster, answer **C.kl_document, failure **C.kl_error) C.kl_status {
+		return C.kl_cluster_place(handle, answer, failure)
+	})
+}
+
+// Drain is kl_cluster_drain.
+func (c *Cluster) Drain(node string) (Outcome, error) {
+	name, err := terminated(node)
+	if err != nil {
+		return Outcome{}, err
+	}
+	return c.answer(func(handle *C.kl_cluster, answer **C.kl_document, failure **C.kl_error) C.kl_status {
+		return C.kl_cluster_drain(handle, name, answer, failure)
+	})
+}

@@ -1,0 +1,68 @@
+package k8s
+
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+)
+
+// NewSerializer gives a value for rest.Config.NegotiatedSerializer that decodes JSON, watches included, with
+// [Unmarshal]. In all else it is serializer.NewCodecFactory(scheme).WithoutConversion().
+func NewSerializer(scheme *runtime.Scheme) runtime.NegotiatedSerializer {
+	codecs := serializer.NewCodecFactory(scheme).WithoutConversion()
+	formats := slices.Clone(codecs.SupportedMediaTypes())
+	for i := range formats {
+		if format := &formats[i]; format.MediaType == runtime.ContentTypeJSON {
+			stream := *format.StreamSerializer
+			stream.Serializer = jsonSerializer{stream.Serializer, scheme}
+			format.Serializer, format.StreamSerializer = jsonSerializer{format.Serializer, scheme}, &stream
+		}
+	}
+	return negotiated{codecs, formats}
+}
+
+type negotiated struct {
+	runtime.NegotiatedSerializer
+	formats []runtime.SerializerInfo
+}
+
+func (n negotiated) SupportedMediaTypes() []runtime.SerializerInfo { return n.formats }
+
+// jsonSerializer leaves encoding, untyped objects and the wording of errors to the serializer that it wraps.
+type jsonSerializer struct {
+	runtime.Serializer
+	scheme *runtime.Scheme
+}
+
+func (s jsonSerializer) Decode(data []byte, defaults *schema.GroupVersionKind, into runtime.Object) (
+	runtime.Object, *schema.GroupVersionKind, error) {
+	if kind, ok := s.kindOf(data, defaults, into); ok {
+		if object, err := runtime.UseOrCreateObject(s.scheme, s.scheme, kind, into); err == nil && unmarshalNatively(data, object) {
+			return object, &kind, nil
+		}
+	}
+	return s.Serializer.Decode(data, defaults, into)
+}
+
+// kindOf gives the kind that data names or, if it names nothing, as a watch event does not, the kind of into.
+func (s jsonSerializer) kindOf(data []byte, defaults *schema.GroupVersionKind, into runtime.Object) (
+	kind schema.GroupVersionKind, ok bool) {
+	var written metav1.TypeMeta
+	if _, untyped := into.(runtime.Unstructured); untyped || !unmarshalNatively(data, &written) {
+		return kind, false
+	}
+	if into != nil {
+		kinds, _, err := s.scheme.ObjectKinds(into)
+		if err != nil {
+			return kind, false
+		}
+		if written == (metav1.TypeMeta{}) && defaults == nil {
+			return kinds[0], true
+		}
+	}
+	kind = written.GroupVersionKind()
+	return kind, kind.Kind != "" && kind.Version != ""
+}

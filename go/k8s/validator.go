@@ -1,0 +1,112 @@
+package k8s
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"k8s.io/apimachinery/pkg/runtime"
+
+	kubelith "github.com/kubelith/kubelith/go"
+)
+
+// Validator judges typed and unstructured objects as if a client had sent them. It never changes them, and
+// goroutines may share it. Findings have no line, since there is no file.
+type Validator struct {
+	validator *kubelith.Validator
+	scheme    *runtime.Scheme
+}
+
+// NewValidator builds a validator. The scheme tells the kind of an object whose TypeMeta is empty, as that of one built
+// in Go usually is. It may be nil if every object names its kind.
+func NewValidator(scheme *runtime.Scheme, options ...kubelith.Option) (*Validator, error) {
+	validator, err := kubelith.NewValidator(append([]kubelith.Option{kubelith.ServerMode()}, options...)...)
+	if err != nil {
+		return nil, err
+	}
+	return &Validator{validator, scheme}, nil
+}
+
+// Close frees the validator, which the garbage collector would do later. It never fails.
+func (v *Validator) Close() error { return v.validator.Close() }
+
+// Validate judges an object, or each item of a list, as a create. It gives nil, or [kubelith.Findings].
+func (v *Validator) Validate(object runtime.Object) error { return v.ValidateUpdate(object, nil) }
+
+// ValidateUpdate judges an object as an update of previous, which counts as stored if it has a uid and else is created
+// first.
+func (v *Validator) ValidateUpdate(object, previous runtime.Object) error {
+	report, err := v.Check(object, previous)
+	if err != nil {
+		return err
+	}
+	return report.Err()
+}
+
+// Check is [Validator.ValidateUpdate] with the warnings too. For a create, previous is nil.
+func (v *Validator) Check(object, previous runtime.Object) (kubelith.Report, error) {
+	after, before, err := v.encodePair(object, previous)
+	if err != nil {
+		return kubelith.Report{}, err
+	}
+	report, err := v.validator.Check(after, before)
+	forgetLines(report.Errors)
+	forgetLines(report.Warnings)
+	return report, err
+}
+
+// DryRun gives a new object of the same type, as the server would return it, with its defaults.
+// For a create, previous is nil.
+func (v *Validator) DryRun(object, previous runtime.Object) (runtime.Object, error) {
+	after, before, err := v.encodePair(object, previous)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := v.validator.DryRun(after, before)
+	if err != nil {
+		var findings kubelith.Findings
+		errors.As(err, &findings)
+		forgetLines(findings)
+		return nil, err
+	}
+	result := reflect.New(reflect.TypeOf(object).Elem()).Interface().(runtime.Object)
+	return result, Unmarshal(stored, result)
+}
+
+func forgetLines(findings kubelith.Findings) {
+	for i := range findings {
+		findings[i].Line, findings[i].Column = 0, 0
+	}
+}
+
+func isNil(object runtime.Object) bool {
+	value := reflect.ValueOf(object)
+	return !value.IsValid() || value.Kind() == reflect.Pointer && value.IsNil()
+}
+
+func (v *Validator) encodePair(object, previous runtime.Object) (after, before []byte, err error) {
+	if isNil(object) {
+		return nil, nil, errors.New("kubelith: the object is nil")
+	}
+	if after, err = v.encode(object); err == nil && !isNil(previous) {
+		before, err = v.encode(previous)
+	}
+	return after, before, err
+}
+
+func (v *Validator) encode(object runtime.Object) ([]byte, error) {
+	_, untyped := object.(runtime.Unstructured)
+	if !untyped && object.GetObjectKind().GroupVersionKind().Empty() {
+		if v.scheme == nil {
+			return nil, fmt.Errorf("kubelith: this %T names no kind; set its TypeMeta, or give NewValidator a scheme", object)
+		}
+		kinds, _, err := v.scheme.ObjectKinds(object)
+		if err != nil {
+			return nil, fmt.Errorf("kubelith: %w", err)
+		}
+		object = object.DeepCopyObject()
+		object.GetObjectKind().SetGroupVersionKind(kinds[0])
+	}
+	return json.Marshal(object)
+}
