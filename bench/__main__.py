@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import drain
+from bench import allocate, drain
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
@@ -36,6 +36,7 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
     "custom-resources": custom_resources,
     "drain": lambda: drain.main(BUILD / "bin/kubelith"),
     "python": lambda: run(sys.executable, "-m", "bench.python", workload("pods", 5000), workload("watch", 3000)),
+    "allocate": lambda: allocate.main(BUILD / "bin/kubelith"),
 }
 
 

@@ -81,6 +81,7 @@ extern const Command kValidateCommand;
 extern const Command kDryRunCommand;
 extern const Command kPlaceCommand;
 extern const Command kDrainCommand;
+extern const Command kAllocateCommand;
 extern const Command kRulesCommand;
 extern const Command kKubeconformCommand;
 extern const Command kCompletionCommand;

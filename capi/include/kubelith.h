@@ -305,6 +305,13 @@ KL_API kl_status kl_cluster_place(const kl_cluster* self, kl_document** answer, 
 /** What the disruption budgets allow, and which pods of `node` would go. If it is NULL, every pod is drained. */
 KL_API kl_status kl_cluster_drain(const kl_cluster* self, const char* node, kl_document** answer, kl_error** error);
 
+/**
+ * Which devices of `node` the scheduler would give to `claims`, each NAME or NAMESPACE/NAME. With no claims, it is all
+ * that are not allocated yet. The search ends with the outcome "error" after `max_steps`; 0 means the default.
+ */
+KL_API kl_status kl_cluster_allocate(const kl_cluster* self, const char* node, const char* const* claims,
+                                     size_t claim_count, uint64_t max_steps, kl_document** answer, kl_error** error);
+
 KL_API void kl_cluster_free(kl_cluster* self);
 
 #ifdef __cplusplus

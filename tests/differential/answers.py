@@ -60,6 +60,13 @@ def comparable(case: Case, returned: Object) -> Object:
         obj = without(obj, "status")
     elif kind == "PersistentVolume":
         obj = without(obj, "status", "lastPhaseTransitionTime")
+    elif kind == "DeviceTaintRule":
+        obj = without(obj, "spec", "taint", "timeAdded")
+    elif kind == "ResourceSlice":
+        for index in range(len(items_at(obj, "spec", "devices"))):
+            for taints in (("spec", "devices", index, "taints"), ("spec", "devices", index, "basic", "taints")):
+                for position in range(len(items_at(obj, *taints))):
+                    obj = without(obj, *taints, position, "timeAdded")
     elif kind == "CertificateSigningRequest":
         for key in ("username", "uid", "groups", "extra"):
             obj = without(obj, "spec", key)

@@ -31,7 +31,7 @@ _NEVER_STORED = re.compile(r"APIService|.*WebhookConfiguration|.*AdmissionPolicy
 _NOT_STORABLE = re.compile(r"Binding|.*Review")
 _CLUSTER_DEPENDENT = re.compile(
     r"failed to allocate|provided (IP|port|range) |already allocated|not configured (on this cluster|for dual)"
-    r"|admin access to devices"
+    r"|admin access to devices|to verify admin access"
 )
 _SIGNATURE = re.compile(r"could not verify proof-of-possession|verification (error|failure)")
 _DECODING = re.compile(r"cannot be handled as|strict decoding error")

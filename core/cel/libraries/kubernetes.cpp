@@ -9,6 +9,7 @@
 #include "core/base/text.h"
 #include "core/base/url.h"
 #include "core/cel/library.h"
+#include "core/cel/versions.h"
 
 namespace kubelith::cel {
 namespace {
@@ -352,6 +353,8 @@ constexpr Overload kKubernetes[] = {
 Datum Datum::quantity(Arena& arena, std::string_view text) {
   return Quantity::parse(text) ? boxed(arena, Kind::Quantity, Spelling{text}) : error("a value is not a quantity");
 }
+
+std::string_view version_text(Datum version) { return version.content<Spelling>()->text; }
 
 Datum Datum::semver(Arena& arena, std::string_view text) {
   return Semver::parse(text) ? boxed(arena, Kind::Semver, Spelling{text}) : error("a value is not a version");

@@ -101,7 +101,9 @@ class ClaimCheck {
       c_.invalid(request, "device-request-form"_rule,
                  has_flat_requests() ? "with firstAvailable, set nothing else but the request's name"
                                      : "set exactly or firstAvailable, not both");
-    } else if (exactly.is_set()) {
+      if (is_declarative(c_)) return;
+    }
+    if (exactly.is_set()) {
       std::optional<Rename> flat;
       if (c_.release() < 33) flat.emplace(c_, exactly, request);
       check_demand(exactly, request.name(), "");
@@ -109,7 +111,8 @@ class ClaimCheck {
         c_.warn(exactly.admin_access(), "advice-admin-access"_rule,
                 "the server accepts this only in a namespace that is labelled for admin access to devices");
       }
-    } else if (check_size(c_, alternatives, kMostAlternatives)) {
+    }
+    if (check_size(c_, alternatives, kMostAlternatives)) {
       StringSet seen(c_.arena());
       for (const v1::DeviceSubRequest alternative : alternatives) {
         check_label(c_, alternative.name());
@@ -233,7 +236,7 @@ void prepare_claim_template(Editor& e, v1::ResourceClaimTemplate claim_template,
 }
 
 void check_claim(Checker& c, v1::ResourceClaim claim, v1::ResourceClaim previous) {
-  if (!previous.is_set() || is_declarative(c)) check_metadata_and_finalizers(c, claim.metadata(), Scope::Namespaced);
+  check_metadata_and_finalizers(c, claim.metadata(), Scope::Namespaced);
   if (previous.is_set()) c.immutable(claim.spec(), previous.spec());
   if (!previous.is_set() || !is_declarative(c)) ClaimCheck(c, claim.spec().devices(), previous.is_set()).run();
 }

@@ -4,6 +4,7 @@
 
 #include "core/codec/writer.h"
 #include "core/groups/resource/limits.h"
+#include "core/rules/metadata.h"
 
 namespace kubelith::resource {
 namespace {
@@ -44,6 +45,11 @@ void report_empty_part(Checker& c, const Path& at) {
 
 bool has_upper_case(std::string_view text) {
   return std::any_of(text.begin(), text.end(), [](char c) { return c != ascii_lower(c); });
+}
+
+void check_cluster_metadata(Checker& c, meta::v1::ObjectMeta metadata, bool is_update) {
+  if (!is_update) return check_metadata_and_finalizers(c, metadata, Scope::Cluster);
+  for (const String finalizer : metadata.finalizers()) check_finalizer_name(c, finalizer);
 }
 
 void check_unique(Checker& c, StringSet& seen, View item, String key) {

@@ -21,6 +21,9 @@ inline bool check_size(Checker& c, View members, size_t most) {
   return c.max_items(members, most) || !is_declarative(c);
 }
 
+// For a kind of which an update checks only the finalizers again.
+void check_cluster_metadata(Checker& c, meta::v1::ObjectMeta metadata, bool is_update);
+
 bool has_upper_case(std::string_view text);
 
 // Reports `key` if `seen` has it. It belongs to `item`, or is `item` itself.

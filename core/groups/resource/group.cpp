@@ -22,8 +22,7 @@ constexpr Format kExtendedResource{is_extended_resource, "device-extended-resour
 
 void check_class(Checker& c, v1::DeviceClass device_class, v1::DeviceClass previous) {
   const v1::DeviceClassSpec spec = device_class.spec();
-  if (!previous.is_set() || is_declarative(c))
-    check_metadata_and_finalizers(c, device_class.metadata(), Scope::Cluster);
+  check_metadata_and_finalizers(c, device_class.metadata(), Scope::Cluster);
   check_selectors(c, spec.selectors(), previous.is_set() && same(spec.selectors(), previous.spec().selectors()));
   if (check_size(c, spec.config(), 32)) {
     const bool is_stored = previous.is_set() && same(spec.config(), previous.spec().config());
@@ -35,7 +34,7 @@ void check_class(Checker& c, v1::DeviceClass device_class, v1::DeviceClass previ
 }
 
 void check_taint_rule(Checker& c, DeviceTaintRule rule, DeviceTaintRule previous) {
-  if (!previous.is_set()) check_metadata_and_finalizers(c, rule.metadata(), Scope::Cluster);
+  check_cluster_metadata(c, rule.metadata(), previous.is_set());
   const v1alpha3::DeviceTaintSelector selector = rule.spec().device_selector();
   c.format(selector.device_class_name(), kDnsSubdomain);
   if (selector.driver().is_set()) check_driver_name(c, selector.driver());
@@ -52,11 +51,11 @@ void prepare_status_request(Editor& e, ResourcePoolStatusRequest request, Resour
 
 void check_status_request(Checker& c, ResourcePoolStatusRequest request, ResourcePoolStatusRequest previous) {
   const v1alpha3::ResourcePoolStatusRequestSpec spec = request.spec();
+  check_cluster_metadata(c, request.metadata(), previous.is_set());
   if (previous.is_set()) {
     c.immutable(spec, previous.spec());
     return;
   }
-  check_metadata_and_finalizers(c, request.metadata(), Scope::Cluster);
   check_driver_name(c, spec.driver());
   if (!spec.pool_name().empty()) {
     check_pool_name(c, spec.pool_name());

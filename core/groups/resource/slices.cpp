@@ -8,7 +8,6 @@
 #include "core/groups/resource/common.h"
 #include "core/groups/resource/kinds.h"
 #include "core/groups/resource/limits.h"
-#include "core/rules/metadata.h"
 
 namespace kubelith::resource {
 namespace {
@@ -377,9 +376,8 @@ void check_slice(Checker& c, v1::ResourceSlice slice, v1::ResourceSlice previous
     c.immutable(spec.pool().name(), previous.spec().pool().name());
     c.immutable(spec.driver(), previous.spec().driver());
     c.immutable(spec.node_name(), previous.spec().node_name());
-  } else {
-    check_metadata_and_finalizers(c, slice.metadata(), Scope::Cluster);
   }
+  check_cluster_metadata(c, slice.metadata(), previous.is_set());
   check_driver_name(c, spec.driver());
   if (c.release() >= 35 && has_upper_case(spec.driver())) {
     c.warn(spec.driver(), "device-driver-case"_rule, "write the driver's name in lower case");

@@ -73,6 +73,8 @@ void flatten_devices(Editor& e, View original, View converted) {
 void nest_devices(Editor& e, View original, View converted) {
   const std::span<Value> flat = devices_of(original);
   const std::span<Value> nested = devices_of(converted);
+  // Before 1.35 these versions write the list even if there is none.
+  if (flat.empty() && e.release() < 35) field(converted.raw().get("spec"), "devices") = Value::null();
   for (size_t i = 0; i < flat.size(); ++i) {
     const schema::Type& device = schema::type(nested[i].type());
     const Value basic = field(nested[i], "basic") =
