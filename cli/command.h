@@ -82,6 +82,8 @@ extern const Command kDryRunCommand;
 extern const Command kPlaceCommand;
 extern const Command kDrainCommand;
 extern const Command kAllocateCommand;
+extern const Command kExplainCommand;
+extern const Command kGenerateCommand;
 extern const Command kRulesCommand;
 extern const Command kKubeconformCommand;
 extern const Command kCompletionCommand;

@@ -9,13 +9,6 @@
 namespace kubelith::cli {
 namespace {
 
-std::string written(Value value, kl_format format) {
-  kl_buffer* text = nullptr;
-  kl_error* error = nullptr;
-  check(kl_value_write(value.handle, format, &text, &error), error);
-  return terminal_safe_json(take_text(text));
-}
-
 void complain_of(const LoadedObject& input, const char* severity, const kl_finding* finding) {
   const std::string_view field = view(kl_finding_field(finding));
   complain(concat(input.file, ':', kl_finding_line(finding), ':', kl_finding_column(finding), ": ", severity, ": ",
@@ -65,12 +58,17 @@ int decide(const Arguments& arguments, const Question& question) {
   } else if (format == "jsonl" && question.as_lines != nullptr) {
     print(question.as_lines(answer));
   } else {
-    print(written(answer, format == "json" ? KL_FORMAT_JSON_INDENTED : KL_FORMAT_JSON) + '\n');
+    print(json_of(answer, format == "json" ? KL_FORMAT_JSON_INDENTED : KL_FORMAT_JSON) + '\n');
   }
   return invalid == 0 && question.is_yes(answer) ? kAllWell : kAnswerIsNo;
 }
 
-std::string json_of(Value value) { return written(value, KL_FORMAT_JSON); }
+std::string json_of(Value value, kl_format format) {
+  kl_buffer* text = nullptr;
+  kl_error* error = nullptr;
+  check(kl_value_write(value.handle, format, &text, &error), error);
+  return terminal_safe_json(take_text(text));
+}
 
 std::string table(const std::vector<std::vector<std::string>>& rows) {
   std::vector<size_t> widths;

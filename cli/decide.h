@@ -23,8 +23,8 @@ struct Question {
 // Loads the operands, reports invalid objects on standard error, prints the answer, and returns the exit status.
 int decide(const Arguments& arguments, const Question& question);
 
-// Compact, and safe on a terminal.
-std::string json_of(Value value);
+// Safe on a terminal.
+std::string json_of(Value value, kl_format format = KL_FORMAT_JSON);
 // Aligned columns, with the cells made printable.
 std::string table(const std::vector<std::vector<std::string>>& rows);
 

@@ -20,8 +20,8 @@ def _marker_notes(markers: dict[str, Releases]) -> Iterator[Note]:
         name, _, value = text.partition("=")
         if name in _KEYWORDS:
             yield name, value.strip('"') if name == "format" else int(value), releases
-        elif name not in _UNTOLD:
-            yield "rule", text, releases
+        elif name not in _UNTOLD and not text.endswith((":optional", ":opaqueType")):
+            yield "rule", text.replace("=+k8s:", ": "), releases
 
 
 def _notes(schema: Schema, field: Field) -> list[Note]:

@@ -288,6 +288,14 @@ KL_API kl_status kl_validator_kinds(const kl_validator* self, kl_document** answ
 KL_API kl_status kl_validator_explain(const kl_validator* self, const char* path, const char* api_version,
                                       const char* descriptions, int depth, kl_document** answer, kl_error** error);
 
+/**
+ * Write typed source code for the validator's CRDs. `language` is "python" or "go".
+ *
+ * `package` names the Go package. It may be NULL, for "crds", and must be for Python.
+ */
+KL_API kl_status kl_validator_generate(const kl_validator* self, const char* language, const char* package,
+                                       kl_buffer** source, kl_error** error);
+
 /* Decisions --------------------------------------------------------------------------------------------------------*/
 
 /** Objects to ask what a cluster that held them would decide. docs/decisions.md describes the answers. */

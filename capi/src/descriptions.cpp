@@ -1,6 +1,8 @@
 // The types of kinds: as documents, and as source code.
 #include "capi/src/handles.h"
 #include "core/typed/explain.h"
+#include "core/typed/go.h"
+#include "core/typed/python.h"
 
 using namespace kubelith;
 using namespace kubelith::capi;
@@ -21,5 +23,19 @@ kl_status kl_validator_explain(const kl_validator* self, const char* path, const
                                    descriptions != nullptr ? descriptions : "", depth};
     Arena arena;
     out = document_of(typed::explain(arena, non_null(self, "self")->validator, question));
+  });
+}
+
+kl_status kl_validator_generate(const kl_validator* self, const char* language, const char* package, kl_buffer** source,
+                                kl_error** error) {
+  return guard(error, [&] {
+    kl_buffer*& out = result(source, "source");
+    const Validator& validator = non_null(self, "self")->validator;
+    const std::string_view wanted = non_null(language, "language");
+    if (wanted != "go" && wanted != "python")
+      throw std::invalid_argument(concat("the language must be python or go, not ", quote(wanted)));
+    if (wanted != "go" && package != nullptr) throw std::invalid_argument("only Go source has a package name");
+    out = new kl_buffer{wanted == "go" ? typed::go_source(validator, package != nullptr ? package : "crds")
+                                       : typed::python_source(validator)};
   });
 }

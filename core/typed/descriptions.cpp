@@ -54,7 +54,7 @@ void read_properties(std::string_view source, std::map<std::string, std::string>
 // Later ones have `name: Type = Field(description="...")`, and the type's own description as the class's docstring.
 void read_pydantic_fields(std::string_view source, std::map<std::string, std::string>& texts) {
   if (!skip_past(source, "\nclass ") || !skip_past(source, R"(""")")) return;
-  texts[""] = unescape(source, R"(""")");
+  texts[""] = unescape(before(source, "\n    Attributes:"), R"(""")");
   for (std::string_view line : split(source, '\n')) {
     std::string_view name = trim_space(before(line, ":"));
     if (name.starts_with("var_")) name.remove_prefix(4);

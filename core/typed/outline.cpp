@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "core/codec/json_reader.h"
+#include "core/pipeline/defaults.h"
 #include "core/pipeline/definition.h"
 #include "core/pipeline/served.h"
 #include "core/typed/field_notes.h"
@@ -62,13 +63,20 @@ void name_fields(Outline& object) {
   for (size_t i = 0; i < names.size(); ++i) object.fields[i].snake_name = std::move(names[i]);
 }
 
+bool is_fixed_default(std::string_view field, Value value) {
+  // These follow from a neighbour: an image's tag, or a port.
+  if (field == "imagePullPolicy" || field == "pullPolicy" || field == "targetPort") return false;
+  return value.is(Value::Kind::String) || value.is(Value::Kind::Int) || value.is(Value::Kind::Bool);
+}
+
 class BuiltInOutliner {
  public:
-  BuiltInOutliner(Arena& arena, Release release) : arena_(arena), release_(release) {}
+  BuiltInOutliner(Arena& arena, const Catalog& catalog) : arena_(arena), catalog_(catalog) {}
 
-  void fill(Outline& out, schema::TypeId id) {
+  // `filled` is what the defaults of the record around it put in its place, if anything.
+  void fill(Outline& out, schema::TypeId id, Value filled = {}) {
     const schema::Type& type = schema::type(id);
-    if (type.shape == Shape::Record) return fill_record(out, id);
+    if (type.shape == Shape::Record) return fill_record(out, id, filled.is_absent() ? defaulted(id) : filled);
     if (type.shape == Shape::List || type.shape == Shape::Map) {
       out.form = type.shape == Shape::List ? Form::List : Form::Map;
       return fill(out.items.emplace_back(), type.element);
@@ -81,7 +89,16 @@ class BuiltInOutliner {
   }
 
  private:
-  void fill_record(Outline& out, schema::TypeId id) {
+  // Most defaults are in code and have no marker, so they are found by applying them to an empty record.
+  Value defaulted(schema::TypeId id) {
+    Checker checker(catalog_.release(), catalog_.gates(), arena_, no_document_, no_object_, nullptr);
+    Editor editor(checker);
+    const Value record = editor.zero_record(id);
+    apply_defaults(editor, catalog_, record);
+    return record;
+  }
+
+  void fill_record(Outline& out, schema::TypeId id, Value filled) {
     const schema::Type& type = schema::type(id);
     out.form = Form::Object;
     out.type_name = type.name;
@@ -91,13 +108,15 @@ class BuiltInOutliner {
     open_.push_back(id);
     for (size_t position = 0; position < type.field_count; ++position) {
       const schema::Field& source = type.fields()[position];
-      if (!source.releases.contains(release_)) continue;
+      if (!source.releases.contains(catalog_.release())) continue;
       Outline& field = out.fields.emplace_back();
-      fill(field, source.type);
+      const Value value = filled.fields()[position];
+      fill(field, source.type, value);
       field.name = source.name;
       field.required = source.is(schema::Field::kRequired);
       field.gate = Catalog::gate_of(id, position);
       field.releases = source.releases;
+      if (is_fixed_default(source.name, value)) field.default_value = value;
       if (source.default_json != nullptr) field.default_value = read_json(arena_, source.default_json);
       add_notes(field, id, position);
     }
@@ -110,7 +129,7 @@ class BuiltInOutliner {
       return other.type < id || (other.type == id && other.field < position);
     });
     for (; note != kFieldNotes.end() && note->type == id && note->field == position; ++note) {
-      if (!note->releases.contains(release_)) continue;
+      if (!note->releases.contains(catalog_.release())) continue;
       const std::string_view keyword = note->keyword;
       Value& value = parsed_[note->json];
       if (value.is_absent()) value = read_json(arena_, note->json);
@@ -125,7 +144,9 @@ class BuiltInOutliner {
   }
 
   Arena& arena_;
-  Release release_;
+  const Catalog& catalog_;
+  Document no_document_;
+  Object no_object_{};
   std::vector<schema::TypeId> open_;  // the records around the one being filled
   std::map<std::string_view, Value> parsed_;
 };
@@ -133,7 +154,7 @@ class BuiltInOutliner {
 class CustomOutliner {
  public:
   CustomOutliner(Arena& arena, const Validator& validator, UniqueNames& names)
-      : catalog_(validator.catalog()), built_in_(arena, catalog_.release()), names_(names) {}
+      : catalog_(validator.catalog()), built_in_(arena, catalog_), names_(names) {}
 
   // `name` is already taken for it.
   Outline of_kind(const KnownKind& kind, const std::string& name) {
@@ -257,7 +278,7 @@ Outline outline_of(Arena& arena, const Validator& validator, const KnownKind& ki
     return CustomOutliner(arena, validator, names).of_kind(kind, names.take(type_name_of(kind)));
   }
   Outline root;
-  BuiltInOutliner(arena, validator.catalog().release()).fill(root, kind.built_in->type);
+  BuiltInOutliner(arena, validator.catalog()).fill(root, kind.built_in->type);
   root.releases = kind.built_in->releases;
   while (!is_served(*kind.built_in, root.releases->until)) --root.releases->until;
   return root;

@@ -1,0 +1,20 @@
+// The Python classes of a validator's CRDs. Each function throws std::invalid_argument as custom_outlines() does.
+#pragma once
+
+#include <string>
+
+#include "core/pipeline/validator.h"
+
+namespace kubelith::typed {
+
+// What kubelith.models_from_crd() makes classes from: by class name, [apiVersion, kind, docstring, attributes].
+// An attribute is [name, JSON name, type, required, description], as in kubelith._classes.Attribute.
+Value python_classes(Arena& arena, const Validator& validator);
+
+// The CRDs without their metadata and status, as JSON Lines. Equal text gives equal classes.
+std::string definitions_text(const Validator& validator);
+
+// A module that declares those same classes to a type checker.
+std::string python_source(const Validator& validator);
+
+}  // namespace kubelith::typed
