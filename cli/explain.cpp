@@ -136,7 +136,8 @@ std::string as_text(Value answer, bool is_recursive) {
   std::string out = table(rows);
 
   const Value inner = innermost(field);
-  const Value of_type = inner[has(inner, "typeDescription") || !has(field, "items") ? "typeDescription" : "description"];
+  const Value of_type =
+      inner[has(inner, "typeDescription") || !has(field, "items") ? "typeDescription" : "description"];
   const std::string own_text = wrapped(field["description"].text(), 2);
   const std::string type_text = of_type.text() == field["description"].text() ? "" : wrapped(of_type.text(), 2);
   if (!own_text.empty() || !type_text.empty())
@@ -163,7 +164,8 @@ int explain(const Arguments& arguments) {
   const Object owner(document);
   const Value answer = owner.value();
   const std::string_view format = arguments.value(kAnswerFormatFlag);
-  if (format != "text") return print(json_of(answer, format == "json" ? KL_FORMAT_JSON_INDENTED : KL_FORMAT_JSON) + '\n');
+  if (format != "text")
+    return print(json_of(answer, format == "json" ? KL_FORMAT_JSON_INDENTED : KL_FORMAT_JSON) + '\n');
   const bool lacks_descriptions = descriptions.empty() && has(answer["field"], "since");
   return print(concat(as_text(answer, is_recursive), lacks_descriptions ? kHowToDescribe : ""));
 }

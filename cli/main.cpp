@@ -11,7 +11,8 @@ namespace kubelith::cli {
 namespace {
 
 constexpr const Command* kCommands[] = {
-    &kValidateCommand, &kDryRunCommand, &kPlaceCommand, &kDrainCommand, &kAllocateCommand, &kExplainCommand, &kGenerateCommand, &kRulesCommand, &kKubeconformCommand, &kCompletionCommand,
+    &kValidateCommand, &kDryRunCommand,   &kPlaceCommand, &kDrainCommand,       &kAllocateCommand,
+    &kExplainCommand,  &kGenerateCommand, &kRulesCommand, &kKubeconformCommand, &kCompletionCommand,
 };
 
 const Command& find_command(std::string_view name) {

@@ -15,21 +15,14 @@ _CODEC_RULE = re.compile(r'"([a-z0-9]+(?:-[a-z0-9]+)+|encoding)"')
 def _rule_ids() -> list[str]:
     ids: set[str] = set()
     for path in [*(ROOT / "core").rglob("*.[ch]*"), *(ROOT / "capi").rglob("*.cpp")]:
-        code = re.sub(
-            r"^\s*//.*", "", path.read_text(encoding="utf-8"), flags=re.MULTILINE
-        )
-        ids.update(
-            (_CODEC_RULE if path.parent.name == "codec" else _RULE).findall(code)
-        )
+        code = re.sub(r"^\s*//.*", "", path.read_text(encoding="utf-8"), flags=re.MULTILINE)
+        ids.update((_CODEC_RULE if path.parent.name == "codec" else _RULE).findall(code))
     return sorted(ids)
 
 
 def emit(schema: Schema) -> dict[str, str]:
     version = (ROOT / "VERSION").read_text(encoding="utf-8").strip()
-    releases = ", ".join(
-        f'"1.{minor}"'
-        for minor in range(schema.releases.since, schema.releases.until + 1)
-    )
+    releases = ", ".join(f'"1.{minor}"' for minor in range(schema.releases.since, schema.releases.until + 1))
     rules = "".join(f'    "{rule}",\n' for rule in _rule_ids())
     return {
         "core/gen/project.h": f"""\

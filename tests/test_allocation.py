@@ -54,7 +54,11 @@ def gpu_slice(name="gpus", slices=1, pool="node-1", **spec):
 
 
 def cluster(*objects):
-    return [{"apiVersion": "v1", "kind": "Node", "metadata": {"name": "node-1"}}, resource("DeviceClass", "gpu"), *objects]
+    return [
+        {"apiVersion": "v1", "kind": "Node", "metadata": {"name": "node-1"}},
+        resource("DeviceClass", "gpu"),
+        *objects,
+    ]
 
 
 def gpus(count):
@@ -106,7 +110,12 @@ class Scenario:
     def __init__(self, seed):
         self.random = rng = random.Random(seed)
         self.devices = [
-            {"id": i, "group": rng.choice([0, 0, 1, 1, 2, None]), "tainted": rng.random() < 0.1, "uses": rng.randrange(3)}
+            {
+                "id": i,
+                "group": rng.choice([0, 0, 1, 1, 2, None]),
+                "tainted": rng.random() < 0.1,
+                "uses": rng.randrange(3),
+            }
             for i in range(rng.randint(4, 7))
         ]
         self.held = {each["id"] for each in self.devices if rng.random() < 0.1}
@@ -288,7 +297,10 @@ def test_a_field_whose_gate_is_off_is_noted():
 
 def test_pools_go_by_name_and_those_that_must_be_awaited_last():
     awaited = device(0, bindingConditions=["Attached"], bindingFailureConditions=["Failed"])
-    slices = [gpu_slice(name, pool=name, devices=[each]) for name, each in zip("acb", [awaited, device(1), device(2)], strict=True)]
+    slices = [
+        gpu_slice(name, pool=name, devices=[each])
+        for name, each in zip("acb", [awaited, device(1), device(2)], strict=True)
+    ]
     assert chosen(cluster(*slices, claim(request(count=3)))) == ["d2", "d1", "d0"]
 
 

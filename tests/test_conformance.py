@@ -66,7 +66,11 @@ def test_verdicts_errors_and_warnings(name, tmp_path):
 @pytest.mark.parametrize("name", ["real", "coverage"])
 def test_dry_run_gives_what_was_stored(name, tmp_path):
     cases = [case for case in recorded(name) if "stored" in case]
-    wrong = [f"{case['id']}{line}" for case, got in run("dry-run", cases, tmp_path) for line in differences(got, case["stored"])]
+    wrong = [
+        f"{case['id']}{line}"
+        for case, got in run("dry-run", cases, tmp_path)
+        for line in differences(got, case["stored"])
+    ]
     assert not wrong, f"{len(wrong)} differ:\n" + "\n".join(wrong[:30])
 
 
@@ -77,7 +81,9 @@ def test_cases_from_bug_reports(tmp_path):
         if case["crd"]:
             (tmp_path / "crd.yaml").write_text(as_text(case["crd"]), encoding="utf-8")
             flags += ["--schema", tmp_path / "crd.yaml"]
-        done = subprocess.run([KUBELITH, "validate", *flags, "-"], input=as_text(case["input"]).encode(), capture_output=True)
+        done = subprocess.run(
+            [KUBELITH, "validate", *flags, "-"], input=as_text(case["input"]).encode(), capture_output=True
+        )
         result = json.loads(done.stdout)
         causes = {error["field"] for error in result["errors"] if error["reason"].startswith("FieldValue")}
         assert (result["valid"], sorted(causes)) == (case["valid"], case["fields"]), case["id"]

@@ -10,19 +10,11 @@ TESTS = Path(__file__).resolve().parent
 PROGRAMS = Path(os.environ.get("KUBELITH", TESTS.parent / "build/bin/kubelith")).parent
 
 
-@pytest.mark.parametrize(
-    "suite", sorted(folder.name for folder in (TESTS / "core").iterdir())
-)
+@pytest.mark.parametrize("suite", sorted(folder.name for folder in (TESTS / "core").iterdir()))
 def test_suite(suite):
-    done = subprocess.run(
-        [PROGRAMS / f"{suite}_test"], capture_output=True, text=True, errors="replace"
-    )
+    done = subprocess.run([PROGRAMS / f"{suite}_test"], capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout + done.stderr
     if skipped := sorted(
-        {
-            line.split()[3]
-            for line in done.stdout.splitlines()
-            if line.startswith("[  SKIPPED ] ") and "." in line
-        }
+        {line.split()[3] for line in done.stdout.splitlines() if line.startswith("[  SKIPPED ] ") and "." in line}
     ):
         pytest.skip(f"the rest passed, but these need ../shared: {', '.join(skipped)}")

@@ -17,9 +17,7 @@ ALGORITHMS = {
 
 
 def openssl(*arguments, text=None):
-    return subprocess.run(
-        ["openssl", *arguments], input=text, capture_output=True, text=True, check=True
-    ).stdout
+    return subprocess.run(["openssl", *arguments], input=text, capture_output=True, text=True, check=True).stdout
 
 
 def make_key(algorithm):
@@ -27,9 +25,7 @@ def make_key(algorithm):
 
 
 def certify(key):
-    return openssl(
-        "req", "-x509", "-subj", "/CN=example.com", "-key", "/dev/stdin", text=key
-    )
+    return openssl("req", "-x509", "-subj", "/CN=example.com", "-key", "/dev/stdin", text=key)
 
 
 def warns(certificate, key):
@@ -42,9 +38,7 @@ def warns(certificate, key):
     }
     [result] = run("validate", [{"base": {**secret, "stringData": data}}])
     assert result["valid"]
-    assert not any(
-        key.splitlines()[1] in warning["message"] for warning in result["warnings"]
-    )
+    assert not any(key.splitlines()[1] in warning["message"] for warning in result["warnings"])
     return [warning["rule"] for warning in result["warnings"]] == ["secret-key-pair"]
 
 
@@ -53,13 +47,9 @@ def test_pair(algorithm):
     key = make_key(algorithm)
     certificate = certify(key)
     assert not warns(certificate, key)
-    assert not warns(
-        f"subject=example.com\n{certificate}".replace("\n", "\r\n"), certificate + key
-    )
+    assert not warns(f"subject=example.com\n{certificate}".replace("\n", "\r\n"), certificate + key)
     assert warns(key, certificate)
-    assert warns(
-        certificate, openssl("pkey", "-aes128", "-passout", "pass:example", text=key)
-    )
+    assert warns(certificate, openssl("pkey", "-aes128", "-passout", "pass:example", text=key))
     lines = certificate.splitlines(keepends=True)
     assert warns("".join(lines[:2] + lines[3:]), key)
 

@@ -37,9 +37,7 @@ def merge(base, patch):
 @cache
 def cases_of(path):
     documents = yaml.load_all(path.read_text(encoding="utf-8"), Loader)
-    return [
-        {**document, **case} for document in documents for case in document["cases"]
-    ]
+    return [{**document, **case} for document in documents for case in document["cases"]]
 
 
 def object_of(case):
@@ -134,18 +132,11 @@ def value_at(value, path):
 )
 def test_case(path, index):
     case, result = cases_of(path)[index], results_of(path)[index]
-    errors = {
-        f"{error['field']} {error['reason'].removeprefix('FieldValue')}".strip()
-        for error in result["errors"]
-    }
+    errors = {f"{error['field']} {error['reason'].removeprefix('FieldValue')}".strip() for error in result["errors"]}
     assert errors == set(case.get("errors", []))
     assert result["valid"] == (not errors)
     if "warnings" in case:
-        assert {warning["rule"] for warning in result["warnings"]} == set(
-            case["warnings"]
-        )
+        assert {warning["rule"] for warning in result["warnings"]} == set(case["warnings"])
     if "stored" in case:
         [stored] = run("dry-run", [case])
-        assert {field: value_at(stored, field) for field in case["stored"]} == case[
-            "stored"
-        ]
+        assert {field: value_at(stored, field) for field in case["stored"]} == case["stored"]

@@ -43,7 +43,8 @@ kl_status kl_json_schema_new(const char* location, kl_fetch fetch, void* context
                              kl_error** error) {
   const auto fetch_or_throw = [&](const std::string& wanted) {
     kl_str text{};
-    if (fetch(context, wanted.c_str(), &text) == 0) throw std::system_error(std::make_error_code(std::errc::io_error), wanted);
+    if (fetch(context, wanted.c_str(), &text) == 0)
+      throw std::system_error(std::make_error_code(std::errc::io_error), wanted);
     return std::string(text.data, text.size);
   };
   return guard(error, [&] {

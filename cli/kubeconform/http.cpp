@@ -44,7 +44,8 @@ class Curl {
   }
 
   Response get(const std::string& url, bool skips_tls_check, long timeout_seconds) const {
-    const std::unique_ptr<void, void (*)(void*)> handle(function<void*()>("curl_easy_init")(), function<void(void*)>("curl_easy_cleanup"));
+    const std::unique_ptr<void, void (*)(void*)> handle(function<void*()>("curl_easy_init")(),
+                                                        function<void(void*)>("curl_easy_cleanup"));
     const auto set = function<int(void*, int, ...)>("curl_easy_setopt");
     Response response;
     set(handle.get(), kUrl, url.c_str());

@@ -34,7 +34,8 @@ std::optional<std::string> read_file(const std::string& path) {
   try {
     return std::string(Contents(path).bytes());
   } catch (const std::system_error& error) {
-    if (error.code() == std::errc::no_such_file_or_directory || error.code() == std::errc::not_a_directory) return std::nullopt;
+    if (error.code() == std::errc::no_such_file_or_directory || error.code() == std::errc::not_a_directory)
+      return std::nullopt;
     throw Failure(concat("failed to open schema at ", path, ": ", error.code().message()));
   }
 }
@@ -84,8 +85,10 @@ std::string SchemaFinder::expand(std::string_view location, std::string_view api
     if (open == kNone) return out;
     const size_t close = rest.find("}}", open);
     const std::string_view name = close == kNone ? "" : trim_space(rest.substr(open + 2, close - open - 2));
-    const auto* variable = std::find_if(std::begin(variables), std::end(variables), [&](const auto& known) { return known.first == name; });
-    if (variable == std::end(variables)) throw Failure(concat("-schema-location has an unknown variable at ", quote(rest.substr(open))));
+    const auto* variable = std::find_if(std::begin(variables), std::end(variables),
+                                        [&](const auto& known) { return known.first == name; });
+    if (variable == std::end(variables))
+      throw Failure(concat("-schema-location has an unknown variable at ", quote(rest.substr(open))));
     out += variable->second;
     rest.remove_prefix(close + 2);
   }
@@ -99,7 +102,8 @@ const FoundSchema& SchemaFinder::find(std::string_view api_version, std::string_
     const std::vector<std::string_view> parts = split(api_version, '/');
     if (parts.size() > 2 || !is_safe_name(parts.front()) || !is_safe_name(parts.back()) || !is_safe_name(kind)) return;
     for (const std::string& location : templates_) {
-      if (!search.found.schema && search.found.failure.empty()) try_location(expand(location, api_version, kind), search.found);
+      if (!search.found.schema && search.found.failure.empty())
+        try_location(expand(location, api_version, kind), search.found);
     }
   });
   return search.found;
@@ -131,7 +135,8 @@ void SchemaFinder::try_location(const std::string& location, FoundSchema& found)
   found.schema.reset(schema);
   const std::string_view problem = view(kl_error_message(error));
   if (status == KL_ERROR_INPUT && !is_url(fetcher.location)) {
-    found.failure = concat("the schema at ", fetcher.location, " is not JSON: line ", kl_error_line(error), ": ", problem);
+    found.failure =
+        concat("the schema at ", fetcher.location, " is not JSON: line ", kl_error_line(error), ": ", problem);
   } else if (status == KL_ERROR_IO && fetcher.location != location) {
     found.passed_over = concat(location, " refers to ", fetcher.location, ", which is missing");
   } else if (status != KL_OK && status != KL_ERROR_IO) {
@@ -154,7 +159,8 @@ std::optional<std::string> SchemaFinder::download(const std::string& url) const 
     throw Failure(concat("failed downloading schema at ", url, ": ", failure.what()));
   }
   if (response.status == 404) return std::nullopt;
-  if (response.status != 200) throw Failure(concat("failed downloading schema at ", url, ": HTTP status ", response.status));
+  if (response.status != 200)
+    throw Failure(concat("failed downloading schema at ", url, ": HTTP status ", response.status));
   if (!cached.empty() && is_json_object(response.body)) write_file(cached, response.body);
   return std::move(response.body);
 }

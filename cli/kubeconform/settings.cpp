@@ -63,7 +63,8 @@ bool set_option(Settings& settings, std::string_view name, std::string_view valu
     expect(pattern.has_value(), name, value, problem);
     if (pattern) settings.ignored_paths.push_back(*pattern);
   } else if (name == "output") {
-    expect(is_one_of(value, {"text", "json", "junit", "pretty", "tap"}), name, value, "use text, json, junit, pretty or tap");
+    expect(is_one_of(value, {"text", "json", "junit", "pretty", "tap"}), name, value,
+           "use text, json, junit, pretty or tap");
     settings.format = value;
   } else if (name == "n" || name == "timeout") {
     const int64_t number = parse_int64(value).value_or(0);
@@ -92,11 +93,13 @@ Settings parse_settings(std::span<const std::string_view> words) {
     const size_t equals = word.find('=');
     const bool has_value = equals != std::string_view::npos;
     const std::string_view name = word.substr(0, equals).substr(word[1] == '-' ? 2 : 1);
-    const auto* found = std::find_if(std::begin(kSwitches), std::end(kSwitches), [&](const Switch& known) { return known.name == name; });
+    const auto* found = std::find_if(std::begin(kSwitches), std::end(kSwitches),
+                                     [&](const Switch& known) { return known.name == name; });
     if (found != std::end(kSwitches)) {
       const std::string_view value = has_value ? word.substr(equals + 1) : "true";
       settings.*found->member = is_one_of(value, {"1", "t", "T", "true", "True", "TRUE"});
-      expect(settings.*found->member || is_one_of(value, {"0", "f", "F", "false", "False", "FALSE"}), name, value, "use true or false");
+      expect(settings.*found->member || is_one_of(value, {"0", "f", "F", "false", "False", "FALSE"}), name, value,
+             "use true or false");
     } else if (name == "help") {
       throw Failure("the flag for help is -h");
     } else if (!has_value && next == words.size()) {

@@ -34,7 +34,8 @@ void compress(State& state, std::string_view block, const std::vector<int>& prim
   State round = state;
   for (size_t i = 0; i < 64; ++i) {
     const auto [a, b, c, d, e, f, g, h] = round;
-    const uint32_t first = h + (rotr(e, 6) ^ rotr(e, 11) ^ rotr(e, 25)) + ((e & f) ^ (~e & g)) + fraction_bits(std::cbrt(primes[i])) + w[i];
+    const uint32_t first = h + (rotr(e, 6) ^ rotr(e, 11) ^ rotr(e, 25)) + ((e & f) ^ (~e & g)) +
+                           fraction_bits(std::cbrt(primes[i])) + w[i];
     const uint32_t second = (rotr(a, 2) ^ rotr(a, 13) ^ rotr(a, 22)) + ((a & b) ^ (a & c) ^ (b & c));
     round = {first + second, a, b, c, d + first, e, f, g};
   }

@@ -43,7 +43,8 @@ Value Value::map(Arena& arena, std::span<const Entry> entries) {
   if (indexed) {
     auto* index = reinterpret_cast<uint32_t*>(memory + 1 + size * 2);
     std::iota(index, index + size, 0);
-    std::sort(index, index + size, [&](uint32_t a, uint32_t b) { return entries[a].key.text() < entries[b].key.text(); });
+    std::sort(index, index + size,
+              [&](uint32_t a, uint32_t b) { return entries[a].key.text() < entries[b].key.text(); });
   }
   return {Kind::Map, 0, address(memory + 1)};
 }
@@ -57,7 +58,8 @@ Entry* Value::find(std::string_view key) const {
     return nullptr;
   }
   const auto* index = reinterpret_cast<const uint32_t*>(all.data() + all.size());
-  const auto* found = std::partition_point(index, index + all.size(), [&](uint32_t i) { return all[i].key.text() < key; });
+  const auto* found =
+      std::partition_point(index, index + all.size(), [&](uint32_t i) { return all[i].key.text() < key; });
   return found != index + all.size() && all[*found].key.text() == key ? &all[*found] : nullptr;
 }
 

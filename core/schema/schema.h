@@ -72,9 +72,9 @@ struct Type {
   Shape shape;
   uint8_t field_count;
   ReleaseRange releases;
-  TypeId element;        // of a List or Map; the record of an Either
-  TypeId alternative;    // of an Either
-  uint16_t first_field;  // an index into kFields
+  TypeId element;         // of a List or Map; the record of an Either
+  TypeId alternative;     // of an Either
+  uint16_t first_field;   // an index into kFields
   std::string_view name;  // of a Record: "core/v1.PodSpec"
 
   // In the order that the server writes them, inlined structs flattened; `apiVersion` and `kind` lead.

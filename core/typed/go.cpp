@@ -133,20 +133,13 @@ std::string value_type(const Outline& outline) {
                   value_type(items));
   }
   switch (outline.form) {
-    case Form::String:
-      return "string";
-    case Form::Integer:
-      return outline.format == "int32" ? "int32" : "int64";
-    case Form::Number:
-      return "float64";
-    case Form::Boolean:
-      return "bool";
-    case Form::IntOrString:
-      return "IntOrString";
-    case Form::Object:
-      return struct_name(outline);
-    default:
-      return "json.RawMessage";
+    case Form::String: return "string";
+    case Form::Integer: return outline.format == "int32" ? "int32" : "int64";
+    case Form::Number: return "float64";
+    case Form::Boolean: return "bool";
+    case Form::IntOrString: return "IntOrString";
+    case Form::Object: return struct_name(outline);
+    default: return "json.RawMessage";
   }
 }
 
@@ -155,8 +148,9 @@ std::string type_and_tag(const Outline& field, bool is_given) {
   const bool is_wrapped = field.nullable && field.form != Form::Any;
   const bool is_pointer = !is_wrapped && !is_given && !has_nil(field);
   const std::string_view option = is_pointer ? ",omitempty" : is_wrapped || has_nil(field) ? ",omitzero" : "";
-  return concat(is_wrapped ? concat("Nullable[", value_type(field), ']') : concat(is_pointer ? "*" : "", value_type(field)),
-                " `json:\"", field.name, option, "\"`");
+  return concat(
+      is_wrapped ? concat("Nullable[", value_type(field), ']') : concat(is_pointer ? "*" : "", value_type(field)),
+      " `json:\"", field.name, option, "\"`");
 }
 
 void write_comment(std::string& out, std::string_view text, std::string_view marker, char indent) {
@@ -209,7 +203,8 @@ void write_struct(std::string& out, const Outline& object, bool is_kind) {
   std::string body;
   for (size_t i = 0; i < fields.size(); ++i) {
     write_comment(body += '\n', comment_of(*fields[i]), "\t//", ' ');
-    body += concat('\t', names[i], ' ', type_and_tag(*fields[i], fields[i]->must_be_given() || (is_kind && i < 2)), '\n');
+    body +=
+        concat('\t', names[i], ' ', type_and_tag(*fields[i], fields[i]->must_be_given() || (is_kind && i < 2)), '\n');
   }
   const bool is_open = object.preserves_unknown_fields || fields.size() != object.fields.size();
   if (is_open) {

@@ -134,8 +134,8 @@ void write_class(std::string& out, const Class& type) {
     const std::string name = attribute_name(field);
     out += concat("\n        ", name, ": _Field[", annotation(field, false), "]\n");
     write_docstring(out, field.description);
-    parameters +=
-        concat("            ", name, ": ", annotation(field, true), type.requires_value(field) ? ",\n" : " | None = None,\n");
+    parameters += concat("            ", name, ": ", annotation(field, true),
+                         type.requires_value(field) ? ",\n" : " | None = None,\n");
   }
   out += parameters.empty() ? "\n        def __init__(self) -> None: ...\n"
                             : concat("\n        def __init__(\n            self,\n            *,\n", parameters,
