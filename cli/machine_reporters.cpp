@@ -169,7 +169,8 @@ class SarifReporter : public Reporter {
 
   // In a SARIF message, `[text](target)` is a link. One is broken up, since users' text must stay text.
   static std::string plain(std::string text) {
-    for (size_t at = text.find("]("); at != std::string::npos; at = text.find("](", at + 2)) text.insert(at + 1, " ");
+    for (size_t at = text.find("]("); at != std::string::npos; at = text.find("](", at + 2))
+      text.insert(at + 1, 1, ' ');
     return text;
   }
 

@@ -65,7 +65,7 @@ std::string grouped(double value, int64_t precision) {
   // The server keeps the precision in a byte.
   std::string text = digits_of(value, std::chars_format::fixed, static_cast<uint8_t>(precision));
   const size_t first = text[0] == '-' ? 1 : 0;
-  for (size_t end = std::min(text.find('.'), text.size()); end > first + 3; end -= 3) text.insert(end - 3, ",");
+  for (size_t end = std::min(text.find('.'), text.size()); end > first + 3; end -= 3) text.insert(end - 3, 1, ',');
   return text;
 }
 
