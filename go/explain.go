@@ -7,8 +7,8 @@ import (
 
 // Kind is a kind in one API version. A Custom one comes from a CRD.
 type Kind struct {
-	APIVersion, Kind, Plural string
-	Namespaced, Custom       bool
+	APIVersion, Kind, SnakeName, Plural string
+	Namespaced, Custom                  bool
 }
 
 // Rule is a CEL rule of a CRD, or a validation marker of a built-in field.

@@ -16,7 +16,7 @@ func TestExplain(t *testing.T) {
 	defer validator.Close()
 
 	kinds, err := validator.Kinds()
-	deployment := kubelith.Kind{APIVersion: "apps/v1", Kind: "Deployment", Plural: "deployments", Namespaced: true}
+	deployment := kubelith.Kind{APIVersion: "apps/v1", Kind: "Deployment", SnakeName: "deployment", Plural: "deployments", Namespaced: true}
 	if err != nil || !slices.Contains(kinds, deployment) {
 		t.Fatalf("Kinds() = %v, %v", kinds, err)
 	}

@@ -36,6 +36,7 @@ class Members {
 Value kind_as_value(Answer answer, const KnownKind& kind) {
   return answer.object({{"apiVersion", answer.text(kind.api_version)},
                         {"kind", answer.text(kind.name)},
+                        {"snakeName", answer.text(snake_case(kind.name))},
                         {"plural", answer.text(kind.plural)},
                         {"namespaced", Value::boolean(kind.namespaced)},
                         {"custom", Value::boolean(kind.definition != nullptr)}});
