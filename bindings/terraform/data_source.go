@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"maps"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	kubelith "github.com/kubelith/kubelith/go"
+)
+
+// manifestSource is the data source of one kind.
+type manifestSource struct {
+	provider *kubelithProvider
+	kind     *kind
+}
+
+func (s manifestSource) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
+	resp.TypeName = s.kind.sourceName
+}
+
+func (s manifestSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	root, err := s.kind.root()
+	if err != nil {
+		resp.Diagnostics.AddError("Cannot load the CRDs in KUBELITH_SCHEMAS", err.Error())
+		return
+	}
+	resp.Schema = schemaOf(s.kind, root)
+}
+
+// ValidateConfig fails the plan even if Read must wait for the apply.
+func (s manifestSource) ValidateConfig(_ context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
+	validator := s.provider.configured.Load()
+	if validator == nil && s.kind.Custom {
+		// Terraform validates once before it configures the provider. A CRD's own rules need not wait for the release.
+		validator, _ = s.provider.validators.get(settings{})
+	}
+	if validator != nil {
+		s.judge(validator, req.Config.Raw, &resp.Diagnostics)
+	}
+}
+
+func (s manifestSource) Read(_ context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	validator := s.provider.configured.Load()
+	if validator == nil {
+		resp.Diagnostics.AddError("The settings of the kubelith provider are not known yet",
+			"Give "+releaseSetting+" and "+gatesSetting+" values that are known in the plan, or add depends_on to this "+
+				"data source so that it is read in the apply.")
+		return
+	}
+	object, warnings := s.judge(validator, req.Config.Raw, &resp.Diagnostics)
+	for _, warning := range warnings {
+		resp.Diagnostics.AddAttributeWarning(warning.at.path(), "Questionable "+s.kind.Kind.Kind, warning.String())
+	}
+	if resp.Diagnostics.HasError() {
+		return
+	}
+	manifest, err := kubelith.ToYAML(object.json)
+	if err != nil {
+		resp.Diagnostics.AddError("Cannot write the manifest", err.Error())
+		return
+	}
+	attributes, _ := membersOf(req.Config.Raw)
+	attributes = maps.Clone(attributes)
+	attributes["api_version"] = text(s.kind.APIVersion)
+	attributes["kind"] = text(s.kind.Kind.Kind)
+	attributes[yamlAttribute] = text(string(manifest))
+	resp.State.Raw = tftypes.NewValue(req.Config.Raw.Type(), attributes)
+}
+
+// judge adds the errors to diagnostics.
+func (s manifestSource) judge(validator *kubelith.Validator, config tftypes.Value, diagnostics *diag.Diagnostics) (*draft, []problem) {
+	root, _ := s.kind.root() // Schema has reported any error
+	attributes, _ := membersOf(config)
+	object := newDraft(s.kind, root, attributes)
+	errors, warnings, err := object.judge(validator)
+	if err != nil {
+		diagnostics.AddError("Cannot judge the manifest", err.Error())
+	}
+	for _, problem := range errors {
+		diagnostics.AddAttributeError(problem.at.path(), "Invalid "+s.kind.Kind.Kind, problem.String())
+	}
+	return object, warnings
+}

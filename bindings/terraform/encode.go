@@ -1,0 +1,207 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math"
+	"math/big"
+	"slices"
+	"strconv"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	kubelith "github.com/kubelith/kubelith/go"
+)
+
+// draft is an object's attributes as JSON. Each value starts a line, so a finding's line leads back to its attribute.
+//
+// A value of the wrong type, or under a name that is no field, is written as it is, for the validator to refuse.
+type draft struct {
+	kind  *kind
+	json  []byte
+	lines []*place
+	// The values that are not known yet, and are left out.
+	unknown []*place
+	// What JSON cannot hold.
+	problems []problem
+}
+
+var anyValue = &kubelith.Field{Type: "any"}
+
+// membersOf takes an object or a map apart. The result is shared with the value.
+func membersOf(value tftypes.Value) (members map[string]tftypes.Value, ok bool) {
+	err := value.As(&members)
+	return members, err == nil
+}
+
+func text(s string) tftypes.Value { return tftypes.NewValue(tftypes.String, s) }
+
+func newDraft(kind *kind, root *kubelith.Field, attributes map[string]tftypes.Value) *draft {
+	top := &place{field: root}
+	d := &draft{kind: kind, lines: []*place{top}}
+	members := map[string]tftypes.Value{"api_version": text(kind.APIVersion), "kind": text(kind.Kind.Kind)}
+	add := func(name string, value tftypes.Value) {
+		if _, repeated := members[name]; repeated {
+			d.refuse(top.member(name), "this is already set; remove it")
+		} else {
+			members[name] = value
+		}
+	}
+	for name, value := range attributes {
+		if !value.IsNull() && (name != otherFieldsAttribute || !root.PreservesUnknownFields) {
+			add(name, value)
+		}
+	}
+	if other, given := attributes[otherFieldsAttribute]; given && root.PreservesUnknownFields {
+		fields, ok := membersOf(other)
+		if !other.IsKnown() {
+			d.unknown = append(d.unknown, top)
+		} else if !ok {
+			d.refuse(top.member(otherFieldsAttribute), "write this as an object")
+		}
+		for name, value := range fields {
+			add(name, value)
+		}
+	}
+	d.writeObject(top, members)
+	return d
+}
+
+func (d *draft) refuse(at *place, message string) {
+	d.problems = append(d.problems, problem{at, message})
+}
+
+func (d *draft) write(at *place, value tftypes.Value) {
+	var (
+		word    string
+		flag    bool
+		number  big.Float
+		items   []tftypes.Value
+		members map[string]tftypes.Value
+	)
+	switch {
+	case !value.IsKnown():
+		d.unknown = append(d.unknown, at)
+		fallthrough // which keeps the indexes of the items after it
+	case value.IsNull():
+		d.json = append(d.json, "null"...)
+	case value.As(&word) == nil:
+		d.writeString(at, word)
+	case value.As(&flag) == nil:
+		d.writeLiteral(at, strconv.FormatBool(flag))
+	case value.As(&number) == nil:
+		d.writeNumber(at, &number)
+	case value.As(&items) == nil:
+		d.writeList(at, items)
+	case value.As(&members) == nil:
+		d.writeObject(at, members)
+	}
+}
+
+// writeString converts as Terraform does for a typed attribute, which it cannot do inside a dynamic one.
+func (d *draft) writeString(at *place, word string) {
+	switch at.field.Type {
+	case "integer", "number":
+		if number, _, err := big.ParseFloat(word, 10, 512, big.ToNearestEven); err == nil {
+			d.writeNumber(at, number)
+			return
+		}
+	case "boolean":
+		if word == "true" || word == "false" {
+			d.writeLiteral(at, word)
+			return
+		}
+	case "int-or-string":
+		if number, _ := strconv.ParseInt(word, 10, 64); !d.kind.Custom && strconv.FormatInt(number, 10) == word {
+			d.writeLiteral(at, word)
+			return
+		}
+	}
+	d.quote(word)
+}
+
+func (d *draft) writeNumber(at *place, number *big.Float) {
+	nearest, _ := number.Float64()
+	switch {
+	case math.IsInf(nearest, 0) || nearest == 0 && number.Sign() != 0:
+		d.refuse(at, "this number is out of the range that Kubernetes can hold")
+	case number.IsInt():
+		whole, _ := number.Int(nil)
+		d.writeLiteral(at, whole.String())
+	default:
+		d.writeLiteral(at, strconv.FormatFloat(nearest, 'f', -1, 64))
+	}
+}
+
+// writeLiteral writes a number or a boolean, in quotes where a string belongs.
+func (d *draft) writeLiteral(at *place, literal string) {
+	if at.field.Type == "string" || at.field.Type == "quantity" {
+		d.quote(literal)
+	} else {
+		d.json = append(d.json, literal...)
+	}
+}
+
+func (d *draft) quote(word string) {
+	quoted, _ := json.Marshal(word) // no string fails
+	d.json = append(d.json, quoted...)
+}
+
+func (d *draft) startLine(at *place) {
+	if last := d.json[len(d.json)-1]; last != '[' && last != '{' {
+		d.json = append(d.json, ',')
+	}
+	d.json = append(d.json, '\n')
+	d.lines = append(d.lines, at)
+}
+
+func (d *draft) writeList(at *place, items []tftypes.Value) {
+	d.json = append(d.json, '[')
+	for index, value := range items {
+		item := at.item(index)
+		d.startLine(item)
+		d.write(item, value)
+	}
+	d.json = append(d.json, ']')
+}
+
+// writeObject writes an object's fields in the order of its type, and then any other keys in their own order.
+func (d *draft) writeObject(at *place, members map[string]tftypes.Value) {
+	d.json = append(d.json, '{')
+	var otherKeys []string
+	given := map[*kubelith.Field]string{}
+	for _, key := range slices.Sorted(maps.Keys(members)) {
+		field := fieldNamed(at.field, key)
+		if field == nil {
+			otherKeys = append(otherKeys, key)
+		} else if first, repeated := given[field]; repeated && !members[key].IsNull() {
+			d.refuse(at, fmt.Sprintf("%s and %s are the same field; remove one", first, key))
+		} else if !members[key].IsNull() {
+			given[field] = key
+		}
+	}
+	for i := range at.field.Fields {
+		if key, ok := given[&at.field.Fields[i]]; ok {
+			d.writeMember(at.member(key), members[key])
+		}
+	}
+	for _, key := range otherKeys {
+		// Null is how Terraform says "unset". It is a value only where the type has room for one.
+		if member := at.member(key); !members[key].IsNull() || member.field.Type == "any" || member.field.Nullable {
+			d.writeMember(member, members[key])
+		}
+	}
+	d.json = append(d.json, '}')
+}
+
+func (d *draft) writeMember(at *place, value tftypes.Value) {
+	if !value.IsKnown() {
+		d.unknown = append(d.unknown, at)
+		return
+	}
+	d.startLine(at)
+	d.quote(at.jsonName)
+	d.json = append(d.json, ':')
+	d.write(at, value)
+}

@@ -1,0 +1,23 @@
+// Command terraform-provider-kubelith gives Terraform and OpenTofu typed Kubernetes manifests, judged as the API server
+// would judge them. docs/terraform.md is its manual.
+package main
+
+import (
+	"context"
+	"log"
+	"os"
+	"path/filepath"
+
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+)
+
+func main() {
+	// Terraform asks for schemas before it configures a provider, so no setting of the provider could name these.
+	schemaPaths := filepath.SplitList(os.Getenv("KUBELITH_SCHEMAS"))
+	create := func() provider.Provider { return newProvider(schemaPaths) }
+	options := providerserver.ServeOpts{Address: "registry.terraform.io/kubelith/kubelith"}
+	if err := providerserver.Serve(context.Background(), create, options); err != nil {
+		log.Fatal(err)
+	}
+}

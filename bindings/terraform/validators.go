@@ -1,0 +1,102 @@
+package main
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	kubelith "github.com/kubelith/kubelith/go"
+)
+
+const (
+	releaseSetting = "kubernetes_version"
+	gatesSetting   = "feature_gates"
+)
+
+// settings choose a validator. The zero value stands for the newest release as it comes.
+type settings struct {
+	release string
+	gates   map[string]bool
+}
+
+// readSettings takes the provider's block, or an object with the same attributes.
+func readSettings(object tftypes.Value) (settings, error) {
+	read := settings{gates: map[string]bool{}}
+	given, ok := membersOf(object)
+	if !ok {
+		return read, fmt.Errorf(`write the settings as an object, such as { %s = "1.34" }`, releaseSetting)
+	}
+	for name, value := range given {
+		switch name {
+		case releaseSetting:
+			// As a number, 1.40 would be 1.4.
+			if value.As(&read.release) != nil {
+				return read, fmt.Errorf(`write %s as a string, such as "1.34"`, name)
+			}
+		case gatesSetting:
+			gates, ok := membersOf(value)
+			if !ok {
+				return read, fmt.Errorf("write %s as a map, such as { DRAAdminAccess = true }", name)
+			}
+			for gate, state := range gates {
+				var enabled bool
+				if state.As(&enabled) != nil {
+					return read, fmt.Errorf("set the feature gate %q to true or false", gate)
+				}
+				if !state.IsNull() {
+					read.gates[gate] = enabled
+				}
+			}
+		default:
+			return read, fmt.Errorf("there is no setting %q; there are %s and %s", name, releaseSetting, gatesSetting)
+		}
+	}
+	return read, nil
+}
+
+// validators builds a validator with the user's CRDs for each choice of settings, once.
+type validators struct {
+	schemaPaths []string
+	mutex       sync.Mutex
+	built       map[string]*kubelith.Validator
+}
+
+func newValidators(schemaPaths []string) *validators {
+	return &validators{schemaPaths: schemaPaths, built: map[string]*kubelith.Validator{}}
+}
+
+func (v *validators) forSettings(object tftypes.Value) (*kubelith.Validator, error) {
+	chosen, err := readSettings(object)
+	if err != nil {
+		return nil, err
+	}
+	return v.get(chosen)
+}
+
+func (v *validators) get(chosen settings) (*kubelith.Validator, error) {
+	v.mutex.Lock()
+	defer v.mutex.Unlock()
+	key := fmt.Sprintf("%q %v", chosen.release, chosen.gates)
+	if validator, ok := v.built[key]; ok {
+		return validator, nil
+	}
+	var options []kubelith.Option
+	if chosen.release != "" {
+		options = append(options, kubelith.Release(chosen.release))
+	}
+	for name, enabled := range chosen.gates {
+		options = append(options, kubelith.FeatureGate(name, enabled))
+	}
+	for _, path := range v.schemaPaths {
+		// `KUBELITH_SCHEMAS=$KUBELITH_SCHEMAS:crds` leaves an empty one.
+		if path != "" {
+			options = append(options, kubelith.SchemaPath(path))
+		}
+	}
+	validator, err := kubelith.NewValidator(options...)
+	if err == nil {
+		v.built[key] = validator
+	}
+	return validator, err
+}

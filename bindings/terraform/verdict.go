@@ -1,0 +1,80 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	kubelith "github.com/kubelith/kubelith/go"
+)
+
+// problem is a finding, at the attribute that it is about.
+type problem struct {
+	at      *place
+	message string
+}
+
+func (p problem) String() string {
+	if p.at.parent == nil {
+		return p.message
+	}
+	return fmt.Sprintf("%s: %s", p.at.path(), p.message)
+}
+
+// The rules that look at one value alone. Any other may be failing only for want of a value that is not known yet: a
+// mount names a volume, and a CEL rule reads what it likes.
+var selfContainedRules = []string{
+	"type", "unknown-field", "quantity", "base64", "time", "duration",
+	"range", "count-or-percent", "too-long", "too-many", "allowed-values",
+	"dns-label", "dns-1035-label", "dns-subdomain", "path-segment", "qualified-name", "label-value", "port-name",
+	"config-key", "domain-prefixed-path",
+	"schema-type", "schema-enum", "schema-range", "schema-multiple", "schema-number-width", "schema-length",
+	"schema-pattern", "schema-format", "schema-items", "schema-unique-items", "schema-properties", "schema-required",
+	"list-set-duplicate", "list-map-duplicate",
+}
+
+// judge gives what the server would refuse and warn of. While values are unknown, it gives only the errors that none of
+// them could mend.
+func (d *draft) judge(validator *kubelith.Validator) (errors, warnings []problem, err error) {
+	if len(d.problems) != 0 {
+		return d.problems, nil, nil
+	}
+	report, err := validator.Check(d.json, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(d.unknown) != 0 {
+		return d.locateAll(d.certain(report.Errors)), nil, nil
+	}
+	return d.locateAll(report.Errors), d.locateAll(report.Warnings), nil
+}
+
+func (d *draft) certain(findings kubelith.Findings) kubelith.Findings {
+	// The findings of one branch are not certain while another branch may yet fit.
+	undecided := slices.Clone(d.unknown)
+	for _, finding := range findings {
+		isChoice := finding.Rule == "schema-any-of" || finding.Rule == "schema-one-of"
+		if at := d.locate(finding); isChoice && slices.ContainsFunc(d.unknown, at.overlaps) {
+			undecided = append(undecided, at)
+		}
+	}
+	return slices.DeleteFunc(findings, func(finding kubelith.Finding) bool {
+		return !slices.Contains(selfContainedRules, finding.Rule) ||
+			slices.ContainsFunc(undecided, d.locate(finding).overlaps)
+	})
+}
+
+// locate goes by the line first, because the server's field is not always a path in the object.
+func (d *draft) locate(finding kubelith.Finding) *place {
+	return d.lines[min(max(finding.Line, 1), len(d.lines))-1].towards(finding.Field)
+}
+
+func (d *draft) locateAll(findings kubelith.Findings) (problems []problem) {
+	for _, finding := range findings {
+		source := "rule " + finding.Rule
+		if finding.Field != "" && finding.Field != "<nil>" {
+			source = fmt.Sprintf("field %s, %s", finding.Field, source)
+		}
+		problems = append(problems, problem{d.locate(finding), fmt.Sprintf("%s (%s)", finding.Message, source)})
+	}
+	return problems
+}
