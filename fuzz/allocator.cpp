@@ -20,7 +20,10 @@ constexpr uint64_t kMaxSteps = 20'000;
 Validator make_validator(Release release) {
   ValidatorOptions options;
   options.release = release;
-  GATES
+  for (const char* gate :
+       {"DRACELDeviceConstraint", "DRAConsumableCapacity", "DRADeviceTaints", "DRAPartitionableDevices"}) {
+    options.feature_gates.emplace_back(gate, true);
+  }
   return Validator(options);
 }
 

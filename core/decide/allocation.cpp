@@ -14,12 +14,15 @@ namespace {
 struct Candidate {
   Claim claim;
   v1::AllocationResult allocation;
+  bool is_being_deleted = false;
 };
 
 std::vector<Candidate> claims_of(const Cluster& cluster) {
   std::vector<Candidate> claims;
   for (const auto claim : cluster.all<v1::ResourceClaim>()) {
-    claims.push_back({{full_name(claim.metadata()), claim.spec().devices()}, claim.status().allocation()});
+    claims.push_back({{full_name(claim.metadata()), claim.spec().devices()},
+                      claim.status().allocation(),
+                      claim.metadata().deletion_timestamp().is_set()});
   }
   return claims;
 }
@@ -60,7 +63,7 @@ std::vector<Candidate> find_claims(const Cluster& cluster, std::span<const std::
     wanted.push_back(*found);
   }
   if (names.empty()) {
-    std::erase_if(claims, [](const Candidate& each) { return each.allocation.is_set(); });
+    std::erase_if(claims, [](const Candidate& each) { return each.allocation.is_set() || each.is_being_deleted; });
     wanted = claims.empty() ? templates : claims;
     if (wanted.empty()) throw std::invalid_argument("there is no valid claim that is still to be allocated");
   }
@@ -111,6 +114,7 @@ struct Outcome {
 Outcome decide(const Answer& answer, Context& context, core::v1::Node node, const std::vector<Candidate>& wanted) {
   std::vector<Claim> pending;
   for (const Candidate& each : wanted) {
+    if (each.is_being_deleted) return {"unallocatable", concat(each.claim.name, " is being deleted")};
     if (!each.allocation.is_set()) {
       pending.push_back(each.claim);
     } else if (const auto nodes = each.allocation.node_selector(); nodes.is_set() && !matches_node(nodes, node)) {

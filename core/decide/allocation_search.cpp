@@ -1,6 +1,7 @@
 #include "core/decide/allocation_search.h"
 
 #include "core/decide/allocation_attributes.h"
+#include "core/decide/allocation_shortage.h"
 #include "core/groups/resource/limits.h"
 
 namespace kubelith::allocation {
@@ -14,10 +15,12 @@ constexpr size_t kMostChoices = 512;
 class Search {
  public:
   // With TooMany, other devices for the claim's earlier requests would not help; only other alternatives might.
-  enum class Result : uint8_t { Found, Failed, TooMany };
+  // With Hopeless, no earlier choice would.
+  enum class Result : uint8_t { Found, Failed, TooMany, Hopeless };
 
   Search(Context& context, Inventory& inventory, Demands& demands, Selection& selection, DeadEnd& dead_end)
       : context_(context),
+        inventory_(inventory),
         devices_(inventory.devices),
         demands_(demands),
         selection_(selection),
@@ -26,17 +29,22 @@ class Search {
 
   Result meet(size_t request) {
     if (request == demands_.requests.size()) return Result::Found;
-    if (request > dead_end_.request) note_progress(request);
+    const bool is_first_visit = request > dead_end_.request;
+    if (is_first_visit) note_progress(request);
     Result result = Result::TooMany;
     for (Demand& demand : demands_.requests[request].alternatives) {
       context_.spend(1);
       if (selection_.count_of_claim(demand.claim) + demand.count > resource::kMostDevicesInClaim) continue;
       if (selection_.choices().size() + demand.count > kMostChoices) refuse_size();
       const Result tried = demand.wants_all ? choose_all(request, demand) : choose(request, demand, demand.count, 0);
-      if (tried == Result::Found) return tried;
+      if (tried == Result::Found || tried == Result::Hopeless) return tried;
       if (tried == Result::Failed) result = tried;
     }
-    return result;
+    const bool is_new_dead_end = is_first_visit && request == dead_end_.request && result == Result::Failed;
+    return is_new_dead_end &&
+                   is_short_of_devices(context_, inventory_, demands_, std::span(demands_.requests).first(request + 1))
+               ? Result::Hopeless
+               : result;
   }
 
  private:
@@ -52,7 +60,7 @@ class Search {
       const Result result = choose(request, demand, needed - 1, may_repeat(device) ? device : device + 1);
       if (result == Result::Found) return result;
       selection_.undo();
-      if (result == Result::TooMany) return result;
+      if (result != Result::Failed) return result;
     }
     return Result::Failed;
   }
@@ -128,6 +136,7 @@ class Search {
   }
 
   Context& context_;
+  const Inventory& inventory_;
   std::vector<Device>& devices_;
   Demands& demands_;
   Selection& selection_;
