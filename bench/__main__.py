@@ -36,6 +36,7 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
     "custom-resources": custom_resources,
     "drain": lambda: drain.main(BUILD / "bin/kubelith"),
     "python": lambda: run(sys.executable, "-m", "bench.python", workload("pods", 5000), workload("watch", 3000)),
+    "go": lambda: run("go", "-C", "go/k8s", "run", "-tags", "kubelith_prebuilt", "./bench", workload("pods", 5000)),
     "allocate": lambda: allocate.main(BUILD / "bin/kubelith"),
 }
 

@@ -54,6 +54,7 @@ func (v *Validator) ValidateBytes(manifest []byte) error {
 // or as a create if there is none. If each stream holds one object, those two are paired whatever their names.
 //
 // A previous object with a uid counts as stored, and one without is created first.
+// If previous cannot be read, the error is not [Findings].
 func (v *Validator) ValidateUpdateBytes(manifest, previous []byte) error {
 	return verdictOf(v.native.Check(manifest, previous))
 }

@@ -62,14 +62,14 @@ func TestValidateBytes(t *testing.T) {
 func TestUpdatesAndDryRuns(t *testing.T) {
 	validator := newValidator(t)
 	wantFindings(t, validator.ValidateUpdateBytes(pod("activeDeadlineSeconds: 5"), pod("")))
-	wantFindings(t, validator.ValidateUpdateBytes(pod("hostname: a"), pod("")), "4 spec FieldValueForbidden")
+	wantFindings(t, validator.ValidateUpdateBytes(pod("hostname: a"), pod("")), "6 spec FieldValueForbidden")
 
 	stored, err := validator.DryRun(pod(""), nil)
 	if err != nil || !bytes.Contains(stored, []byte(`"dnsPolicy":"ClusterFirst"`)) {
 		t.Errorf("got %s, %v", stored, err)
 	}
 	_, err = validator.DryRun(pod("hostname: a"), pod(""))
-	wantFindings(t, err, "4 spec FieldValueForbidden")
+	wantFindings(t, err, "6 spec FieldValueForbidden")
 	_, err = validator.DryRun(nil, nil)
 	wantFindings(t, err, "1  Unreadable")
 }
@@ -145,4 +145,14 @@ func TestGoroutinesShareAValidatorAndAViewUntilClose(t *testing.T) {
 	started.Wait()
 	validator.Close()
 	finished.Wait()
+}
+
+func TestAnUnreadablePreviousObjectIsNotAFinding(t *testing.T) {
+	validator, broken := newValidator(t), []byte("a: 1\nb: \xff")
+	_, dryRun := validator.DryRun(pod(""), broken)
+	for _, err := range []error{validator.ValidateUpdateBytes(pod(""), broken), dryRun} {
+		if errors.As(err, new(kubelith.Findings)) || !strings.Contains(fmt.Sprint(err), "previous object cannot be read: line 2") {
+			t.Errorf("got %v", err)
+		}
+	}
 }

@@ -7,6 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
+
+	"github.com/kubelith/kubelith/go/k8s/internal/decode"
 )
 
 // NewSerializer gives a value for rest.Config.NegotiatedSerializer that decodes JSON, watches included, with
@@ -40,7 +42,7 @@ type jsonSerializer struct {
 func (s jsonSerializer) Decode(data []byte, defaults *schema.GroupVersionKind, into runtime.Object) (
 	runtime.Object, *schema.GroupVersionKind, error) {
 	if kind, ok := s.kindOf(data, defaults, into); ok {
-		if object, err := runtime.UseOrCreateObject(s.scheme, s.scheme, kind, into); err == nil && unmarshalNatively(data, object) {
+		if object, err := runtime.UseOrCreateObject(s.scheme, s.scheme, kind, into); err == nil && decode.Into(data, object) {
 			return object, &kind, nil
 		}
 	}
@@ -51,7 +53,7 @@ func (s jsonSerializer) Decode(data []byte, defaults *schema.GroupVersionKind, i
 func (s jsonSerializer) kindOf(data []byte, defaults *schema.GroupVersionKind, into runtime.Object) (
 	kind schema.GroupVersionKind, ok bool) {
 	var written metav1.TypeMeta
-	if _, untyped := into.(runtime.Unstructured); untyped || !unmarshalNatively(data, &written) {
+	if _, untyped := into.(runtime.Unstructured); untyped || !decode.Into(data, &written) {
 		return kind, false
 	}
 	if into != nil {

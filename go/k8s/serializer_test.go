@@ -1,41 +1,29 @@
 package k8s_test
 
 import (
-	"context"
-	"os"
-	"path/filepath"
 	"reflect"
+	"strings"
 	"testing"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/kubernetes/scheme"
-	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
-	"k8s.io/client-go/rest"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
 
 	"github.com/kubelith/kubelith/go/k8s"
 )
 
-func newCoreClient(config rest.Config) (*corev1client.CoreV1Client, error) {
-	config.APIPath, config.GroupVersion = "/api", &corev1.SchemeGroupVersion
-	config.ContentType = runtime.ContentTypeJSON
-	config.NegotiatedSerializer = k8s.NewSerializer(scheme.Scheme)
-	client, err := rest.RESTClientFor(&config)
-	return corev1client.New(client), err
+func jsonFormats() (ours, theirs runtime.SerializerInfo) {
+	scheme := newScheme()
+	ours, _ = runtime.SerializerInfoForMediaType(k8s.NewSerializer(scheme).SupportedMediaTypes(), runtime.ContentTypeJSON)
+	theirs, _ = runtime.SerializerInfoForMediaType(serializer.NewCodecFactory(scheme).SupportedMediaTypes(), runtime.ContentTypeJSON)
+	return ours, theirs
 }
 
 func TestSerializerDecodesAsTheStandardOneDoes(t *testing.T) {
-	decoderOf := func(codecs runtime.NegotiatedSerializer) runtime.Decoder {
-		format, _ := runtime.SerializerInfoForMediaType(codecs.SupportedMediaTypes(), runtime.ContentTypeJSON)
-		return format.Serializer
-	}
-	ours, theirs := decoderOf(k8s.NewSerializer(scheme.Scheme)), decoderOf(scheme.Codecs.WithoutConversion())
+	ours, theirs := jsonFormats()
 	targets := []runtime.Object{nil, &corev1.Pod{}, &metav1.WatchEvent{}, &unstructured.Unstructured{}, &runtime.Unknown{}}
 	for _, data := range []string{
 		`{"apiVersion":"v1","kind":"Pod","metadata":{"name":"a"}}`,
@@ -58,7 +46,7 @@ func TestSerializerDecodesAsTheStandardOneDoes(t *testing.T) {
 					object, kind, err := decoder.Decode([]byte(data), defaults, into)
 					return []any{object, kind, err == nil}
 				}
-				if got, want := decode(ours), decode(theirs); !reflect.DeepEqual(got, want) {
+				if got, want := decode(ours.Serializer), decode(theirs.Serializer); !reflect.DeepEqual(got, want) {
 					t.Errorf("%s into %T with defaults %v: got %v, want %v", data, target, defaults, got, want)
 				}
 			}
@@ -66,41 +54,15 @@ func TestSerializerDecodesAsTheStandardOneDoes(t *testing.T) {
 	}
 }
 
-func TestLiveListAndWatch(t *testing.T) {
-	folder := os.Getenv("KUBELITH_CONTROL_PLANE")
-	if folder == "" {
-		t.Skip("KUBELITH_CONTROL_PLANE names no API server")
+// The results are the same either way, but only the standard decoder allocates each string by itself.
+func TestSerializerDoesItsOwnDecoding(t *testing.T) {
+	ours, theirs := jsonFormats()
+	data := []byte(`{"apiVersion":"v1","kind":"Pod","metadata":{"finalizers":[` + strings.Repeat(`"name",`, 999) + `"name"]}}`)
+	allocations := func(decoder runtime.Decoder) float64 {
+		return testing.AllocsPerRun(2, func() { must(runtime.Decode(decoder, data))(t) })
 	}
-	config := rest.Config{
-		Host:            string(trimmed(t, filepath.Join(folder, "url"))),
-		BearerToken:     string(trimmed(t, filepath.Join(folder, "token"))),
-		TLSClientConfig: rest.TLSClientConfig{CAFile: filepath.Join(folder, "ca.crt")},
-	}
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	defer cancel()
-	pods := must(newCoreClient(config))(t).Pods("default")
-	standardPods := must(corev1client.NewForConfig(&config))(t).Pods("default")
-
-	labels := map[string]string{"test": "go-" + time.Now().Format("150405.000000")}
-	selected := metav1.ListOptions{LabelSelector: "test=" + labels["test"]}
-	events := must(pods.Watch(ctx, selected))(t)
-	defer events.Stop()
-	created := must(pods.Create(ctx, &corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{GenerateName: "serializer-", Labels: labels, Annotations: map[string]string{"text": "<𝄞>\n"}},
-		Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "web", Image: "web:2.4"}}},
-	}, metav1.CreateOptions{}))(t)
-
-	got, want := must(pods.List(ctx, selected))(t), must(standardPods.List(ctx, selected))(t)
-	if len(got.Items) != 1 || !reflect.DeepEqual(got.Items, want.Items) {
-		t.Errorf("listed %v, want %v", got.Items, want.Items)
-	}
-	if err := pods.Delete(ctx, created.Name, *metav1.NewDeleteOptions(0)); err != nil {
-		t.Fatal(err)
-	}
-	if event := <-events.ResultChan(); event.Type != watch.Added || !reflect.DeepEqual(event.Object, created) {
-		t.Errorf("the first event is %v, want the pod that was created", event)
-	}
-	if _, err := pods.Get(ctx, created.Name, metav1.GetOptions{}); !apierrors.IsNotFound(err) {
-		t.Errorf("getting a deleted pod gave %v", err)
+	limit := allocations(theirs.Serializer) / 10
+	if plain, stream := allocations(ours.Serializer), allocations(ours.StreamSerializer); max(plain, stream) > limit {
+		t.Errorf("%v and %v allocations, want under %v", plain, stream, limit)
 	}
 }

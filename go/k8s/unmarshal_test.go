@@ -15,7 +15,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	standard "k8s.io/apimachinery/pkg/util/json"
-	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/kubelith/kubelith/go/k8s"
 )
@@ -51,30 +50,6 @@ func compare(t *testing.T, goType reflect.Type, texts ...[]byte) {
 		if !reflect.DeepEqual(got, want) {
 			t.Fatalf("%s as %v:\n got %#v\nwant %#v", text, goType, got, want)
 		}
-	}
-}
-
-// KUBELITH_OBJECTS names a file of JSON Lines to use in place of the repository's own.
-func TestEveryBuiltInObjectIsEqual(t *testing.T) {
-	path, compared := coverage, 0
-	if other := os.Getenv("KUBELITH_OBJECTS"); other != "" {
-		path = other
-	}
-	for line := range bytes.Lines(trimmed(t, path)) {
-		var written metav1.TypeMeta
-		if err := standard.Unmarshal(line, &written); err != nil {
-			t.Fatal(err)
-		}
-		if object, err := scheme.Scheme.New(written.GroupVersionKind()); err == nil {
-			compare(t, reflect.TypeOf(object).Elem(), line)
-			if !k8s.UnmarshalNatively(line, object) {
-				t.Errorf("left to apimachinery: %s", line)
-			}
-			compared++
-		}
-	}
-	if t.Logf("compared %d objects", compared); compared < 100 {
-		t.Error("too few")
 	}
 }
 

@@ -9,11 +9,19 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	kubelith "github.com/kubelith/kubelith/go"
 	"github.com/kubelith/kubelith/go/k8s"
 )
+
+func newScheme() *runtime.Scheme {
+	scheme := runtime.NewScheme()
+	if err := errors.Join(appsv1.AddToScheme(scheme), corev1.AddToScheme(scheme)); err != nil {
+		panic(err)
+	}
+	return scheme
+}
 
 // deploymentFor stands for a controller's code.
 func deploymentFor(name, image string) *appsv1.Deployment {
@@ -31,7 +39,7 @@ func deploymentFor(name, image string) *appsv1.Deployment {
 }
 
 func TestTheServerWouldAcceptOurDeployment(t *testing.T) {
-	validator, err := k8s.NewValidator(scheme.Scheme, kubelith.Release("1.34"))
+	validator, err := k8s.NewValidator(newScheme(), kubelith.Release("1.34"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,7 +63,7 @@ func wantField(t *testing.T, err error, field string) {
 }
 
 func TestFindings(t *testing.T) {
-	validator := must(k8s.NewValidator(scheme.Scheme))(t)
+	validator := must(k8s.NewValidator(newScheme()))(t)
 	invalid := deploymentFor("web", "")
 	const image = "spec.template.spec.containers[0].image"
 	wantField(t, validator.Validate(invalid), image)
@@ -72,7 +80,7 @@ func TestFindings(t *testing.T) {
 }
 
 func TestDryRunGivesDefaults(t *testing.T) {
-	validator := must(k8s.NewValidator(scheme.Scheme))(t)
+	validator := must(k8s.NewValidator(newScheme()))(t)
 	stored := must(validator.DryRun(deploymentFor("web", "web:2.4"), (*appsv1.Deployment)(nil)))(t).(*appsv1.Deployment)
 	if *stored.Spec.Replicas != 1 || stored.Spec.Strategy.RollingUpdate.MaxSurge.StrVal != "25%" {
 		t.Errorf("got %v", stored.Spec)

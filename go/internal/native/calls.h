@@ -17,6 +17,7 @@ typedef struct {
   int at_end;  // of a stream
   kl_status status;
   finding failure;
+  int failed_in_previous;
   finding* findings;  // the errors, then the warnings
   size_t error_count, warning_count;
   kl_str text;
@@ -62,6 +63,7 @@ static inline outcome check_text(const kl_validator* validator, const char* data
   outcome self = {0};
   self.status =
       kl_validator_check_text(validator, data, size, previous, previous_size, flags, &self.report, &self.error);
+  self.failed_in_previous = self.status == KL_ERROR_INPUT;  // a fault in `data` is a finding
   return finish(self, NULL);
 }
 
@@ -96,6 +98,7 @@ static inline outcome dry_run_text(const kl_validator* validator, const char* da
   self.status = kl_document_read(data, size, flags, NULL, &document, &self.error);
   if (self.status == KL_OK && previous != NULL) {
     self.status = kl_document_read(previous, previous_size, flags, NULL, &before, &self.error);
+    self.failed_in_previous = self.status != KL_OK;
   }
   if (self.status == KL_OK) {
     self.status = kl_validator_dry_run(validator, document, before, &self.report, &stored, &self.error);

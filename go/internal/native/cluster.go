@@ -3,6 +3,8 @@ package native
 // #include "calls.h"
 import "C"
 
+import "unsafe"
+
 // Cluster owns a kl_cluster.
 type Cluster struct {
 	owner[*C.kl_cluster]
@@ -46,15 +48,8 @@ func (c *Cluster) Add(stream []byte) (Outcome, error) {
 	})
 }
 
-// answer makes a call that gives a document, and gives that as JSON.
 func (c *Cluster) answer(call func(*C.kl_cluster, **C.kl_document, **C.kl_error) C.kl_status) (Outcome, error) {
-	return c.use(func(handle *C.kl_cluster) (Outcome, error) {
-		var document *C.kl_document
-		if err := try(func(failure **C.kl_error) C.kl_status { return call(handle, &document, failure) }); err != nil {
-			return Outcome{}, err
-		}
-		return take(C.finish(C.outcome{}, document))
-	})
+	return c.use(func(handle *C.kl_cluster) (Outcome, error) { return answerOf(handle, call) })
 }
 
 // Place is kl_cluster_place.
@@ -72,5 +67,23 @@ func (c *Cluster) Drain(node string) (Outcome, error) {
 	}
 	return c.answer(func(handle *C.kl_cluster, answer **C.kl_document, failure **C.kl_error) C.kl_status {
 		return C.kl_cluster_drain(handle, name, answer, failure)
+	})
+}
+
+// Allocate is kl_cluster_allocate.
+func (c *Cluster) Allocate(node string, claims []string, maxSteps uint64) (Outcome, error) {
+	// The names are in C memory, because an array that is passed to C may hold no pointer to Go's.
+	names := make([]*C.char, 0, 1+len(claims))
+	for _, text := range append([]string{node}, claims...) {
+		if err := refuseNUL(text); err != nil {
+			return Outcome{}, err
+		}
+		name := C.CString(text)
+		defer C.free(unsafe.Pointer(name))
+		names = append(names, name)
+	}
+	return c.answer(func(handle *C.kl_cluster, answer **C.kl_document, failure **C.kl_error) C.kl_status {
+		return C.kl_cluster_allocate(handle, names[0], unsafe.SliceData(names[1:]), C.size_t(len(claims)),
+			C.uint64_t(maxSteps), answer, failure)
 	})
 }

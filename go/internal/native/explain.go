@@ -3,14 +3,8 @@ package native
 // #include "calls.h"
 import "C"
 
-// ask makes a call that answers with a document, and gives that as JSON.
 func (v *Validator) ask(call func(*C.kl_validator, **C.kl_document, **C.kl_error) C.kl_status) (Outcome, error) {
-	return v.use(func(handle *C.kl_validator) (Outcome, error) {
-		var answer *C.kl_document
-		var failure *C.kl_error
-		status := call(handle, &answer, &failure)
-		return take(C.finish(C.outcome{status: status, error: failure}, answer))
-	})
+	return v.use(func(handle *C.kl_validator) (Outcome, error) { return answerOf(handle, call) })
 }
 
 // Kinds lists the kinds whose objects can be created.

@@ -34,6 +34,14 @@ func (e *ReadError) Error() string {
 	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Message)
 }
 
+// inPrevious keeps a fault in the previous object from passing for a finding about the new one.
+func inPrevious(err error) error {
+	if _, unreadable := err.(*ReadError); unreadable {
+		return fmt.Errorf("kubelith: the previous object cannot be read: %v", err)
+	}
+	return err
+}
+
 // Version is that of the library.
 func Version() string { return C.GoString(C.kl_version()) }
 
@@ -54,10 +62,18 @@ func lend(data []byte) (*C.char, C.size_t) {
 	return (*C.char)(unsafe.Pointer(unsafe.SliceData(data))), C.size_t(len(data))
 }
 
+// refuseNUL fails for text that C would cut short.
+func refuseNUL(text string) error {
+	if strings.Contains(text, "\x00") {
+		return fmt.Errorf("kubelith: %q has a NUL in it", text)
+	}
+	return nil
+}
+
 // terminated gives a C string in Go memory.
 func terminated(text string) (*C.char, error) {
-	if strings.Contains(text, "\x00") {
-		return nil, fmt.Errorf("kubelith: %q has a NUL in it", text)
+	if err := refuseNUL(text); err != nil {
+		return nil, err
 	}
 	data, _ := lend(append([]byte(text), 0))
 	return data, nil
@@ -88,6 +104,9 @@ func take(o C.outcome) (Outcome, error) {
 	case C.KL_ERROR_INPUT:
 		failure := ReadError(copyFinding(o.failure))
 		failure.Reason = "Unreadable"
+		if o.failed_in_previous != 0 {
+			return Outcome{}, inPrevious(&failure)
+		}
 		return Outcome{}, &failure
 	case C.KL_ERROR_MEMORY:
 		return Outcome{}, errors.New("kubelith: out of memory")
@@ -107,6 +126,14 @@ func try(call func(failure **C.kl_error) C.kl_status) error {
 	var failure *C.kl_error
 	status := call(&failure)
 	return errorOf(status, failure)
+}
+
+// answerOf makes a call that answers with a document, and gives that as JSON.
+func answerOf[H any](handle H, call func(H, **C.kl_document, **C.kl_error) C.kl_status) (Outcome, error) {
+	var answer *C.kl_document
+	var failure *C.kl_error
+	status := call(handle, &answer, &failure)
+	return take(C.finish(C.outcome{status: status, error: failure}, answer))
 }
 
 // errorOf frees failure.

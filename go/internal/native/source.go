@@ -54,7 +54,7 @@ func (v *Validator) CheckSubject(object, previous Subject) (Outcome, error) {
 	}
 	before, err := previous.read(v.flags)
 	if err != nil {
-		return Outcome{}, err
+		return Outcome{}, inPrevious(err)
 	}
 	return v.use(func(handle *C.kl_validator) (Outcome, error) {
 		return take(C.check_subjects(handle, after, before))

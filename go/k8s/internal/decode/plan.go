@@ -1,4 +1,4 @@
-package k8s
+package decode
 
 import (
 	"encoding"

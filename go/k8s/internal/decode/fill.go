@@ -1,0 +1,193 @@
+// Package decode fills Go values from the nodes that the core reads.
+package decode
+
+import (
+	"encoding/json"
+	"reflect"
+	"time"
+	"unsafe"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	standard "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/kubelith/kubelith/go/internal/native"
+)
+
+// Into fills what into points to. It gives false, perhaps with some of it filled, for input that is to be left to
+// apimachinery's decoder.
+func Into(data []byte, into any) bool {
+	target := reflect.ValueOf(into)
+	if target.Kind() != reflect.Pointer || target.IsNil() {
+		return false
+	}
+	program := programFor(target.Type().Elem())
+	return program.layout != nil && program.layout.Read(data, func(nodes native.Flat) bool {
+		f := filler{Flat: nodes, blockSize: min(len(data)/2, largestBlock)}
+		f.fill(program.plans[0], nodes.Root(), target.UnsafePointer())
+		return !f.failed
+	})
+}
+
+// Short strings share blocks. Those are small, because one string that is kept keeps its whole block.
+const largestBlock = 2048
+
+// A filler writes nodes into Go values. The core has checked that each node fits the shape of its plan.
+type filler struct {
+	native.Flat
+	block     []byte
+	blockSize int
+	failed    bool
+}
+
+func (f *filler) fill(p *plan, n *native.Node, at unsafe.Pointer) {
+	if n.Kind == native.Null {
+		f.fillNull(p, at)
+		return
+	}
+	if p.pointer {
+		slot := (*unsafe.Pointer)(at)
+		if p = p.element; *slot == nil {
+			*slot = reflect.New(p.goType).UnsafePointer()
+		}
+		at = *slot
+	}
+	switch p.shape {
+	case native.StringShape:
+		*(*string)(at) = f.string(n)
+	case native.BoolShape:
+		*(*bool)(at) = n.Offset != 0
+	case native.Int32Shape:
+		*(*int32)(at) = int32(n.Offset)
+	case native.Int64Shape:
+		*(*int64)(at) = n.Int()
+	case native.DoubleShape:
+		*(*float64)(at) = n.Float()
+	case native.BytesShape:
+		*(*[]byte)(at) = append([]byte{}, f.Text(n)...)
+	case native.TimeShape:
+		f.fillTime(n, (*metav1.Time)(at))
+	case native.IntOrStringShape:
+		if value := (*intstr.IntOrString)(at); n.Kind == native.Int {
+			value.Type, value.IntVal = intstr.Int, int32(n.Offset)
+		} else {
+			value.Type, value.StrVal = intstr.String, f.string(n)
+		}
+	case native.RecordShape:
+		members := f.Members(n)
+		for i := range members {
+			field := &p.fields[members[i].Field]
+			f.fill(field.plan, &members[i], unsafe.Add(at, field.offset))
+		}
+	case native.ListShape:
+		f.fillSlice(p, f.Members(n), at)
+	case native.MapShape:
+		f.fillMap(p, f.Members(n), at)
+	default:
+		f.delegate(p, f.Text(n), at)
+	}
+}
+
+func (f *filler) fillNull(p *plan, at unsafe.Pointer) {
+	switch p.shape {
+	case native.TimeShape, native.ListShape, native.MapShape, native.BytesShape:
+		reflect.NewAt(p.goType, at).Elem().SetZero()
+	case native.AnyShape, native.IntOrStringShape:
+		if p.pointer {
+			*(*unsafe.Pointer)(at) = nil
+		} else {
+			f.delegate(p, []byte("null"), at)
+		}
+	}
+}
+
+func (f *filler) delegate(p *plan, text []byte, at unsafe.Pointer) {
+	var err error
+	if into := reflect.NewAt(p.goType, at).Interface(); p.unmarshaler {
+		err = into.(json.Unmarshaler).UnmarshalJSON(text)
+	} else {
+		err = standard.Unmarshal(text, into)
+	}
+	f.failed = f.failed || err != nil
+}
+
+func (f *filler) string(n *native.Node) string {
+	text := f.Text(n)
+	if len(text) == 0 || len(text) > f.blockSize/4 {
+		return string(text)
+	}
+	if len(text) > len(f.block) {
+		f.block = make([]byte, f.blockSize)
+	}
+	copied := unsafe.String(&f.block[0], copy(f.block, text))
+	f.block = f.block[len(text):]
+	return copied
+}
+
+func (f *filler) fillTime(n *native.Node, into *metav1.Time) {
+	if n.Kind == native.Int {
+		into.Time = time.Unix(n.Int(), 0)
+		return
+	}
+	parsed, err := time.Parse(time.RFC3339, string(f.Text(n)))
+	into.Time, f.failed = parsed.Local(), f.failed || err != nil
+}
+
+// fillSlice writes over the items that are there already, as encoding/json does.
+func (f *filler) fillSlice(p *plan, items []native.Node, at unsafe.Pointer) {
+	slice := (*[]struct{})(at) // any slice is laid out so
+	switch room := cap(*slice); {
+	case len(items) == 0:
+		*slice = []struct{}{}
+	case room == 0 && len(items) == 1:
+		*slice = unsafe.Slice((*struct{})(reflect.New(p.element.goType).UnsafePointer()), 1)
+	case room == 0 && p.element.shape == native.StringShape:
+		*(*[]string)(at) = make([]string, len(items))
+	case room < len(items):
+		*slice = (*slice)[:room]
+		reflect.NewAt(p.goType, at).Elem().Grow(len(items) - room)
+	}
+	*slice = (*slice)[:len(items)]
+	first := unsafe.Pointer(unsafe.SliceData(*slice))
+	for i := range items {
+		f.fill(p.element, &items[i], unsafe.Add(first, uintptr(i)*p.element.size))
+	}
+}
+
+var quantityType = reflect.TypeFor[resource.Quantity]()
+
+func (f *filler) fillMap(p *plan, entries []native.Node, at unsafe.Pointer) {
+	switch {
+	case p.element.shape == native.StringShape:
+		fillMapOf[string](f, p.element, entries, at)
+	case p.element.goType == quantityType:
+		fillMapOf[resource.Quantity](f, p.element, entries, at)
+	default:
+		into := reflect.NewAt(p.goType, at).Elem()
+		if into.IsNil() {
+			into.Set(reflect.MakeMapWithSize(p.goType, len(entries)/2))
+		}
+		key, value := reflect.New(p.goType.Key()).Elem(), reflect.New(p.element.goType)
+		for i := 0; i < len(entries); i += 2 {
+			key.SetString(f.string(&entries[i]))
+			value.Elem().SetZero()
+			f.fill(p.element, &entries[i+1], value.UnsafePointer())
+			into.SetMapIndex(key, value.Elem())
+		}
+	}
+}
+
+// fillMapOf spares labels and resource lists the cost of reflection. A named string is laid out and hashed as a string.
+func fillMapOf[V any](f *filler, element *plan, entries []native.Node, at unsafe.Pointer) {
+	into := (*map[string]V)(at)
+	if *into == nil {
+		*into = make(map[string]V, len(entries)/2)
+	}
+	var value, zero V
+	for i := 0; i < len(entries); i += 2 {
+		value = zero
+		f.fill(element, &entries[i+1], unsafe.Pointer(&value))
+		(*into)[f.string(&entries[i])] = value
+	}
+}
