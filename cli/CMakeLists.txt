@@ -1,6 +1,7 @@
 find_package(Threads REQUIRED)
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(kubelith_cli ${cli_sources})
+kubelith_unity(kubelith_cli)
 set_target_properties(kubelith_cli PROPERTIES OUTPUT_NAME kubelith)
 target_link_libraries(kubelith_cli PRIVATE kubelith_core Threads::Threads ${CMAKE_DL_LIBS})
 if(NOT SKBUILD)

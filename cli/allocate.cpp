@@ -8,7 +8,7 @@ namespace {
 
 using Rows = std::vector<std::vector<std::string>>;
 
-constexpr Flag kNodeFlag{"node", "NAME", "The node whose devices are allocated"};
+constexpr Flag kAllocationNodeFlag{"node", "NAME", "The node whose devices are allocated"};
 constexpr Flag kClaimFlag{"claim", "NAME",
                           "A claim or template of the pod; repeatable; every pending claim if not given"};
 constexpr Flag kMaxStepsFlag{"max-steps", "N", "Give up the search with an error after this many steps"};
@@ -57,7 +57,7 @@ std::string unmet_as_text(Value unmet) {
   return table(rows) + '\n';
 }
 
-std::string as_text(Value answer) {
+std::string allocation_text(Value answer) {
   std::string text;
   for (const Value note : answer["notes"].items()) text += concat("Note: ", printable(note.text()), ".\n");
   if (is_allocated(answer)) return text + allocation_as_text(answer["allocation"]);
@@ -74,8 +74,8 @@ uint64_t max_steps(const Arguments& arguments) {
 }
 
 int allocate(const Arguments& arguments) {
-  if (!arguments.has(kNodeFlag)) throw Failure("name the node with --node");
-  const std::string node(arguments.value(kNodeFlag));
+  if (!arguments.has(kAllocationNodeFlag)) throw Failure("name the node with --node");
+  const std::string node(arguments.value(kAllocationNodeFlag));
   const uint64_t steps = max_steps(arguments);
   const std::vector<std::string_view> given = arguments.list(kClaimFlag);
   const std::vector<std::string> names(given.begin(), given.end());
@@ -85,11 +85,12 @@ int allocate(const Arguments& arguments) {
   const auto ask = [&](const kl_cluster* cluster, kl_document** answer, kl_error** error) {
     return kl_cluster_allocate(cluster, node.c_str(), claims.data(), claims.size(), steps, answer, error);
   };
-  return decide(arguments, {ask, is_allocated, as_text});
+  return decide(arguments, {ask, is_allocated, allocation_text});
 }
 
-constexpr const Flag* kFlags[] = {&kNodeFlag,   &kClaimFlag,        &kMaxStepsFlag,  &kReleaseFlag,
-                                  &kSchemaFlag, &kFeatureGatesFlag, &kInputModeFlag, &kAnswerFormatFlag};
+constexpr const Flag* kAllocateFlags[] = {&kAllocationNodeFlag, &kClaimFlag,       &kMaxStepsFlag,
+                                          &kReleaseFlag,        &kSchemaFlag,      &kFeatureGatesFlag,
+                                          &kInputModeFlag,      &kAnswerFormatFlag};
 
 }  // namespace
 
@@ -102,7 +103,7 @@ constexpr Command kAllocateCommand{
         "Example:\n"
         "  kubectl get nodes,deviceclasses,resourceslices,resourceclaims -A -o json |\n"
         "    kubelith allocate --node gpu-1 --claim training - claim.yaml\n",
-    .flags = kFlags,
+    .flags = kAllocateFlags,
     .run = allocate,
 };
 

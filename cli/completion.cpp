@@ -54,7 +54,7 @@ std::string fish_script() {
   return out;
 }
 
-int run(const Arguments& arguments) {
+int print_completion(const Arguments& arguments) {
   const std::string_view shell = arguments.operands().size() == 1 ? arguments.operands().front() : "";
   if (shell == "bash") return print(bash_script());
   if (shell == "zsh") return print("autoload -U +X bashcompinit && bashcompinit\n" + bash_script());
@@ -72,7 +72,7 @@ constexpr Command kCompletionCommand{
         "Examples:\n"
         "  source <(kubelith completion bash)\n"
         "  kubelith completion fish > ~/.config/fish/completions/kubelith.fish\n",
-    .run = run,
+    .run = print_completion,
 };
 
 }  // namespace kubelith::cli

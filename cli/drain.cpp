@@ -6,7 +6,7 @@
 namespace kubelith::cli {
 namespace {
 
-constexpr Flag kNodeFlag{"node", "NAME", "Drain this node's pods; every pod if not given"};
+constexpr Flag kDrainedNodeFlag{"node", "NAME", "Drain this node's pods; every pod if not given"};
 
 bool nothing_is_blocked(Value answer) { return kl_value_size(answer["blockedBy"].handle) == 0; }
 
@@ -22,7 +22,7 @@ std::string budgets_as_text(Value answer) {
   return rows.size() > 1 ? table(rows) : "There is no disruption budget.\n";
 }
 
-std::string as_text(Value answer) {
+std::string drain_text(Value answer) {
   std::vector<std::vector<std::string>> rows{{"POD", "ALONE", "IN THE DRAIN"}};
   const auto add_row = [&](std::string_view pod, std::string fate) {
     rows.push_back({std::string(pod), std::string(answer["evict"][pod].text()), std::move(fate)});
@@ -41,15 +41,15 @@ std::string as_text(Value answer) {
 }
 
 int drain(const Arguments& arguments) {
-  const std::string node(arguments.value(kNodeFlag));
+  const std::string node(arguments.value(kDrainedNodeFlag));
   const auto ask = [&](const kl_cluster* cluster, kl_document** answer, kl_error** error) {
     return kl_cluster_drain(cluster, node.c_str(), answer, error);
   };
-  return decide(arguments, {ask, nothing_is_blocked, as_text});
+  return decide(arguments, {ask, nothing_is_blocked, drain_text});
 }
 
-constexpr const Flag* kFlags[] = {&kNodeFlag,         &kReleaseFlag,   &kSchemaFlag,
-                                  &kFeatureGatesFlag, &kInputModeFlag, &kAnswerFormatFlag};
+constexpr const Flag* kDrainFlags[] = {&kDrainedNodeFlag,  &kReleaseFlag,   &kSchemaFlag,
+                                       &kFeatureGatesFlag, &kInputModeFlag, &kAnswerFormatFlag};
 
 }  // namespace
 
@@ -61,7 +61,7 @@ constexpr Command kDrainCommand{
         "Pods are evicted in the order given, and none is replaced. The exit status is 1 if one would stay.\n\n"
         "Example:\n"
         "  kubectl get pdb,pods,rs,deploy,sts -A -o json | kubelith drain --node worker-3 -\n",
-    .flags = kFlags,
+    .flags = kDrainFlags,
     .run = drain,
 };
 

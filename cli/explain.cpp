@@ -170,8 +170,8 @@ int explain(const Arguments& arguments) {
   return print(concat(as_text(answer, is_recursive), lacks_descriptions ? kHowToDescribe : ""));
 }
 
-constexpr const Flag* kFlags[] = {&kApiVersionFlag, &kRecursiveFlag, &kDescriptionsFlag,
-                                  &kReleaseFlag,    &kSchemaFlag,    &kAnswerFormatFlag};
+constexpr const Flag* kExplainFlags[] = {&kApiVersionFlag, &kRecursiveFlag, &kDescriptionsFlag,
+                                         &kReleaseFlag,    &kSchemaFlag,    &kAnswerFormatFlag};
 
 }  // namespace
 
@@ -185,7 +185,7 @@ constexpr Command kExplainCommand{
         "Examples:\n"
         "  kubelith explain deployment.spec.strategy\n"
         "  kubelith explain --schema crds/ --recursive HTTPRoute.spec.rules\n",
-    .flags = kFlags,
+    .flags = kExplainFlags,
     .run = explain,
 };
 

@@ -24,7 +24,7 @@ int generate(const Arguments& arguments) {
   return print(take_text(source));
 }
 
-constexpr const Flag* kFlags[] = {&kPackageFlag, &kSchemaFlag, &kReleaseFlag};
+constexpr const Flag* kGenerateFlags[] = {&kPackageFlag, &kSchemaFlag, &kReleaseFlag};
 
 }  // namespace
 
@@ -37,7 +37,7 @@ constexpr Command kGenerateCommand{
         "Examples:\n"
         "  kubelith generate python crds/ > crds.py\n"
         "  kubelith generate go --package widgets widget-crd.yaml > widgets/types.go\n",
-    .flags = kFlags,
+    .flags = kGenerateFlags,
     .run = generate,
 };
 

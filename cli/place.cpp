@@ -19,7 +19,7 @@ bool every_pod_fits_somewhere(Value answer) {
   return true;
 }
 
-std::string as_text(Value answer) {
+std::string placement_text(Value answer) {
   std::vector<std::vector<std::string>> rows{{"POD", "NODE", "FITS", "IF RUNNING THERE", "WHY NOT"}};
   for (const Value placement : answer["placements"].items()) {
     const std::string seconds = placement["eviction"].is_map() ? json_of(placement["eviction"]["afterSeconds"]) : "";
@@ -48,10 +48,11 @@ std::string as_lines(Value answer) {
 }
 
 int place(const Arguments& arguments) {
-  return decide(arguments, {kl_cluster_place, every_pod_fits_somewhere, as_text, as_lines});
+  return decide(arguments, {kl_cluster_place, every_pod_fits_somewhere, placement_text, as_lines});
 }
 
-constexpr const Flag* kFlags[] = {&kReleaseFlag, &kSchemaFlag, &kFeatureGatesFlag, &kInputModeFlag, &kAnswerFormatFlag};
+constexpr const Flag* kPlaceFlags[] = {&kReleaseFlag, &kSchemaFlag, &kFeatureGatesFlag, &kInputModeFlag,
+                                       &kAnswerFormatFlag};
 
 }  // namespace
 
@@ -64,7 +65,7 @@ constexpr Command kPlaceCommand{
         "node.\n\n"
         "Example:\n"
         "  kubectl get nodes -o yaml | kubelith place - deployment.yaml\n",
-    .flags = kFlags,
+    .flags = kPlaceFlags,
     .run = place,
 };
 

@@ -7,7 +7,7 @@
 namespace kubelith::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int list_rules(const Arguments& arguments) {
   if (!arguments.operands().empty()) throw Failure("`kubelith rules` takes no arguments");
   return print(join(rule_ids(), "\n") + '\n');
 }
@@ -22,7 +22,7 @@ constexpr Command kRulesCommand{
         "One that starts with advice- is a warning that the API server itself would not give.\n\n"
         "Example:\n"
         "  kubelith rules | grep probe\n",
-    .run = run,
+    .run = list_rules,
 };
 
 }  // namespace kubelith::cli

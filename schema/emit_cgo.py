@@ -1,9 +1,10 @@
 """Emits the Go packages through which `go build` compiles the core.
 
-cgo compiles only what is in a package's own folder, so each source gets a file there that includes it. There is a
-package for each folder of sources, because Go builds packages in parallel.
+cgo compiles only what is in a package's own folder, so each folder of sources gets a package with a file that includes
+them all, as cmake/unity.cmake has it. Go builds the packages in parallel.
 """
 
+from collections import defaultdict
 from pathlib import Path
 
 from schema.model import Schema
@@ -26,15 +27,14 @@ import _ "{MODULE}"
 
 
 def emit(_: Schema) -> dict[str, str]:
-    files = {}
-    packages = set()
-    for path in [*(ROOT / "core").rglob("*.cpp"), *(ROOT / "capi").rglob("*.cpp")]:
+    includes: defaultdict[str, str] = defaultdict(str)
+    for path in sorted([*(ROOT / "core").rglob("*.cpp"), *(ROOT / "capi").rglob("*.cpp")]):
         source = path.relative_to(ROOT)
-        package = "_".join(source.parent.parts)
-        packages.add(package)
-        # Go would take the end of a name such as node_linux.cpp for a platform.
-        files[f"{FOLDER}/{package}/{source.stem.replace('_', '-')}.cpp"] = f'{_NOTICE}#include "{source}"\n'
+        includes["_".join(source.parent.parts)] += f'#include "{source}"\n'
+    files = {}
+    for package, text in includes.items():
+        files[f"{FOLDER}/{package}/sources.cpp"] = _NOTICE + text
         files[f"{FOLDER}/{package}/cgo.go"] = f"{_HEAD}package {package}\n\n{_PACKAGE}"
-    imports = "".join(f'\t_ "{MODULE}/{FOLDER}/{package}"\n' for package in sorted(packages))
+    imports = "".join(f'\t_ "{MODULE}/{FOLDER}/{package}"\n' for package in sorted(includes))
     files[f"{FOLDER}/all.go"] = f"{_HEAD}package gen\n\nimport (\n{imports})\n"
     return files

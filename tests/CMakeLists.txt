@@ -8,6 +8,7 @@ file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/core cor
 foreach(suite ${suites})
   file(GLOB sources CONFIGURE_DEPENDS core/${suite}/*.cpp)
   add_executable(${suite}_test ${sources})
+  kubelith_unity(${suite}_test)
   target_compile_options(${suite}_test PRIVATE -O0)
   target_compile_definitions(${suite}_test PRIVATE KUBELITH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${suite}_test PRIVATE kubelith_core GTest::gtest_main)

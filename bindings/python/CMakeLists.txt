@@ -8,6 +8,7 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 pybind11_add_module(kubelith_python NO_EXTRAS ${sources})
+kubelith_unity(kubelith_python)
 target_link_libraries(kubelith_python PRIVATE kubelith_core)
 target_compile_definitions(kubelith_python PRIVATE KUBELITH_VERSION="${PROJECT_VERSION}")
 set(package ${PROJECT_BINARY_DIR}/python/kubelith)

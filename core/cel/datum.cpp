@@ -8,7 +8,7 @@
 namespace kubelith::cel {
 namespace {
 
-constexpr Type kMapOfDyn = map_of(kString, kDyn);
+constexpr Type kMapOfStringToDyn = map_of(kString, kDyn);
 
 Datum misfit() { return Datum::error("a value does not have the type that its schema declares"); }
 
@@ -19,7 +19,7 @@ const Type& type_of_content(Value value) {
     case Value::Kind::Double: return kDouble;
     case Value::Kind::String: return kString;
     case Value::Kind::List: return kListOfDyn;
-    default: return kMapOfDyn;
+    default: return kMapOfStringToDyn;
   }
 }
 

@@ -9,7 +9,6 @@ namespace {
 
 using Kind = Value::Kind;
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr size_t kLongestImplicitKey = 1000;
 
 // The length of the character that starts `text` if it must be escaped, else zero. Those are the control characters,
@@ -25,7 +24,7 @@ size_t unprintable_length(std::string_view text) {
 bool is_printable(std::string_view text, std::string_view also = {}) {
   for (size_t i = 0; i < text.size(); ++i) {
     if (text[i] >= ' ' && text[i] <= '~') continue;
-    if (unprintable_length(text.substr(i)) != 0 && also.find(text[i]) == kNone) return false;
+    if (unprintable_length(text.substr(i)) != 0 && also.find(text[i]) == std::string_view::npos) return false;
   }
   return true;
 }
@@ -45,16 +44,17 @@ bool can_be_plain(std::string_view text) {
   const size_t dashes = text.starts_with("--") ? 2 : text.starts_with('-') ? 1 : 0;
   if (dashes == text.size()) return false;
   if (is_ascii_digit(text[0])) {
-    if (text.find_first_not_of("0123456789abcdefABCDEFxXoOtTzZ_.,:+- ") == kNone) return false;
+    if (text.find_first_not_of("0123456789abcdefABCDEFxXoOtTzZ_.,:+- ") == std::string_view::npos) return false;
   } else if (text[0] != '/' && (!is_ascii_letter(text[dashes]) || is_reserved_word(text))) {
     return false;
   }
-  return is_printable(text) && text.find(": ") == kNone && text.find(" #") == kNone;
+  return is_printable(text) && text.find(": ") == std::string_view::npos && text.find(" #") == std::string_view::npos;
 }
 
 // A block takes its indentation from its first line, which must therefore start with text.
 bool can_be_block(std::string_view text) {
-  return text.find('\n') != kNone && text.find_first_not_of(" \t\n") == 0 && is_printable(text, "\t\n");
+  return text.find('\n') != std::string_view::npos && text.find_first_not_of(" \t\n") == 0 &&
+         is_printable(text, "\t\n");
 }
 
 bool has_children(Value value) {
@@ -128,9 +128,9 @@ class YamlWriter {
   // To YAML 1.1, `1e3` is a string and `1.0e+3` a number.
   void mend_exponent(size_t number) {
     const size_t exponent = out_.find_first_of("eE", number);
-    if (exponent == kNone) return;
+    if (exponent == std::string_view::npos) return;
     if (is_ascii_digit(out_[exponent + 1])) out_.insert(exponent + 1, "+");
-    if (out_.find('.', number) == kNone) out_.insert(exponent, ".0");
+    if (out_.find('.', number) == std::string_view::npos) out_.insert(exponent, ".0");
   }
 
   void write_string(std::string_view text) {
@@ -153,7 +153,7 @@ class YamlWriter {
 
   void write_escape(std::string_view character) {
     out_ += '\\';
-    if (const size_t known = std::string_view("\n\r\t").find(character); known != kNone) {
+    if (const size_t known = std::string_view("\n\r\t").find(character); known != std::string_view::npos) {
       out_ += "nrt"[known];
       return;
     }

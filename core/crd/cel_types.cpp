@@ -9,25 +9,24 @@ namespace kubelith::crd {
 namespace {
 
 using apiextensions::v1::JSONSchemaProps;
-using cel::Kind;
 
 // Less the brackets or quotes around it.
 constexpr uint64_t kMaxContentBytes = kMaxRequestBytes - 2;
 constexpr uint64_t kBytesPerCharacter = 4;
 
-constexpr cel::Type kAnyString{.kind = Kind::String, .max_size = kMaxContentBytes, .min_serialized_size = 2};
-constexpr cel::Type kBool{.kind = Kind::Bool, .min_serialized_size = 4};
-constexpr cel::Type kInt{.kind = Kind::Int, .min_serialized_size = 1};
-constexpr cel::Type kDouble{.kind = Kind::Double, .min_serialized_size = 1};
-constexpr cel::Type kDuration{.kind = Kind::Duration, .max_size = 32, .min_serialized_size = 3};
-constexpr cel::Type kDate{.kind = Kind::Timestamp, .is_date = true, .max_size = 12, .min_serialized_size = 12};
-constexpr cel::Type kDateTime{.kind = Kind::Timestamp, .max_size = 32, .min_serialized_size = 21};
+constexpr cel::Type kAnyString{.kind = cel::Kind::String, .max_size = kMaxContentBytes, .min_serialized_size = 2};
+constexpr cel::Type kBool{.kind = cel::Kind::Bool, .min_serialized_size = 4};
+constexpr cel::Type kInt{.kind = cel::Kind::Int, .min_serialized_size = 1};
+constexpr cel::Type kDouble{.kind = cel::Kind::Double, .min_serialized_size = 1};
+constexpr cel::Type kDuration{.kind = cel::Kind::Duration, .max_size = 32, .min_serialized_size = 3};
+constexpr cel::Type kDate{.kind = cel::Kind::Timestamp, .is_date = true, .max_size = 12, .min_serialized_size = 12};
+constexpr cel::Type kDateTime{.kind = cel::Kind::Timestamp, .max_size = 32, .min_serialized_size = 21};
 
 uint64_t limit_or(Int limit, uint64_t otherwise, uint64_t unit = 1) {
   return limit.is_set() ? static_cast<uint64_t>(std::max<int64_t>(limit.value(), 0)) * unit : otherwise;
 }
 
-const cel::Type* sized(Arena& arena, Kind kind, uint64_t max_size, uint64_t min_serialized_size) {
+const cel::Type* sized(Arena& arena, cel::Kind kind, uint64_t max_size, uint64_t min_serialized_size) {
   return cel::Type{.kind = kind, .max_size = max_size, .min_serialized_size = min_serialized_size}.store(arena);
 }
 
@@ -35,11 +34,12 @@ const cel::Type* string_type(Arena& arena, JSONSchemaProps schema) {
   if (schema.format() == "duration") return &kDuration;
   if (schema.format() == "date") return &kDate;
   if (schema.format() == "date-time") return &kDateTime;
-  if (schema.format() == "byte") return sized(arena, Kind::Bytes, limit_or(schema.max_length(), kMaxContentBytes), 2);
+  if (schema.format() == "byte")
+    return sized(arena, cel::Kind::Bytes, limit_or(schema.max_length(), kMaxContentBytes), 2);
   if (!schema.max_length().is_set() && schema.enum_().empty()) return &kAnyString;
   size_t longest_choice = 0;
   for (const View choice : schema.enum_()) longest_choice = std::max(longest_choice, choice.raw().as_string().size());
-  return sized(arena, Kind::String, limit_or(schema.max_length(), longest_choice, kBytesPerCharacter), 2);
+  return sized(arena, cel::Kind::String, limit_or(schema.max_length(), longest_choice, kBytesPerCharacter), 2);
 }
 
 const cel::Type* list_type(Arena& arena, const Node& node) {
@@ -74,7 +74,7 @@ const cel::Type* metadata_type(Arena& arena, JSONSchemaProps declared, Release r
   const auto name_field = [&](std::string_view name, uint64_t longest) {
     if (release < 37) return cel::Field{name, &kAnyString};
     const uint64_t length = std::min(longest, limit_or(declared.properties()[name].max_length(), longest));
-    return cel::Field{name, sized(arena, Kind::String, length * kBytesPerCharacter, 2)};
+    return cel::Field{name, sized(arena, cel::Kind::String, length * kBytesPerCharacter, 2)};
   };
   auto* fields = arena.allocate<cel::Field>(2);
   fields[0] = name_field("name", kLongestSubdomain);
@@ -118,7 +118,7 @@ const cel::Type* object_type(Arena& arena, const Node& node, bool is_resource, R
 const cel::Type* make_cel_type(Arena& arena, const Node& node, bool is_resource, Release release) {
   if (node.is_int_or_string) {
     const Int max_length = release >= 34 ? node.source.max_length() : Int();
-    return sized(arena, Kind::Dyn, limit_or(max_length, kMaxContentBytes, kBytesPerCharacter), 1);
+    return sized(arena, cel::Kind::Dyn, limit_or(max_length, kMaxContentBytes, kBytesPerCharacter), 1);
   }
   switch (node.types) {
     case kString: return string_type(arena, node.source);

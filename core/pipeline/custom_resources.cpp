@@ -12,6 +12,7 @@
 #include "core/pipeline/decode.h"
 #include "core/pipeline/definition.h"
 #include "core/pipeline/object_metadata.h"
+#include "core/pipeline/served.h"
 #include "core/rules/string_set.h"
 
 namespace kubelith {
@@ -20,7 +21,6 @@ namespace {
 using crd::Reporter;
 using meta::v1::ObjectMeta;
 
-std::string_view group_of(const Object& object) { return object.api_version.substr(0, object.api_version.find('/')); }
 std::string_view version_of(const Object& object) {
   return object.api_version.substr(object.api_version.find('/') + 1);
 }
@@ -51,10 +51,10 @@ bool same_but_for_metadata(Value object, Value previous) {
 
 // One object on its way through the steps. Its working copy lives in the arena, and is plain maps throughout, except
 // that its metadata is an ObjectMeta until it has been checked.
-class Passage {
+class CustomPassage {
  public:
-  Passage(const Request& request, Subject subject, bool reporting, const Definition& definition,
-          const CompiledVersion& version)
+  CustomPassage(const Request& request, Subject subject, bool reporting, const Definition& definition,
+                const CompiledVersion& version)
       : request_(request),
         subject_(subject),
         definition_(definition),
@@ -64,8 +64,8 @@ class Passage {
         reporter_(checker_, View(&object_), Reporter::Subject::Resource) {
     checker_.set_root(&object_);
   }
-  Passage(const Passage&) = delete;
-  Passage& operator=(const Passage&) = delete;
+  CustomPassage(const CustomPassage&) = delete;
+  CustomPassage& operator=(const CustomPassage&) = delete;
 
   Checker& checker() { return checker_; }
   bool is_valid() const { return checker_.error_count() == 0; }
@@ -91,7 +91,7 @@ class Passage {
   }
 
   // Everything after decoding. `previous` is null on a create.
-  void admit(const Passage* previous) {
+  void admit(const CustomPassage* previous) {
     const ObjectMeta before = previous != nullptr ? ObjectMeta(&previous->metadata_) : ObjectMeta();
     const Value old_object = previous != nullptr ? previous->object_ : Value();
     if (version_.source.subresources().status().is_set()) set("status", clone(arena(), old_object.get("status")));
@@ -265,7 +265,7 @@ const CompiledVersion* served_version(const Request& request, const Definition& 
 }
 
 // Brings `previous` to what the server would hold, in the version `wanted`. False if it could not exist.
-bool bring_to_storage(const Request& request, Passage& previous, const CompiledVersion& wanted) {
+bool bring_to_storage(const Request& request, CustomPassage& previous, const CompiledVersion& wanted) {
   previous.decode();
   if (request.previous_is_stored()) {
     previous.assume_stored();
@@ -280,15 +280,15 @@ bool bring_to_storage(const Request& request, Passage& previous, const CompiledV
 Value judge_custom(const Request& request, const Definition& definition) {
   const CompiledVersion* version = served_version(request, definition);
   if (version == nullptr) return {};
-  Passage passage(request, request.subject, true, definition, *version);
+  CustomPassage passage(request, request.subject, true, definition, *version);
   passage.decode();
   if (!passage.is_valid()) return {};
 
-  std::optional<Passage> previous;
+  std::optional<CustomPassage> previous;
   if (request.previous) {
     const Object& before = *request.previous.object;
     const bool is_same_kind = before.value.is(Value::Kind::Map) && before.kind == request.subject.object->kind &&
-                              group_of(before) == group_of(*request.subject.object);
+                              group_of(before.api_version) == group_of(request.subject.object->api_version);
     const CompiledVersion* its_version =
         is_same_kind ? definition.version(request.catalog, version_of(before)) : nullptr;
     if (its_version != nullptr && its_version->schema)
@@ -307,7 +307,7 @@ CustomResources::CustomResources(const std::vector<SchemaSource>& sources) {
     for (const SchemaSource& source : sources) {
       const Object& object = *source.object;
       if (source.is_input != is_input || object.kind != "CustomResourceDefinition" ||
-          group_of(object) != "apiextensions.k8s.io")
+          group_of(object.api_version) != "apiextensions.k8s.io")
         continue;
       const Value spec = object.value.get("spec");
       const GroupAndKind name{spec.get("group").as_string(), spec.get("names").get("kind").as_string()};
@@ -329,7 +329,7 @@ CustomResources::CustomResources(const std::vector<SchemaSource>& sources) {
 CustomResources::~CustomResources() = default;
 
 const Definition* CustomResources::find(const Object& object) const {
-  const auto found = definitions_.find({group_of(object), object.kind});
+  const auto found = definitions_.find({group_of(object.api_version), object.kind});
   return found != definitions_.end() && object.value.is(Value::Kind::Map) ? found->second.get() : nullptr;
 }
 

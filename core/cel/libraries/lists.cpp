@@ -154,17 +154,17 @@ Datum distinct(const Call& call) {
   return Datum::list(items.first(kept));
 }
 
-constexpr Instance kOrdered[] = {{&kInt},      {&kUint},      {&kDouble}, {&kBool},
-                                 {&kDuration}, {&kTimestamp}, {&kString}, {&kBytes}};
-constexpr Instance kAmounts[] = {{&kInt}, {&kUint}, {&kDouble}, {&kDuration}};
+constexpr Instance kOrderedItems[] = {{&kInt},      {&kUint},      {&kDouble}, {&kBool},
+                                      {&kDuration}, {&kTimestamp}, {&kString}, {&kBytes}};
+constexpr Instance kSummableItems[] = {{&kInt}, {&kUint}, {&kDouble}, {&kDuration}};
 constexpr Type kListOfInt = list_of(kInt);
 constexpr Type kListOfLists = list_of(kListOfT);
 
 constexpr Overload kLists[] = {
-    {"isSorted", Member, {&kListOfT}, &kBool, is_sorted, Price::Traverse, kOrdered},
-    {"sum", Member, {&kListOfT}, &kT, total, Price::Traverse, kAmounts},
-    {"min", Member, {&kListOfT}, &kT, extreme<false>, Price::Traverse, kOrdered},
-    {"max", Member, {&kListOfT}, &kT, extreme<true>, Price::Traverse, kOrdered},
+    {"isSorted", Member, {&kListOfT}, &kBool, is_sorted, Price::Traverse, kOrderedItems},
+    {"sum", Member, {&kListOfT}, &kT, total, Price::Traverse, kSummableItems},
+    {"min", Member, {&kListOfT}, &kT, extreme<false>, Price::Traverse, kOrderedItems},
+    {"max", Member, {&kListOfT}, &kT, extreme<true>, Price::Traverse, kOrderedItems},
     {"indexOf", Member, {&kListOfT, &kT}, &kInt, position_of<false>, Price::Traverse},
     {"lastIndexOf", Member, {&kListOfT, &kT}, &kInt, position_of<true>, Price::Traverse},
     {"sets.contains", Global, {&kListOfT, &kListOfT}, &kBool, set_contains, Price::SetRelation},
@@ -173,8 +173,8 @@ constexpr Overload kLists[] = {
     {"slice", Member, {&kListOfT, &kInt, &kInt}, &kListOfT, slice, Price::Slice, {}, 34},
     {"flatten", Member, {&kListOfLists}, &kListOfT, flatten, Price::Flatten, {}, 34},
     {"flatten", Member, {&kListOfDyn, &kInt}, &kListOfDyn, flatten, Price::Flatten, {}, 34},
-    {"sort", Member, {&kListOfT}, &kListOfT, sort, Price::Sort, kOrdered, 34},
-    {"@sortBy", Global, {&kListOfU, &kListOfT}, &kListOfU, sort, Price::Sort, kOrdered, 34},
+    {"sort", Member, {&kListOfT}, &kListOfT, sort, Price::Sort, kOrderedItems, 34},
+    {"@sortBy", Global, {&kListOfU, &kListOfT}, &kListOfU, sort, Price::Sort, kOrderedItems, 34},
     {"lists.range", Global, {&kInt}, &kListOfInt, range, Price::Range, {}, 34},
     {"reverse", Member, {&kListOfT}, &kListOfT, reverse, Price::Reverse, {}, 34},
     {"distinct", Member, {&kListOfT}, &kListOfT, distinct, Price::Distinct, {}, 34},

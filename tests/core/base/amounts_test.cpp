@@ -10,7 +10,7 @@
 namespace kubelith {
 namespace {
 
-struct Row {
+struct AmountRow {
   const char* input;
   const char* output;
 };
@@ -20,7 +20,7 @@ constexpr int64_t kLargest = std::numeric_limits<int64_t>::max();
 Quantity amount(std::string_view text) { return Quantity::parse(text).value(); }
 
 TEST(Quantity, IsWrittenBackAsTheServerDoes) {
-  const Row rows[] = {
+  const AmountRow rows[] = {
       {"0", "0"},
       {"0.0Gi", "0"},
       {"m", "0"},
@@ -54,7 +54,7 @@ TEST(Quantity, IsWrittenBackAsTheServerDoes) {
       {"1e-2000000000", "1e-9"},
       {"12345678901234567890123", "12345678901234567890123"},
   };
-  for (const Row& row : rows) EXPECT_EQ(amount(row.input).to_string(), row.output) << row.input;
+  for (const AmountRow& row : rows) EXPECT_EQ(amount(row.input).to_string(), row.output) << row.input;
   for (const char* text : {"", " 1", "1 ", "1K", "1ki", "1mi", "1e", "1e1.5", "1e3k", "1..", "--1", "0x1", "Ei", "a"}) {
     EXPECT_FALSE(Quantity::parse(text)) << text;
   }
@@ -110,13 +110,13 @@ TEST(Quantity, RoundsAwayFromZero) {
 }
 
 TEST(Time, ParsesAsGoDoes) {
-  const Row rows[] = {
+  const AmountRow rows[] = {
       {"2024-02-29T23:59:59Z", "2024-02-29T23:59:59Z"},
       {"2024-01-01T0:00:00,50+01:30", "2023-12-31T22:30:00.5Z"},
       {"1969-12-31T23:59:59.1234567891-24:00", "1970-01-01T23:59:59.123456789Z"},
       {"0000-01-01T00:00:00+01:00", "-0001-12-31T23:00:00Z"},
   };
-  for (const Row& row : rows) EXPECT_EQ(format_rfc3339_nano(parse_rfc3339(row.input).value()), row.output);
+  for (const AmountRow& row : rows) EXPECT_EQ(format_rfc3339_nano(parse_rfc3339(row.input).value()), row.output);
   for (const char* text : {"", "2024-01-01", "2023-02-29T00:00:00Z", "2024-01-01t00:00:00z", "2024-01-01T24:00:00Z",
                            "2024-01-01T00:00:60Z", "2024-01-01T00:00:00", "2024-01-01T00:00:00.Z",
                            "2024-01-01T00:00:00+0100", "2024-01-01T00:00:00+25:00", "2024-00-01T00:00:00Z"}) {
@@ -141,7 +141,7 @@ TEST(Time, CivilDatesFollowEachOther) {
 }
 
 TEST(Duration, ReadsAndWritesAsGoDoes) {
-  const Row rows[] = {
+  const AmountRow rows[] = {
       {"0", "0s"},
       {"90m", "1h30m0s"},
       {"-1.5h", "-1h30m0s"},
@@ -151,7 +151,7 @@ TEST(Duration, ReadsAndWritesAsGoDoes) {
       {"1m1us", "1m0.000001s"},
       {"-9223372036854775808ns", "-2562047h47m16.854775808s"},
   };
-  for (const Row& row : rows) EXPECT_EQ(format_duration(parse_duration(row.input).value()), row.output);
+  for (const AmountRow& row : rows) EXPECT_EQ(format_duration(parse_duration(row.input).value()), row.output);
   for (const char* text : {"", "-", "1", "s", ".s", "1d", "1s ", "1h-1m", "9223372036854775808ns", "2562048h"}) {
     EXPECT_FALSE(parse_duration(text)) << text;
   }
@@ -169,8 +169,8 @@ TEST(Semver, OrdersByPrecedence) {
 }
 
 TEST(Semver, Normalizes) {
-  const Row rows[] = {{"v1", "1.0.0"}, {"1.02", "1.2.0"}, {"01.00.00-a.1+b", "1.0.0-a.1+b"}};
-  for (const Row& row : rows) EXPECT_EQ(Semver::parse_normalized(row.input).value().to_string(), row.output);
+  const AmountRow rows[] = {{"v1", "1.0.0"}, {"1.02", "1.2.0"}, {"01.00.00-a.1+b", "1.0.0-a.1+b"}};
+  for (const AmountRow& row : rows) EXPECT_EQ(Semver::parse_normalized(row.input).value().to_string(), row.output);
   for (const char* text : {"", "v", "1.", "1.0-a", "1+a"}) EXPECT_FALSE(Semver::parse_normalized(text)) << text;
 }
 
