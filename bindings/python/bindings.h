@@ -45,6 +45,7 @@ void bind_documents(py::module_& module);
 void bind_classes(py::module_& module);
 void bind_cluster(py::module_& module);
 void bind_quantity(py::module_& module);
+void bind_typed(py::module_& module);
 void bind_validator(py::module_& module);
 
 }  // namespace kubelith::python

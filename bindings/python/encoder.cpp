@@ -21,6 +21,18 @@ namespace {
   raise(PyExc_ValueError, concat("the object holds itself, or is nested more than ", kMaxDepth, " levels deep"));
 }
 
+// Of the entries from `first` on, puts those of `rest` in place of those that the layout does not name.
+void replace_rest(std::vector<Entry>& entries, size_t first, const Layout& layout, Value rest) {
+  const auto is_unnamed = [&](const Entry& entry) { return !layout.names(entry.key.as_string()); };
+  entries.erase(std::remove_if(entries.begin() + static_cast<ptrdiff_t>(first), entries.end(), is_unnamed),
+                entries.end());
+  for (const Entry& entry : rest.entries()) {
+    if (!is_unnamed(entry))
+      raise(PyExc_ValueError, concat(quote(entry.key.as_string()), " has an attribute, so it is no additional field"));
+    entries.push_back(entry);
+  }
+}
+
 }  // namespace
 
 Value Encoder::encode(PyObject* object, std::string_view key, int depth) {
@@ -156,6 +168,7 @@ Value Encoder::replace_members(const Model& model, Replace&& replace) {
     entries_.push_back({Value::string(arena_, key), value});
   });
   for_each_change([&](const Member& member, Value value) {
+    if (member.leaf == Leaf::Rest) return replace_rest(entries_, first, layout, value);
     const auto found = std::find_if(entries_.begin() + static_cast<ptrdiff_t>(first), entries_.end(),
                                     [&](const Entry& entry) { return entry.key.as_string() == member.json_name; });
     if (found == entries_.end()) {

@@ -1,6 +1,7 @@
 // How the values of a document become the attributes of a Python class.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,7 @@ enum class Leaf : uint8_t {
   Time,
   Class,
   Resource,  // of the class that its apiVersion and kind name
+  Rest,      // no field, but a dict of those that the layout does not name
 };
 
 struct Member {
@@ -47,6 +49,9 @@ struct Layout {
   Ref blank;
   bool is_pydantic = false;
 
+  bool names(std::string_view key) const {
+    return std::any_of(members.begin(), members.end(), [&](const Member& member) { return member.json_name == key; });
+  }
   bool has_slots_of(Value object) const { return record != schema::kAnyType && object.type() == record; }
   Value read(Value object, const Member& member) const {
     return has_slots_of(object) && member.slot >= 0 ? object.first_field()[member.slot] : object.get(member.json_name);

@@ -34,8 +34,9 @@ PyObject*& cached(Model& model, size_t index) {
 Ref read_attribute(Model& model, size_t index) {
   if (model.cache != nullptr && model.cache[index] != nullptr) return Ref::share(model.cache[index]);
   Member& member = model.layout->members[index];
-  const Value value = model.layout->read(model.source.value, member);
-  if (value.is_absent()) return Ref::share(Py_None);
+  const bool is_rest = member.leaf == Leaf::Rest;
+  const Value value = is_rest ? model.source.value : model.layout->read(model.source.value, member);
+  if (value.is_absent() && !is_rest) return Ref::share(Py_None);
   Ref built = make_attribute(*model.layout, member, {model.source.owner, value});
   if (!PyType_IS_GC(Py_TYPE(built.get()))) return built;
   // Building can let another thread run. If that one got here first, both must see its object.

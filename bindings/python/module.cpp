@@ -27,6 +27,7 @@ Leaf leaf_named(std::string_view name) {
   for (const std::string_view plain : {"str", "int", "bool", "int_or_str", "base64", "object"}) {
     if (name == plain) return Leaf::Plain;
   }
+  if (name == "rest") return Leaf::Rest;
   if (name == "float") return Leaf::Float;
   if (name == "quantity") return Leaf::Quantity;
   if (name == "datetime") return Leaf::Time;
@@ -150,4 +151,5 @@ PYBIND11_MODULE(_native, module) {
   bind_quantity(module);
   bind_validator(module);
   bind_cluster(module);
+  bind_typed(module);
 }

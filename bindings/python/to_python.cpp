@@ -51,11 +51,20 @@ Ref make_resource(const Layout& layout, Borrowed object) {
   return found.get() == Py_None ? make_plain(object.value) : make_instance(layout_of(found.get()), object);
 }
 
+Ref make_rest(const Layout& layout, Value object) {
+  Ref dict = Ref::take(PyDict_New());
+  object.for_each_member([&](std::string_view key, Value item) {
+    if (!layout.names(key)) check(PyDict_SetItem(dict.get(), make_key(key).get(), make_plain(item).get()));
+  });
+  return dict;
+}
+
 Ref make_leaf(const Layout& layout, Member& member, Borrowed borrowed) {
   const Value value = borrowed.value;
   const bool is_number = value.is(Kind::Int) || value.is(Kind::Double);
   switch (member.leaf) {
     case Leaf::Plain: break;
+    case Leaf::Rest: return make_rest(layout, value);
     case Leaf::Float:
       if (is_number) return Ref::take(PyFloat_FromDouble(value.as_double()));
       break;

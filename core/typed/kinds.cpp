@@ -10,9 +10,44 @@
 namespace kubelith::typed {
 namespace {
 
+// The short names that discovery gives for built-in kinds.
+constexpr std::pair<std::string_view, std::string_view> kShortNames[] = {
+    {"cj", "CronJob"},
+    {"cm", "ConfigMap"},
+    {"crd", "CustomResourceDefinition"},
+    {"crds", "CustomResourceDefinition"},
+    {"cs", "ComponentStatus"},
+    {"csr", "CertificateSigningRequest"},
+    {"deploy", "Deployment"},
+    {"ds", "DaemonSet"},
+    {"ep", "Endpoints"},
+    {"ev", "Event"},
+    {"hpa", "HorizontalPodAutoscaler"},
+    {"ing", "Ingress"},
+    {"ip", "IPAddress"},
+    {"limits", "LimitRange"},
+    {"netpol", "NetworkPolicy"},
+    {"no", "Node"},
+    {"ns", "Namespace"},
+    {"pc", "PriorityClass"},
+    {"pdb", "PodDisruptionBudget"},
+    {"po", "Pod"},
+    {"pv", "PersistentVolume"},
+    {"pvc", "PersistentVolumeClaim"},
+    {"quota", "ResourceQuota"},
+    {"rc", "ReplicationController"},
+    {"rs", "ReplicaSet"},
+    {"sa", "ServiceAccount"},
+    {"sc", "StorageClass"},
+    {"sts", "StatefulSet"},
+    {"svc", "Service"},
+    {"vac", "VolumeAttributesClass"},
+};
+
 bool goes_by(const Validator& validator, const KnownKind& kind, std::string_view lower_name) {
   if (ascii_lower(kind.name) == lower_name || (!kind.plural.empty() && kind.plural == lower_name)) return true;
-  if (kind.definition == nullptr) return false;
+  if (kind.definition == nullptr)
+    return std::count(std::begin(kShortNames), std::end(kShortNames), std::pair(lower_name, kind.name)) != 0;
   const auto names = kind.definition->decoded(validator.catalog()).spec.names();
   for (const String short_name : names.short_names()) {
     if (short_name == lower_name) return true;

@@ -25,7 +25,7 @@ std::vector<KnownKind> custom_kinds(const Validator& validator);
 // The built-in kinds that the release serves, and then the custom ones.
 std::vector<KnownKind> known_kinds(const Validator& validator);
 
-// `name` is a kind, its plural or a CRD's short name, in any case. With no `api_version`, the most stable version is
+// `name` is a kind, its plural or a short name, in any case. With no `api_version`, the most stable version is
 // taken. Throws std::invalid_argument if no kind fits, or if those of several CRDs do.
 KnownKind choose_kind(const Validator& validator, std::string_view name, std::string_view api_version);
 

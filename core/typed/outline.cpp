@@ -173,6 +173,16 @@ class CustomOutliner {
     return root;
   }
 
+  // What the server answers when it is asked for all objects of a kind.
+  Outline list_of(const std::string& item_name) {
+    Outline list{.form = Form::Object, .type_name = names_.take(item_name + "List")};
+    add_resource_members(list, JSONSchemaProps(), "meta/v1.ListMeta");
+    Outline& items = list.fields.emplace_back(Outline{.name = "items", .form = Form::List, .required = true});
+    items.items.push_back({.form = Form::Object, .type_name = item_name, .is_recursive = true});
+    name_fields(list);
+    return list;
+  }
+
  private:
   static void read_keywords(Outline& out, JSONSchemaProps source) {
     out.format = source.format();
@@ -194,7 +204,7 @@ class CustomOutliner {
     const std::string_view type = source.type();
     const bool is_resource = source.x_kubernetes_embedded_resource().value();
     const auto additional = source.additional_properties();
-    const bool is_open = preserves(source) || additional.is_set();
+    const bool is_open = preserves(source) || additional.record().is_set() || additional.alternative().value();
     if (source.x_kubernetes_int_or_string().value()) {
       out.form = Form::IntOrString;
     } else if (type == "array") {
@@ -218,7 +228,7 @@ class CustomOutliner {
   void fill_object(Outline& out, JSONSchemaProps source, bool is_resource) {
     out.form = Form::Object;
     out.preserves_unknown_fields = preserves(source) || source.additional_properties().alternative().value();
-    if (is_resource) add_resource_members(out, source);
+    if (is_resource) add_resource_members(out, source, "meta/v1.ObjectMeta");
     for (const auto [key, property] : source.properties()) {
       if (is_resource && crd::is_resource_member(key)) continue;
       Outline& field = out.fields.emplace_back();
@@ -234,11 +244,11 @@ class CustomOutliner {
   }
 
   // The server knows these three, whatever the schema says of them.
-  void add_resource_members(Outline& out, JSONSchemaProps source) {
+  void add_resource_members(Outline& out, JSONSchemaProps source, std::string_view metadata_type) {
     for (const std::string_view name : {"apiVersion", "kind", "metadata"}) {
       Outline& field = out.fields.emplace_back();
       field.name = name;
-      built_in_.fill(field, name == "metadata" ? schema::find_type("meta/v1.ObjectMeta") : scalar_type(Shape::String));
+      built_in_.fill(field, name == "metadata" ? schema::find_type(metadata_type) : scalar_type(Shape::String));
       read_keywords(field, source.properties()[name]);
       for (Outline& member : field.fields) {
         if (const JSONSchemaProps own = source.properties()[name].properties()[member.name]; own.is_set())
@@ -265,7 +275,7 @@ std::string type_name_of(const KnownKind& kind) {
 
 void gather_objects(const Outline& outline, std::vector<PlacedObject>& objects) {
   const Outline& object = outline.innermost();
-  if (object.form != Form::Object) return;
+  if (object.form != Form::Object || object.is_recursive) return;
   objects.push_back({&object, object.description.empty() ? outline.description : object.description});
   for (const Outline& field : object.fields) gather_objects(field, objects);
 }
@@ -286,8 +296,12 @@ Outline outline_of(Arena& arena, const Validator& validator, const KnownKind& ki
 
 std::vector<KindOutline> custom_outlines(Arena& arena, const Validator& validator, UniqueNames taken) {
   for (const auto& [key, definition] : validator.custom_resources().definitions()) {
-    const std::string& problem = definition->decoded(validator.catalog()).problem;
-    if (!problem.empty()) throw std::invalid_argument(problem);
+    const Definition::Decoded& crd = definition->decoded(validator.catalog());
+    if (!crd.problem.empty()) throw std::invalid_argument(crd.problem);
+    for (const auto& [rule, message] : crd.warnings) {
+      if (std::string_view(rule.id) == "advice-crd-conflict"_rule.id)
+        throw std::invalid_argument(concat(message.substr(0, message.rfind(';')), "; give only one of them"));
+    }
   }
   const std::vector<KnownKind> kinds = custom_kinds(validator);
   if (kinds.empty()) throw std::invalid_argument("there is no CustomResourceDefinition with a served version here");
@@ -303,8 +317,15 @@ std::vector<KindOutline> custom_outlines(Arena& arena, const Validator& validato
   }
   CustomOutliner outliner(arena, validator, taken);
   std::vector<KindOutline> outlines;
-  outlines.reserve(kinds.size());
+  outlines.reserve(2 * kinds.size());
   for (size_t i = 0; i < kinds.size(); ++i) outlines.push_back({kinds[i], outliner.of_kind(kinds[i], names[i])});
+  for (size_t i = 0; i < kinds.size(); ++i) {
+    KnownKind list = kinds[i];
+    const std::string_view given = list.definition->decoded(validator.catalog()).spec.names().list_kind();
+    list.name = given.empty() ? arena.copy(concat(list.name, "List")) : given;
+    list.plural = "";
+    outlines.push_back({list, outliner.list_of(names[i])});
+  }
   return outlines;
 }
 

@@ -30,7 +30,7 @@ struct Outline {
   bool required = false;
   bool nullable = false;
   bool preserves_unknown_fields = false;  // of an Object. One with no fields of its own is a Map of Any.
-  bool is_recursive = false;              // an Object inside itself, whose fields are left out
+  bool is_recursive = false;              // an Object inside itself or its kind's list; its fields are left out
   Value default_value;
   std::vector<Value> allowed_values;
   std::vector<std::pair<std::string_view, Value>> constraints;  // by OpenAPI keyword
@@ -51,12 +51,12 @@ struct Outline {
 Outline outline_of(Arena& arena, const Validator& validator, const KnownKind& kind);
 
 struct KindOutline {
-  KnownKind kind;
+  KnownKind kind;  // that of a list has no plural
   Outline outline;
 };
 
-// Of every custom kind, with type names that differ from each other and from those `taken`. Also throws if there is
-// none.
+// Of every custom kind and then of their lists, with type names that differ from each other and from those `taken`.
+// Also throws if there is none, or if two CRDs define one kind differently.
 std::vector<KindOutline> custom_outlines(Arena& arena, const Validator& validator, UniqueNames taken);
 
 struct PlacedObject {

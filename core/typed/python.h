@@ -7,8 +7,9 @@
 
 namespace kubelith::typed {
 
-// What kubelith.models_from_crd() makes classes from: by class name, [apiVersion, kind, docstring, attributes].
-// An attribute is [name, JSON name, type, required, description], as in kubelith._classes.Attribute.
+// What kubelith.models_from_crd() makes classes from: by class name, [apiVersion, kind, docstring, whether it
+// preserves unknown fields, attributes]. An attribute is [name, JSON name, type, required, description, nullable],
+// with the first four as in kubelith._classes.Attribute. Pickles and generated files hold on to the names.
 Value python_classes(Arena& arena, const Validator& validator);
 
 // The CRDs without their metadata and status, as JSON Lines. Equal text gives equal classes.

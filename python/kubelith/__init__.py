@@ -3,7 +3,9 @@
 from kubelith import models
 from kubelith._accelerate import accelerate, decelerate
 from kubelith._cluster import Cluster
+from kubelith._custom import models_from_crd
 from kubelith._errors import Error, KindError, ParseError, ValidationError
+from kubelith._explain import explain
 from kubelith._model import Model
 from kubelith._native import Quantity, __version__
 from kubelith._report import Finding, Report
@@ -25,10 +27,12 @@ __all__ = [
     "accelerate",
     "decelerate",
     "dumps",
+    "explain",
     "from_dict",
     "load",
     "load_all",
     "loads",
     "models",
+    "models_from_crd",
     "validate",
 ]

@@ -13,13 +13,16 @@ from kubelith._model import Model
 
 _OPENAPI_NAMES = {"quantity": "str", "base64": "str", "int_or_str": "object", "resource": "object"}
 
+# By apiVersion and kind, the classes that models_from_crd() gave last.
+CUSTOM_KINDS: dict[tuple[str, str], Namespace] = {}
+
 
 class Attribute(NamedTuple):
     """One field of a class.
 
     `type` is the name of a class in the same namespace, or one of str, int, bool, float, datetime, quantity, base64,
     int_or_str, object (any JSON) and resource (the class that the value's kind names), inside any number of
-    list[...] and dict[...].
+    list[...] and dict[...]; or rest, a dict of the fields that have no attribute.
     """
 
     name: str
@@ -66,6 +69,8 @@ class Namespace:
     arguments, which must give this same namespace each time they are called in a process.
     """
 
+    _definitions = b""  # the CRDs that the classes come from, if any
+
     def __init__(
         self,
         module: str,
@@ -100,6 +105,8 @@ class Namespace:
 
     def class_of_kind(self, api_version: str, kind: str) -> type[Model] | None:
         name = self._kinds.get((api_version, kind))
+        if name is None and (custom := CUSTOM_KINDS.get((api_version, kind))):
+            return custom.class_of_kind(api_version, kind)
         return None if name is None else self.__getattr__(name)
 
     def reference_to(self, cls: type[Model]) -> object:
@@ -119,6 +126,9 @@ class Namespace:
     def _kinds(self) -> Mapping[tuple[str, str], str]:
         return self._list_kinds()
 
+    def _new_class(self, name: str, description: Description, body: dict[str, Any]) -> type[Model]:
+        return type(name, (Model,), body | {"__init__": _make_constructor(name, description.attributes)})
+
     def _make_class(self, name: str) -> type[Model]:
         description = self._describe(name)
         listed = [attribute for attribute in description.attributes if attribute.listed]
@@ -126,13 +136,12 @@ class Namespace:
             "__module__": self._module,
             "__doc__": description.doc,
             "__slots__": (),
-            "__init__": _make_constructor(name, description.attributes),
             "openapi_types": {attribute.name: _openapi_type(attribute.type) for attribute in listed},
             "attribute_map": {attribute.name: attribute.json_name for attribute in listed},
             "_description": description,
             "_namespace": self,
         }
-        cls: type[Model] = type(name, (Model,), body)
+        cls = self._new_class(name, description, body)
         members = [attribute[:4] for attribute in description.attributes]
         cls._layout = _native.make_layout(cls, members, self, description.record, UTC)
         for index, attribute in enumerate(description.attributes):

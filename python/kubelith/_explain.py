@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Iterable
 from typing import Any
 
+from kubelith import _native
 from kubelith._input import Object
 from kubelith._validation import Validator
 
@@ -29,8 +29,7 @@ def explain(
     """
     source = os.fsencode(_installed_client() if descriptions is None else descriptions)
     core = Validator(release, schemas)._core
-    answer: dict[str, Any] = json.loads(core.explain(path, api_version or "", source, -1 if recursive else 1))
-    return answer
+    return _native.explain(core, path, api_version or "", source, -1 if recursive else 1)
 
 
 def _installed_client() -> str:

@@ -102,14 +102,15 @@ def _build(document: _native.Document, wanted: _Class) -> Any:
             message = f"this document is a {kind!r} of {api_version!r}, not a {wanted.__name__}"
             raise KindError(message, "wrong-kind", *document.position())
         return document.model(wanted, wanted._layout)
-    if cls := BUILT_IN.V1WatchEvent if is_event else BUILT_IN.class_of_kind(api_version, kind):
+    cls = BUILT_IN.V1WatchEvent if is_event else BUILT_IN.class_of_kind(api_version, kind)
+    if cls and (wanted is None or cls._namespace is BUILT_IN):
         return document.model(cls, cls._layout)
     if wanted is dict:
         return document.plain()
     if not (api_version and kind):
         message = "this document lacks an apiVersion or a kind; add them, or pass its class as `type`"
         raise KindError(message, "missing-kind", *document.position())
-    message = f"there is no built-in {kind!r} in {api_version!r}; pass its class, or dict, as `type`"
+    message = f"there is no built-in {kind!r} in {api_version!r}; call models_from_crd() first, or pass dict as `type`"
     raise KindError(message, "no-schema", *document.position())
 
 

@@ -57,14 +57,16 @@ class Validator:
         Each is a model, a model of the official client, a dict, a text or a pathlib.Path. The objects of a list or of
         a stream are judged into one report. An invalid or unreadable `obj` raises nothing: the report says so.
         """
-        return report_of_rows(*self._core.check(describe(obj), None if previous is None else describe(previous)))
+        core = _core_for(self, obj)
+        return report_of_rows(*core.check(describe(obj), None if previous is None else describe(previous)))
 
     def dry_run(self, obj: Object, previous: Object | None = None) -> Any:
         """Return one object as the server would store it, with its defaults, or raise ValidationError.
 
         The result is a model; for a custom resource that was not given as one, it is a dict.
         """
-        errors, warnings, stored = self._core.dry_run(describe(obj), None if previous is None else describe(previous))
+        core = _core_for(self, obj)
+        errors, warnings, stored = core.dry_run(describe(obj), None if previous is None else describe(previous))
         report_of_rows(errors, warnings).raise_if_invalid()
         return loads(stored, type(obj)) if isinstance(obj, Model) and obj._description.kind else loads(stored, dict)
 
@@ -84,6 +86,23 @@ def validate(obj: Object, release: str | None = None, previous: Object | None = 
 @lru_cache(maxsize=16)
 def _plain_validator(release: str | None) -> Validator:
     return Validator(release)
+
+
+def _core_for(validator: Validator, obj: Object) -> _native.Validator:
+    """The model of a custom resource brings its CRD, for a validator that has none for its kind."""
+    if isinstance(obj, Model) and obj._namespace._definitions:
+        return _core_for_class(validator, type(obj))
+    return validator._core
+
+
+@lru_cache(maxsize=64)
+def _core_for_class(validator: Validator, cls: type[Model]) -> _native.Validator:
+    group, kind = cls._description.api_version.partition("/")[0], cls._description.kind
+    for known in _native.kinds(validator._core)["kinds"]:
+        if known["apiVersion"].startswith(f"{group}/") and kind in (known["kind"], known["kind"] + "List"):
+            return validator._core
+    schemas = [cls._namespace._definitions]
+    return Validator(validator.release, schemas, validator._feature_gates, input_mode=validator._input_mode)._core
 
 
 def _schema_source(schema: Object, name: str) -> bytes | tuple[str, object]:
