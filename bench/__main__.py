@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import allocate, drain
+from bench import allocate, drain, terraform
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
@@ -38,6 +38,7 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
     "python": lambda: run(sys.executable, "-m", "bench.python", workload("pods", 5000), workload("watch", 3000)),
     "go": lambda: run("go", "-C", "go/k8s", "run", "-tags", "kubelith_prebuilt", "./bench", workload("pods", 5000)),
     "allocate": lambda: allocate.main(BUILD / "bin/kubelith"),
+    "terraform": lambda: terraform.main(CRDS),
 }
 
 

@@ -41,4 +41,5 @@ step archive scripts/archive.sh build dist
 step sdist python -m build --sdist --no-isolation --outdir dist
 step wheel make_wheel
 step jar bindings/java/build.sh build/lib/libkubelith.a dist/kubelith.jar
+step provider bindings/terraform/build.sh dist/terraform-provider-kubelith
 ls dist

@@ -46,6 +46,7 @@ jobs:
           apt-get purge -y 'libsimdjson*' 'libre2*' 'libyaml-0*'
           tar -xf dist/kubelith-*-linux-*.tar.gz -C "$RUNNER_TEMP" --strip-components=1
           "$RUNNER_TEMP/bin/kubelith" validate examples/manifests
+          (dist/terraform-provider-kubelith 2>&1 || true) | grep 'is a plugin'
           pip install dist/*.whl
           kubelith validate examples/manifests
           python examples/python/validate.py examples/manifests/shop.yaml

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 
 	kubelith "github.com/kubelith/kubelith/go"
 )
@@ -60,23 +61,22 @@ func (k *kind) attributeOf(field *kubelith.Field) (attribute schema.Attribute, h
 		return schema.ListAttribute{Optional: true, Description: text, ElementType: plain.ElemType}, false
 	case types.MapType:
 		return schema.MapAttribute{Optional: true, Description: text, ElementType: plain.ElemType}, false
-	case nil:
-	default:
-		switch plain {
-		case types.BoolType:
-			return schema.BoolAttribute{Optional: true, Description: text}, false
-		case types.NumberType:
-			return schema.NumberAttribute{Optional: true, Description: text}, false
-		}
+	case basetypes.BoolType:
+		return schema.BoolAttribute{Optional: true, Description: text}, false
+	case basetypes.NumberType:
+		return schema.NumberAttribute{Optional: true, Description: text}, false
+	case basetypes.StringType:
 		return schema.StringAttribute{Optional: true, Description: text}, false
 	}
 	if isClosedObject(field) {
 		attributes, hasDynamic := k.attributesOf(field)
-		return schema.SingleNestedAttribute{Optional: true, Description: text, Attributes: attributes}, hasDynamic
+		return schema.SingleNestedAttribute{
+			Optional: true, Description: text, Attributes: attributes, CustomType: typeOf(attributes),
+		}, hasDynamic
 	}
 	if field.Items != nil && isClosedObject(field.Items) {
 		if attributes, hasDynamic := k.attributesOf(field.Items); !hasDynamic {
-			item := schema.NestedAttributeObject{Attributes: attributes}
+			item := schema.NestedAttributeObject{Attributes: attributes, CustomType: typeOf(attributes)}
 			if field.Type == "list" {
 				return schema.ListNestedAttribute{Optional: true, Description: text, NestedObject: item}, false
 			}
@@ -84,6 +84,15 @@ func (k *kind) attributeOf(field *kubelith.Field) (attribute schema.Attribute, h
 		}
 	}
 	return schema.DynamicAttribute{Optional: true, Description: text}, true
+}
+
+// typeOf gives the type that the framework would otherwise work out anew for each step of the path to each value.
+func typeOf(attributes map[string]schema.Attribute) types.ObjectType {
+	object := types.ObjectType{AttrTypes: make(map[string]attr.Type, len(attributes))}
+	for name, attribute := range attributes {
+		object.AttrTypes[name] = attribute.GetType()
+	}
+	return object
 }
 
 func isClosedObject(field *kubelith.Field) bool {

@@ -30,16 +30,14 @@ func (s manifestSource) Schema(_ context.Context, _ datasource.SchemaRequest, re
 	resp.Schema = schemaOf(s.kind, root)
 }
 
-// ValidateConfig fails the plan even if Read must wait for the apply.
+// ValidateConfig is all that the plan sees of a data source whose Read must wait for the apply. Terraform calls it
+// before it configures the provider.
 func (s manifestSource) ValidateConfig(_ context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
-	validator := s.provider.configured.Load()
-	if validator == nil && s.kind.Custom {
-		// Terraform validates once before it configures the provider. A CRD's own rules need not wait for the release.
-		validator, _ = s.provider.validators.get(settings{})
+	if s.provider.configured.Load() != nil {
+		return // Read comes next, with the whole verdict
 	}
-	if validator != nil {
-		s.judge(validator, req.Config.Raw, &resp.Diagnostics)
-	}
+	errors, err := s.draft(req.Config.Raw).errorsAnywhere(s.provider.validators)
+	s.report(errors, err, &resp.Diagnostics)
 }
 
 func (s manifestSource) Read(_ context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
@@ -50,7 +48,9 @@ func (s manifestSource) Read(_ context.Context, req datasource.ReadRequest, resp
 				"data source so that it is read in the apply.")
 		return
 	}
-	object, warnings := s.judge(validator, req.Config.Raw, &resp.Diagnostics)
+	object := s.draft(req.Config.Raw)
+	errors, warnings, err := object.judge(validator)
+	s.report(errors, err, &resp.Diagnostics)
 	for _, warning := range warnings {
 		resp.Diagnostics.AddAttributeWarning(warning.at.path(), "Questionable "+s.kind.Kind.Kind, warning.String())
 	}
@@ -70,17 +70,17 @@ func (s manifestSource) Read(_ context.Context, req datasource.ReadRequest, resp
 	resp.State.Raw = tftypes.NewValue(req.Config.Raw.Type(), attributes)
 }
 
-// judge adds the errors to diagnostics.
-func (s manifestSource) judge(validator *kubelith.Validator, config tftypes.Value, diagnostics *diag.Diagnostics) (*draft, []problem) {
+func (s manifestSource) draft(config tftypes.Value) *draft {
 	root, _ := s.kind.root() // Schema has reported any error
 	attributes, _ := membersOf(config)
-	object := newDraft(s.kind, root, attributes)
-	errors, warnings, err := object.judge(validator)
+	return newDraft(s.kind, root, attributes)
+}
+
+func (s manifestSource) report(errors []problem, err error, diagnostics *diag.Diagnostics) {
 	if err != nil {
 		diagnostics.AddError("Cannot judge the manifest", err.Error())
 	}
 	for _, problem := range errors {
 		diagnostics.AddAttributeError(problem.at.path(), "Invalid "+s.kind.Kind.Kind, problem.String())
 	}
-	return object, warnings
 }

@@ -72,30 +72,30 @@ func (d *draft) refuse(at *place, message string) {
 	d.problems = append(d.problems, problem{at, message})
 }
 
+// as takes out a value whose type has been checked.
+func as[T any](value tftypes.Value) (content T) {
+	_ = value.As(&content)
+	return content
+}
+
 func (d *draft) write(at *place, value tftypes.Value) {
-	var (
-		word    string
-		flag    bool
-		number  big.Float
-		items   []tftypes.Value
-		members map[string]tftypes.Value
-	)
-	switch {
-	case !value.IsKnown():
+	if !value.IsKnown() {
 		d.unknown = append(d.unknown, at)
-		fallthrough // which keeps the indexes of the items after it
-	case value.IsNull():
+	}
+	switch shape := value.Type(); {
+	case !value.IsKnown() || value.IsNull(): // either way, the items after it keep their indexes
 		d.json = append(d.json, "null"...)
-	case value.As(&word) == nil:
-		d.writeString(at, word)
-	case value.As(&flag) == nil:
-		d.writeLiteral(at, strconv.FormatBool(flag))
-	case value.As(&number) == nil:
+	case shape.Is(tftypes.String):
+		d.writeString(at, as[string](value))
+	case shape.Is(tftypes.Bool):
+		d.writeLiteral(at, strconv.FormatBool(as[bool](value)))
+	case shape.Is(tftypes.Number):
+		number := as[big.Float](value) // through a pointer it would be rounded to 53 bits
 		d.writeNumber(at, &number)
-	case value.As(&items) == nil:
-		d.writeList(at, items)
-	case value.As(&members) == nil:
-		d.writeObject(at, members)
+	case shape.Is(tftypes.Object{}) || shape.Is(tftypes.Map{}):
+		d.writeObject(at, as[map[string]tftypes.Value](value))
+	default:
+		d.writeList(at, as[[]tftypes.Value](value))
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 type kind struct {
 	kubelith.Kind
 	sourceName string
+	servedBy   []settings // one for each release
 	// The fields are read on first use, since Terraform starts a provider several times and asks for all of them once.
 	root func() (*kubelith.Field, error)
 }
@@ -20,39 +21,36 @@ type kind struct {
 // loadKinds gives the kinds of every release, each as the newest release that serves it has it, and the custom ones.
 // The release that the user wants is not known yet.
 func loadKinds(validators *validators) ([]*kind, error) {
-	newest, err := validators.get(settings{})
-	if err != nil {
-		return nil, err
-	}
-	sources := []*kubelith.Validator{newest}
+	choices := []settings{{}}
 	releases := kubelith.Releases()
 	for _, release := range slices.Backward(releases[:len(releases)-1]) {
-		older, err := kubelith.NewValidator(kubelith.Release(release))
-		if err != nil {
-			return nil, err
-		}
-		sources = append(sources, older)
+		choices = append(choices, settings{release: release, withoutCRDs: true})
 	}
 
 	var kinds []*kind
-	seen := map[[2]string]bool{}
+	seen := map[[2]string]*kind{}
 	uses := map[string]int{}
-	for _, validator := range sources {
+	for _, chosen := range choices {
+		validator, err := validators.get(chosen)
+		if err != nil {
+			return nil, err
+		}
 		served, err := validator.Kinds()
 		if err != nil {
 			return nil, err
 		}
 		for _, one := range served {
-			if seen[[2]string{one.APIVersion, one.Kind}] {
-				continue
+			key := [2]string{one.APIVersion, one.Kind}
+			if seen[key] == nil {
+				name := baseName(one)
+				if uses[name]++; uses[name] > 1 {
+					name = fmt.Sprintf("%s_%d", name, uses[name])
+				}
+				root := sync.OnceValues(func() (*kubelith.Field, error) { return readRoot(validator, one) })
+				seen[key] = &kind{Kind: one, sourceName: "kubelith_" + name + "_manifest", root: root}
+				kinds = append(kinds, seen[key])
 			}
-			seen[[2]string{one.APIVersion, one.Kind}] = true
-			name := baseName(one)
-			if uses[name]++; uses[name] > 1 {
-				name = fmt.Sprintf("%s_%d", name, uses[name])
-			}
-			root := sync.OnceValues(func() (*kubelith.Field, error) { return readRoot(validator, one) })
-			kinds = append(kinds, &kind{one, "kubelith_" + name + "_manifest", root})
+			seen[key].servedBy = append(seen[key].servedBy, chosen)
 		}
 	}
 	return kinds, nil

@@ -18,11 +18,13 @@ const (
 type settings struct {
 	release string
 	gates   map[string]bool
+	// A built-in kind has no use for the CRDs, which take time to load.
+	withoutCRDs bool
 }
 
 // readSettings takes the provider's block, or an object with the same attributes.
 func readSettings(object tftypes.Value) (settings, error) {
-	read := settings{gates: map[string]bool{}}
+	var read settings
 	given, ok := membersOf(object)
 	if !ok {
 		return read, fmt.Errorf(`write the settings as an object, such as { %s = "1.34" }`, releaseSetting)
@@ -39,6 +41,7 @@ func readSettings(object tftypes.Value) (settings, error) {
 			if !ok {
 				return read, fmt.Errorf("write %s as a map, such as { DRAAdminAccess = true }", name)
 			}
+			read.gates = map[string]bool{}
 			for gate, state := range gates {
 				var enabled bool
 				if state.As(&enabled) != nil {
@@ -77,7 +80,7 @@ func (v *validators) forSettings(object tftypes.Value) (*kubelith.Validator, err
 func (v *validators) get(chosen settings) (*kubelith.Validator, error) {
 	v.mutex.Lock()
 	defer v.mutex.Unlock()
-	key := fmt.Sprintf("%q %v", chosen.release, chosen.gates)
+	key := fmt.Sprintf("%q %v %t", chosen.release, chosen.gates, chosen.withoutCRDs)
 	if validator, ok := v.built[key]; ok {
 		return validator, nil
 	}
@@ -90,7 +93,7 @@ func (v *validators) get(chosen settings) (*kubelith.Validator, error) {
 	}
 	for _, path := range v.schemaPaths {
 		// `KUBELITH_SCHEMAS=$KUBELITH_SCHEMAS:crds` leaves an empty one.
-		if path != "" {
+		if path != "" && !chosen.withoutCRDs {
 			options = append(options, kubelith.SchemaPath(path))
 		}
 	}

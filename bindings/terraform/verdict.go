@@ -48,6 +48,37 @@ func (d *draft) judge(validator *kubelith.Validator) (errors, warnings []problem
 	return d.locateAll(report.Errors), d.locateAll(report.Warnings), nil
 }
 
+// errorsAnywhere gives the errors that no choice of release or feature gates would avoid.
+func (d *draft) errorsAnywhere(validators *validators) (common []problem, err error) {
+	isFirst := true
+	for _, gates := range []map[string]bool{nil, {"AllAlpha": true, "AllBeta": true}} {
+		for _, chosen := range d.kind.servedBy {
+			chosen.gates = gates
+			validator, err := validators.get(chosen)
+			if err != nil {
+				return nil, err
+			}
+			errors, _, err := d.judge(validator)
+			if err != nil {
+				return nil, err
+			}
+			if isFirst {
+				common, isFirst = errors, false
+			} else {
+				here := map[string]bool{}
+				for _, problem := range errors {
+					here[problem.String()] = true
+				}
+				common = slices.DeleteFunc(common, func(problem problem) bool { return !here[problem.String()] })
+			}
+			if len(common) == 0 {
+				return nil, nil
+			}
+		}
+	}
+	return common, nil
+}
+
 func (d *draft) certain(findings kubelith.Findings) kubelith.Findings {
 	// The findings of one branch are not certain while another branch may yet fit.
 	undecided := slices.Clone(d.unknown)
@@ -70,6 +101,9 @@ func (d *draft) locate(finding kubelith.Finding) *place {
 
 func (d *draft) locateAll(findings kubelith.Findings) (problems []problem) {
 	for _, finding := range findings {
+		if finding.Rule == "cel-rules-skipped" {
+			continue // it is about no attribute, and comes only with errors that are
+		}
 		source := "rule " + finding.Rule
 		if finding.Field != "" && finding.Field != "<nil>" {
 			source = fmt.Sprintf("field %s, %s", finding.Field, source)

@@ -4,6 +4,7 @@ package main
 
 import (
 	"archive/zip"
+	"cmp"
 	"fmt"
 	"io"
 	"log"
@@ -23,15 +24,19 @@ func launch() error {
 	if err != nil {
 		return err
 	}
+	self, err := unix.Open("/proc/self/exe", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
 	var program string
 	var libraries []string
 	for _, file := range archive.File {
 		switch {
 		case file.Name == "provider":
-			program, err = intoMemory(file)
+			program, err = intoMemory(self, file)
 		case strings.HasPrefix(file.Name, "lib/"):
 			var library string
-			library, err = intoMemory(file)
+			library, err = intoMemory(self, file)
 			libraries = append(libraries, library)
 		}
 		if err != nil {
@@ -45,23 +50,20 @@ func launch() error {
 	return unix.Exec(program, os.Args, os.Environ())
 }
 
-// intoMemory gives a path to a copy of the file, which lasts as long as the process.
-func intoMemory(file *zip.File) (string, error) {
-	contents, err := file.Open()
+// intoMemory gives a path to a copy of an uncompressed file of the archive, which lasts as long as the process.
+func intoMemory(archive int, file *zip.File) (string, error) {
+	offset, err := file.DataOffset()
 	if err != nil {
 		return "", err
 	}
-	descriptor, err := unix.MemfdCreate(file.Name, 0)
+	memory, err := unix.MemfdCreate(file.Name, 0)
 	if err != nil {
 		return "", err
 	}
-	path := fmt.Sprintf("/proc/self/fd/%d", descriptor)
-	// A second descriptor, since Go closes that of an os.File once it is out of use.
-	target, err := os.OpenFile(path, os.O_WRONLY, 0)
-	if err != nil {
-		return "", err
+	for end := offset + int64(file.UncompressedSize64); offset < end; {
+		if sent, err := unix.Sendfile(memory, archive, &offset, int(end-offset)); sent <= 0 {
+			return "", cmp.Or(err, io.ErrUnexpectedEOF)
+		}
 	}
-	defer target.Close()
-	_, err = io.Copy(target, contents)
-	return path, err
+	return fmt.Sprintf("/proc/self/fd/%d", memory), nil
 }
