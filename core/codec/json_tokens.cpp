@@ -136,7 +136,7 @@ void JsonTokens::rewind_to(const char* token) {
     return;
   }
   while (window_.begin + token_[-1] != token) --token_;
-  next_backslash_ = std::find(token, std::max(token, next_backslash_), '\\');
+  find_backslash(token);
 }
 
 std::string_view JsonTokens::string_after_backslash(Arena& arena, const char* begin, const char* end) {
