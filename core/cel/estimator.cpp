@@ -72,9 +72,19 @@ CallEstimate new_list(uint64_t size, double cost_per_item) {
   return {sum(scaled(size, cost_per_item), kListCost + 1), Size{size, size}};
 }
 
+// No server costs an expression over a list of devices, so there a size that was lost in a bind or a map is taken to be
+// that of the longest attribute. The limit at run time still holds.
+Size unknown_size(const Environment& environment) {
+  constexpr uint64_t kLongestAttribute = 64;
+  const bool is_over_devices =
+      environment.has_bind && environment.variables.size() == 1 && environment.variables[0].type->kind == Kind::List;
+  return {0, is_over_devices ? kLongestAttribute : kUnbounded};
+}
+
 class Estimator {
  public:
-  explicit Estimator(const Environment& environment) : environment_(environment) {}
+  explicit Estimator(const Environment& environment)
+      : environment_(environment), unknown_size_(unknown_size(environment)) {}
 
   Estimate& visit(const Node& node) {
     Estimate& estimate = make(&node);
@@ -145,9 +155,9 @@ class Estimator {
     if (estimate.size) return estimate.size;
     return is_scalar(*estimate.node->type) ? Size{1, 1} : estimate.last_resort;
   }
-  Size size_of(Estimate& estimate) const { return known_size(estimate).value_or(Size{}); }
+  Size size_of(Estimate& estimate) const { return known_size(estimate).value_or(unknown_size_); }
   uint64_t item_size(const Estimate& list) const {
-    return declared_size({list.path.steps, list.path.length}, "@items").value_or(Size{}).max;
+    return declared_size({list.path.steps, list.path.length}, "@items").value_or(unknown_size_).max;
   }
 
   static void literal(Estimate& estimate) {
@@ -216,7 +226,7 @@ class Estimator {
     }
     // `x.hasValue() ? optional.of(bind(x.value(), body)) : optional.none()`, without the `of` if it is flat.
     estimate.cost = sum(estimate.cost, sum(source.cost, node.op == Op::OptionalMap ? 3 : 2));
-    if (!is_scalar(*node.type)) estimate.size = Size{};
+    if (!is_scalar(*node.type)) estimate.size = unknown_size_;
   }
 
   void declare_loop_variable(const Estimate& range, std::string_view step, bool is_key) {
@@ -377,6 +387,7 @@ class Estimator {
   }
 
   const Environment& environment_;
+  Size unknown_size_;
   Arena scratch_;
   std::vector<Estimate*> locals_;
 };

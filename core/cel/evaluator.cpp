@@ -30,6 +30,20 @@ class Growing {
 Datum as_error(Datum value) { return value.is(Kind::Error) ? value : no_overload(); }
 bool is_container(Datum value) { return value.is(Kind::List) || value.is(Kind::Map); }
 
+// What `operand.name` or `operand["name"]` reads in a small built map. Null if it is not that simple, or not there.
+const Pair* entry_with_constant_name(const Node& node, Datum operand) {
+  constexpr size_t kMostToScan = 32;
+  if (!operand.is(Kind::Map) || operand.is_in_document() || operand.count() > kMostToScan) return nullptr;
+  if (node.is_optional || node.op == Op::Has) return nullptr;
+  if (node.op == Op::Index && (node.child(1).op != Op::Literal || !node.child(1).value.is(Kind::String)))
+    return nullptr;
+  const std::string_view name = node.op == Op::Index ? node.child(1).value.text() : node.name;
+  for (const Pair& entry : std::span(operand.content<Pair>(), operand.count())) {
+    if (entry.key.is(Kind::String) && entry.key.text() == name) return &entry;
+  }
+  return nullptr;
+}
+
 class Evaluator {
  public:
   Evaluator(Context& context, std::span<const Datum> variables, Datum* locals)
@@ -37,6 +51,7 @@ class Evaluator {
 
   Datum evaluate(const Node& node) {
     switch (node.op) {
+      case Op::Literal: return node.value;
       case Op::Variable:
         context_.charge(node.base_cost);
         return node.slot < variables_.size() ? variables_[node.slot] : Datum::error("a variable has no value");
@@ -64,8 +79,22 @@ class Evaluator {
   }
 
  private:
+  // Chains of these are most of what a constraint over devices evaluates, so their usual steps take no detour.
   Datum access(const Node& node) {
-    const Datum operand = evaluate(node.source());
+    const Node& source = node.source();
+    if (source.op == Op::Local) context_.charge(source.base_cost);
+    const Datum operand = source.op == Op::Local                              ? locals_[source.slot]
+                          : source.op == Op::Select || source.op == Op::Index ? access(source)
+                                                                              : evaluate(source);
+    if (const Pair* entry = entry_with_constant_name(node, operand)) {
+      context_.charge(node.base_cost + 1);
+      context_.scan(entry->key.text());
+      return entry->value;
+    }
+    return any_access(node, operand);
+  }
+
+  [[gnu::noinline]] Datum any_access(const Node& node, Datum operand) {
     context_.charge(node.base_cost);
     if (operand.is(Kind::Error)) return operand;
     return look_up(node, operand, node.op == Op::Index ? evaluate(node.child(1)) : Datum::string(node.name));
@@ -131,7 +160,7 @@ class Evaluator {
                           node.op == Op::Select ? " is not set; test it with has() first" : " is not in the map");
   }
 
-  Datum call(const Node& node) {
+  [[gnu::noinline]] Datum call(const Node& node) {
     std::array<Datum, kMostArguments> arguments;
     const size_t count = node.children.size();
     for (size_t i = 0; i < count; ++i) {
@@ -169,7 +198,7 @@ class Evaluator {
     return Datum::error(context_.keep(concat("'", node.name, "' does not apply to (", types, ")")));
   }
 
-  Datum equality(const Node& node) {
+  [[gnu::noinline]] Datum equality(const Node& node) {
     const Datum left = evaluate(node.child(0));
     const Datum right = evaluate(node.child(1));
     context_.charge(cost_of_equality(context_, left, right));
@@ -223,7 +252,7 @@ class Evaluator {
     return true;
   }
 
-  Datum list(const Node& node) {
+  [[gnu::noinline]] Datum list(const Node& node) {
     context_.charge(kListCost);
     const std::span<Datum> items = context_.allocate<Datum>(node.children.size());
     size_t count = 0;
@@ -233,7 +262,7 @@ class Evaluator {
     return Datum::list(items.first(count));
   }
 
-  Datum map(const Node& node) {
+  [[gnu::noinline]] Datum map(const Node& node) {
     context_.charge(node.op == Op::Map ? kMapCost : kStructCost);
     const std::span<Pair> entries = context_.allocate<Pair>(node.children.size() / 2);
     size_t count = 0;
@@ -248,7 +277,7 @@ class Evaluator {
     return context_.map(entries.first(count));
   }
 
-  Datum binding(const Node& node) {
+  [[gnu::noinline]] Datum binding(const Node& node) {
     const uint64_t cost_at_start = context_.cost();
     Datum value = evaluate(node.source());
     if (node.op != Op::Bind) {
@@ -267,7 +296,7 @@ class Evaluator {
     return Datum::some(arena_, result);
   }
 
-  Datum comprehension(const Node& node) {
+  [[gnu::noinline]] Datum comprehension(const Node& node) {
     const Datum range = evaluate(node.source());
     if (!is_container(range)) return as_error(range);
     context_.charge(node.op == Op::ExistsOne ? 2 : 1);

@@ -87,7 +87,13 @@ Datum in_map(const Call& call) {
   Datum found;
   if (!call[1].find(call.arena(), call[0], found)) return Datum::boolean(false);
   if (call[1].is_in_document()) return found.is(Kind::Error) ? found : Datum::boolean(true);
-  return Datum::boolean(true);
+  // A map with a fallback yields a value for any key, even a none, but holds only its own keys.
+  if (!call[1].find(call.arena(), Datum::none(), found)) return Datum::boolean(true);
+  for (size_t i = 0; i < call[1].count(); ++i) {
+    call.context.visit();
+    if (key_order(call[1].key(i), call[0]) == 0) return Datum::boolean(true);
+  }
+  return Datum::boolean(false);
 }
 
 Datum size(const Call& call) {
