@@ -52,7 +52,10 @@ std::string unmet_as_text(Value unmet) {
     }
   }
   for (const Value cause : unmet["rejectedSets"].items()) {
-    rows.push_back({"", "", "", concat(json_of(cause["sets"]), " sets"), std::string(cause["by"].text())});
+    if (rows.back().size() > 3) rows.emplace_back(3);
+    const std::string sets = json_of(cause["sets"]);
+    rows.back().push_back(concat(sets, sets == "1" ? " set" : " sets"));
+    rows.back().emplace_back(cause["by"].text());
   }
   return table(rows) + '\n';
 }

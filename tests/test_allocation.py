@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.test_decisions import recorded
+
 TESTS = Path(__file__).resolve().parent
 KUBELITH = os.environ.get("KUBELITH", str(TESTS.parent / "build/bin/kubelith"))
-RECORDED = [json.loads(line) for line in (TESTS / "data/allocation.jsonl").read_text(encoding="utf-8").splitlines()]
 DRIVER = "gpu.example.com"
 SETS = "DRACELDeviceConstraint"
 
@@ -82,7 +83,7 @@ def cel(expression, **more):
     return {"cel": {"expression": expression.replace("@", f'attributes["{DRIVER}"].')}, **more}
 
 
-@pytest.mark.parametrize("case", RECORDED, ids=lambda case: case["id"])
+@pytest.mark.parametrize("case", recorded("allocation"))
 def test_recorded(case):
     flags = [f"--claim={name}" for name in case["claims"]]
     answer = answer_to([case["node"], *case["objects"]], *flags, release="1.34", gates=case["gates"])
@@ -257,6 +258,63 @@ def test_a_search_past_its_budget_is_an_error():
 def test_too_few_devices_take_few_steps():
     objects = cluster(gpus(62), claim(request(count=32, selectors=[cel("device.@id % 2 == 0")])))
     assert answer_to(objects, "--max-steps", "20000")["outcome"] == "unallocatable"
+
+
+@pytest.mark.parametrize(
+    ("second", "found"),
+    [
+        (request("b", selectors=[cel("device.@id > 99")]), 0),
+        (request("b", count=16, selectors=[cel("device.@id < 20")]), 4),
+    ],
+)
+def test_a_shortage_ends_the_search_early(second, found):
+    first = request("a", count=16, selectors=[cel("device.@id < 30")])
+    unmet = answer_to(cluster(gpus(64), claim(first, second)), "--max-steps", "20000")["unmet"]
+    assert (unmet["request"], unmet["alternatives"][0]["found"]) == ("b", found)
+
+
+def test_a_shortage_does_not_hide_a_selector_that_would_fail():
+    first = request("a", selectors=[cel("1 / (2 - device.@id) >= 0")])
+    assert answer_to(cluster(gpus(3), claim(first, request("b", selectors=[cel("false")]))))["outcome"] == "error"
+
+
+def test_a_claim_that_is_being_deleted_gets_nothing():
+    doomed = claim(request())
+    doomed["metadata"] |= {"uid": "a", "deletionTimestamp": "2026-01-01T00:00:00Z", "finalizers": ["example.com/a"]}
+    assert answer_to(cluster(gpus(1), doomed), "--claim=claim")["message"] == "default/claim is being deleted"
+
+
+def findings(constraint, gate="true"):
+    command = [KUBELITH, "validate", f"--feature-gates={SETS}={gate}", "--output", "jsonl", "-"]
+    done = subprocess.run(
+        command, input=json.dumps(claim(request(), constraints=[constraint])), capture_output=True, text=True
+    )
+    return json.loads(done.stdout)["errors"]
+
+
+@pytest.mark.parametrize(
+    ("constraint", "rules"),
+    [
+        (cel("devices.map(d, d.@id).max() - devices.map(d, d.@id).min() == 3"), []),
+        (cel("cel.bind(ids, devices.map(d, d.@id), ids.all(a, ids.exists(b, a + a == b)))"), []),
+        (cel("devices.all(a, devices.filter(b, a.@row == b.@row && a.@column != b.@column).size() == 1)"), []),
+        (cel("devices.map(d, d.@row).distinct().size() == 2"), []),
+        (cel("devices.all(d,"), ["device-expression"]),
+        (cel("device.driver == 'a'"), ["device-expression"]),
+        (cel("devices[0].name == 'a'"), ["device-expression"]),
+        (cel("size(devices)"), ["device-expression-type"]),
+        (cel("devices.all(a, devices.all(b, devices.all(c, devices.all(d, true))))"), ["device-expression-cost"]),
+        (cel("true", matchAttribute=f"{DRIVER}/id"), ["device-constraint-form"]),
+        (cel("true", requests=["typo"]), ["device-request-reference"]),
+    ],
+)
+def test_validate_checks_a_set_constraint(constraint, rules):
+    assert [each["rule"] for each in findings(constraint)] == rules
+
+
+def test_a_set_constraint_needs_its_gate_and_its_new_name():
+    assert SETS in findings(cel("true"), gate="false")[0]["message"]
+    assert "cel.expression" in findings({"matchExpression": "true"})[0]["message"]
 
 
 @pytest.mark.parametrize(

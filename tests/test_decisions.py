@@ -13,8 +13,8 @@ COMPARISONS = ["--kubernetes-version", "1.35", "--feature-gates", "TaintTolerati
 
 
 def recorded(name):
-    cases = map(json.loads, (TESTS / f"data/{name}.jsonl").read_text(encoding="utf-8").splitlines())
-    return [pytest.param(case, id=case["id"]) for case in cases]
+    lines = [line for path in sorted(TESTS.glob(f"data/{name}*.jsonl")) for line in path.read_bytes().splitlines()]
+    return [pytest.param(case, id=case["id"]) for case in map(json.loads, lines)]
 
 
 def run(command, objects, flags=("--kubernetes-version", "1.34"), output="jsonl"):
@@ -94,6 +94,13 @@ def test_the_first_toleration_sets_the_time_of_eviction(seconds, after):
     tolerations = [{"operator": "Exists", "effect": "NoExecute", "tolerationSeconds": each} for each in seconds]
     answer = json.loads(run("place", [node({"key": "a", "effect": "NoExecute"}), pod(tolerations=tolerations)]).stdout)
     assert answer["eviction"] == (None if after is None else {"taint": "a:NoExecute", "afterSeconds": after})
+
+
+def test_the_requirement_that_fails_is_named():
+    wanted = [{"key": "disk", "operator": "DoesNotExist"}, {"key": "zone", "operator": "In", "values": ["a", "b"]}]
+    required = {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [{"matchExpressions": wanted}]}}
+    done = run("place", [node(), pod(affinity={"nodeAffinity": required})], output="text")
+    assert "wants zone In [a, b], and the node has no such label" in done.stdout
 
 
 def test_only_a_daemon_set_passes_a_cordon():

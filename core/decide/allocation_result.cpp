@@ -41,7 +41,10 @@ class ResultWriter {
   Value consumed_capacity(const Device& device, const Fit& fit) const {
     std::vector<Entry> entries;
     for (const auto [name, capacity] : device.record.capacity()) {
-      entries.push_back(answer_.entry(name, answer_.text(fit.amounts[entries.size()].to_string())));
+      // The server parses what the scheduler sends, and so respells a plain number with a decimal suffix.
+      const Quantity& sent = fit.amounts[entries.size()];
+      const Quantity stored = Quantity::parse(sent.to_string()).value_or(sent);
+      entries.push_back(answer_.entry(name, answer_.text(stored.to_string())));
     }
     return entries.empty() ? Value() : answer_.map(entries);
   }

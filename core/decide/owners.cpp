@@ -47,7 +47,11 @@ std::optional<int64_t> Owners::replicas(const Cluster::Member& member) const {
 
 // A manifest has no uid yet, so it may be the owner that is meant.
 const Cluster::Member* Owners::find(OwnerReference owner, std::string_view space) const {
-  const Cluster::Member* member = cluster_.find(owner.api_version(), owner.kind(), space, owner.name());
+  // The controller still knows these two by their first group.
+  const bool has_moved = owner.api_version().value().starts_with("extensions/") &&
+                         (owner.kind() == "ReplicaSet" || owner.kind() == "Deployment");
+  const Cluster::Member* member =
+      cluster_.find(has_moved ? "apps/v1" : owner.api_version().value(), owner.kind(), space, owner.name());
   const std::string_view uid = member != nullptr ? member->value->get("metadata").get("uid").as_string() : "";
   return uid.empty() || owner.uid() == uid ? member : nullptr;
 }
@@ -61,11 +65,16 @@ std::optional<Scale> Owners::scale_of_controller(meta::v1::ObjectMeta pod) const
                                    ", ", why)};
   };
   if (owner == nullptr) return failure("is not among the objects");
+  bool is_asked_for_scale = owner->value->type() == apps::v1::Deployment::kType;
   if (owner->value->type() == apps::v1::ReplicaSet::kType) {
     const OwnerReference above = controller_of(apps::v1::ReplicaSet(owner->value).metadata());
-    if (const Cluster::Member* deployment = above.kind() == "Deployment" ? find(above, pod.namespace_()) : nullptr)
-      owner = deployment;
+    const Cluster::Member* deployment = above.kind() == "Deployment" ? find(above, pod.namespace_()) : nullptr;
+    is_asked_for_scale = above.kind() == "Deployment" && deployment == nullptr;
+    if (deployment != nullptr) owner = deployment;
   }
+  // The controller reads the usual owners from its cache, and asks for the others in the version of the reference.
+  if (is_asked_for_scale && reference.api_version() != "apps/v1")
+    return failure("is named in a version that is not served");
   const std::optional<int64_t> count = replicas(*owner);
   return count ? Scale{owner, *count} : failure("has no scale subresource; use an integer minAvailable");
 }

@@ -69,15 +69,43 @@ bool matches_label(NodeSelectorRequirement requirement, Map<String> labels) {
   return has && bound && (operation == "Gt" ? *has > *bound : *has < *bound);
 }
 
+// The one field that can be matched is the name.
+bool matches_name(NodeSelectorRequirement requirement, Node node) {
+  return contains(requirement.values(), node.metadata().name()) == (requirement.operator_() == "In");
+}
+
 bool matches_term(NodeSelectorTerm term, Node node) {
   for (const auto requirement : term.match_expressions()) {
     if (!matches_label(requirement, node.metadata().labels())) return false;
   }
-  // The one field that can be matched is the name.
   for (const auto requirement : term.match_fields()) {
-    if (contains(requirement.values(), node.metadata().name()) != (requirement.operator_() == "In")) return false;
+    if (!matches_name(requirement, node)) return false;
   }
   return !term.match_expressions().empty() || !term.match_fields().empty();
+}
+
+std::string spelt(NodeSelectorRequirement requirement) {
+  std::vector<std::string_view> values;
+  for (const String value : requirement.values()) values.push_back(value);
+  return concat(requirement.key(), ' ', requirement.operator_(),
+                values.empty() ? "" : concat(" [", join(values, ", "), ']'));
+}
+
+std::string label_on(Node node, std::string_view key) {
+  const String label = node.metadata().labels()[key];
+  return concat(", and the node has ", label.is_set() ? quote(label) : "no such label");
+}
+
+// Of a term that does not match.
+std::string first_miss(NodeSelectorTerm term, Node node) {
+  for (const auto requirement : term.match_expressions()) {
+    if (!matches_label(requirement, node.metadata().labels()))
+      return concat("wants ", spelt(requirement), label_on(node, requirement.key()));
+  }
+  for (const auto requirement : term.match_fields()) {
+    if (!matches_name(requirement, node)) return concat("wants ", spelt(requirement));
+  }
+  return "is empty, and so matches no node";
 }
 
 // When every term names its nodes, the scheduler looks at no others.
@@ -131,12 +159,13 @@ class Candidate {
     for (const auto [key, wanted] : spec_.node_selector()) {
       const String label = node.metadata().labels()[key];
       if (label.is_set() && label == wanted) continue;
-      return {"affinity", concat("nodeSelector wants ", key, '=', wanted, ", and the node has ",
-                                 label.is_set() ? quote(label) : "no such label")};
+      return {"affinity", concat("nodeSelector wants ", key, '=', wanted, label_on(node, key))};
     }
-    if (required.is_set() && !matches_node(required, node))
-      return {"affinity", "no term of the required node affinity matches"};
-    return {};
+    if (!required.is_set() || matches_node(required, node)) return {};
+    const auto terms = required.node_selector_terms();
+    return {"affinity", concat(terms.size() > 1 ? "no term of the required node affinity matches; the first "
+                                                : "the required node affinity ",
+                               first_miss(terms[0], node))};
   }
 
   // Null if the pod, were it running there, could stay.
@@ -179,8 +208,10 @@ class Candidate {
       if (toleration.key != taint.key) continue;
       if (tolerates_value(toleration, taint.value))
         return concat("; the toleration of that key is for ", toleration.effect);
-      return concat("; the toleration of that key is for a value ",
-                    toleration.operation.empty() ? "Equal" : toleration.operation, ' ', quote(toleration.value));
+      const char* sort = toleration.operation == "Gt"   ? "integers above "
+                         : toleration.operation == "Lt" ? "integers below "
+                                                        : "the value ";
+      return concat("; the toleration of that key is for ", sort, quote(toleration.value));
     }
     return {};
   }
