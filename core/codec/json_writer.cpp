@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <array>
 #include <charconv>
 
 #include "core/base/text.h"
+#include "core/codec/json_pieces.h"
 #include "core/codec/json_reader.h"
 #include "core/codec/writer.h"
 
@@ -10,18 +12,62 @@ namespace {
 
 using Kind = Value::Kind;
 
+using Put = std::function<void(std::string_view)>;
+
+template <class Word>
+Word load_word(const char* at) {
+  Word word;
+  std::memcpy(&word, at, sizeof(word));
+  return word;
+}
+
+// Whether any of eight bytes is a control character, a quote or a backslash.
+bool word_needs_escape(uint64_t word) {
+  constexpr uint64_t kOnes = 0x0101010101010101;
+  const uint64_t borrows = (word - kOnes * ' ') | ((word ^ kOnes * '"') - kOnes) | ((word ^ kOnes * '\\') - kOnes);
+  return (borrows & ~word & kOnes * 0x80) != 0;
+}
+
+// Copies `text` to `out` a word at a time, and gives up at a character that needs an escape.
+[[gnu::always_inline]] inline bool copy_plain_text(char* out, std::string_view text) {
+  const size_t size = text.size();
+  const auto copy_word = [&](size_t at) {
+    const auto word = load_word<uint64_t>(text.data() + at);
+    std::memcpy(out + at, &word, sizeof(word));
+    return !word_needs_escape(word);
+  };
+  if (size >= 8) {
+    for (size_t at = 0; at + 8 < size; at += 8) {
+      if (!copy_word(at)) return false;
+    }
+    return copy_word(size - 8);
+  }
+  if (size >= 4) {
+    const auto head = load_word<uint32_t>(text.data());
+    const auto tail = load_word<uint32_t>(text.data() + size - 4);
+    std::memcpy(out, &head, 4);
+    std::memcpy(out + size - 4, &tail, 4);
+    return !word_needs_escape(uint64_t{head} << 32 | tail);
+  }
+  for (const char c : text) {
+    if (static_cast<uint8_t>(c) < ' ' || c == '"' || c == '\\') return false;
+    *out++ = c;
+  }
+  return true;
+}
+
 class JsonWriter {
  public:
-  JsonWriter(std::string& out, int indent) : out_(out), indent_(indent) {}
+  JsonWriter(const Put& put, int indent) : put_(put), indent_(indent) {}
 
   void write(Value value) {
     switch (value.kind()) {
       case Kind::Absent:
-      case Kind::Null: out_ += "null"; break;
-      case Kind::Bool: out_ += value.as_bool() ? "true" : "false"; break;
+      case Kind::Null: add("null"); break;
+      case Kind::Bool: add(value.as_bool() ? "true" : "false"); break;
       case Kind::Int: write_integer(value.as_int()); break;
       case Kind::Double: write_double(value); break;
-      case Kind::String: append_json_string(out_, value.as_string()); break;
+      case Kind::String: write_string(value.as_string()); break;
       case Kind::List: write_list(value); break;
       case Kind::Map:
       case Kind::Record: write_object(value); break;
@@ -29,24 +75,62 @@ class JsonWriter {
     }
   }
 
- private:
-  void write_integer(int64_t integer) {
-    char digits[20];
-    out_.append(digits, std::to_chars(digits, std::end(digits), integer).ptr - digits);
+  [[gnu::noinline]] void flush() {
+    put_({buffer_.data(), next_});
+    next_ = buffer_.data();
   }
 
-  void write_double(Value value) {
-    if (value.number_literal().empty()) {
-      out_ += format_double(value.as_double());
+ private:
+  size_t room() const { return buffer_.data() + buffer_.size() - next_; }
+
+  void add(char c) {
+    if (room() == 0) [[unlikely]]
+      flush();
+    *next_++ = c;
+  }
+
+  void add(std::string_view text) {
+    if (text.size() > room()) flush();
+    if (text.size() > room()) {
+      put_(text);
     } else {
-      out_ += value.number_literal();
+      next_ = std::copy(text.begin(), text.end(), next_);
     }
   }
 
-  void write_raw(std::string_view json) {
+  [[gnu::always_inline]] void write_string(std::string_view text) {
+    char* const out = next_;
+    if (text.size() + 2 > room() || !copy_plain_text(out + 1, text)) [[unlikely]] {
+      write_any_string(text);
+      return;
+    }
+    out[0] = out[text.size() + 1] = '"';
+    next_ = out + text.size() + 2;
+  }
+
+  [[gnu::noinline]] void write_any_string(std::string_view text) {
+    escaped_.clear();
+    append_json_string(escaped_, text);
+    add(escaped_);
+  }
+
+  [[gnu::noinline]] void write_integer(int64_t integer) {
+    char digits[20];
+    add({digits, std::to_chars(digits, std::end(digits), integer).ptr});
+  }
+
+  [[gnu::noinline]] void write_double(Value value) {
+    if (value.number_literal().empty()) {
+      add(format_double(value.as_double()));
+    } else {
+      add(value.number_literal());
+    }
+  }
+
+  [[gnu::noinline]] void write_raw(std::string_view json) {
     constexpr auto kNone = std::string_view::npos;
     if (indent_ == 0 && json.find(' ') == kNone && json.find('\n') == kNone && json.find('\r') == kNone) {
-      out_ += json;
+      add(json);
       return;
     }
     Arena arena;
@@ -63,46 +147,49 @@ class JsonWriter {
     close(lead, ']');
   }
 
-  void write_object(Value object) {
+  [[gnu::noinline]] void write_object(Value object) {
     char lead = '{';
     ++depth_;
     object.for_each_member([&](std::string_view name, Value member) {
       if (member.is_absent()) return;
       start_child(lead);
-      append_json_string(out_, name);
-      out_ += ':';
-      if (indent_ > 0) out_ += ' ';
-      write(member);
+      write_string(name);
+      add(':');
+      if (indent_ > 0) add(' ');
+      member.is(Kind::String) ? write_string(member.as_string()) : write(member);
     });
     close(lead, '}');
   }
 
   // `lead` is the opening bracket until a child has been written, and a comma from then on.
   void start_child(char& lead) {
-    out_ += lead;
+    add(lead);
     lead = ',';
-    break_line();
+    if (indent_ > 0) break_line();
   }
 
   void close(char lead, char bracket) {
     --depth_;
-    if (lead == ',') {
+    if (lead != ',') {
+      add(lead);
+    } else if (indent_ > 0) {
       break_line();
-    } else {
-      out_ += lead;
     }
-    out_ += bracket;
+    add(bracket);
   }
 
-  void break_line() {
-    if (indent_ <= 0) return;
-    out_ += '\n';
-    out_.append(depth_ * indent_, ' ');
+  [[gnu::noinline]] void break_line() {
+    constexpr std::string_view kSpaces = "                                ";
+    add('\n');
+    for (size_t left = depth_ * indent_; left > 0; left -= std::min(left, kSpaces.size())) add(kSpaces.substr(0, left));
   }
 
-  std::string& out_;
+  const Put& put_;
   int indent_;
   size_t depth_ = 0;
+  std::string escaped_;
+  std::array<char, 8 << 10> buffer_;
+  char* next_ = buffer_.data();
 };
 
 // What each byte of a string takes in the JSON that Go writes.
@@ -125,7 +212,15 @@ size_t string_size(std::string_view text) {
 
 }  // namespace
 
-void write_json(std::string& out, Value value, int indent) { JsonWriter(out, indent).write(value); }
+void write_json_pieces(const Put& put, Value value, int indent) {
+  JsonWriter writer(put, indent);
+  writer.write(value);
+  writer.flush();
+}
+
+void write_json(std::string& out, Value value, int indent) {
+  write_json_pieces([&](std::string_view piece) { out += piece; }, value, indent);
+}
 
 size_t json_size(Value value) {
   size_t children = 0;  // each with the comma or bracket after it
