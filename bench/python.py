@@ -175,15 +175,22 @@ def compare_models(pods: bytes, lines: list[bytes]) -> float:
 
 def compare_client(pods: bytes, lines: list[bytes], five: float) -> None:
     kubernetes = import_module("kubernetes")
-    api, watch = kubernetes.client.ApiClient(), kubernetes.watch.Watch()
+    api, watch = kubernetes.client.ApiClient(), kubernetes.watch.Watch("V1Pod")
+    chunks = [line + b"\n" for line in lines]
     response = SimpleNamespace(data=pods.decode())
 
     def list_pods() -> object:
         return read_five(api.deserialize(response, "V1PodList"))
 
-    watch_pods = each(
-        [line.decode() for line in lines], lambda line: five_attributes(watch.unmarshal_event(line, "V1Pod")["object"])
-    )
+    def respond(**_: object) -> object:
+        """Stands in for a call with watch=True. A server sends each event as one chunk."""
+        return SimpleNamespace(stream=lambda **_: iter(chunks), close=lambda: None, release_conn=lambda: None)
+
+    def watch_pods() -> None:
+        for event in watch.stream(respond, timeout_seconds=1):
+            if event["type"] != "BOOKMARK":
+                five_attributes(event["object"])
+
     listing, watching = seconds(list_pods), seconds(watch_pods)
     show("Parse, and read five fields of each pod", five, {"client 35": listing})
     kubelith.accelerate()

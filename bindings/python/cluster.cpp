@@ -3,8 +3,11 @@
 
 #include <deque>
 
+#include "bindings/python/findings.h"
 #include "bindings/python/input.h"
+#include "bindings/python/scalars.h"
 #include "bindings/python/to_python.h"
+#include "core/decide/allocation.h"
 #include "core/decide/disruption.h"
 #include "core/decide/placement.h"
 
@@ -17,47 +20,60 @@ class BoundCluster {
   BoundCluster(const py::object& validator, const py::list& objects)
       : validator_(validator), cluster_(validator_of(validator)) {
     for (const py::handle described : objects) {
-      const Input& input = inputs_.emplace_back(described.cast<py::tuple>(), input_mode_of(validator));
-      const Report report = add(input);
-      errors_.attr("extend")(to_rows(report.errors, input.has_positions()));
-      warnings_.attr("extend")(to_rows(report.warnings, input.has_positions()));
+      add(inputs_.emplace_back(described.cast<py::tuple>(), input_mode_of(validator)));
     }
   }
 
-  py::tuple findings() const { return py::make_tuple(errors_, warnings_); }
+  py::tuple findings() const { return findings_.rows(); }
 
+  py::object place() const { return answer(kubelith::place); }
+
+  py::object drain(const std::string& node) const {
+    return answer([&](Arena& arena, const Cluster& cluster) { return kubelith::drain(arena, cluster, node); });
+  }
+
+  // A `max_steps` of 0 means the default.
+  py::object allocate(const std::string& node, const py::tuple& claims, uint64_t max_steps) const {
+    std::vector<std::string_view> names;
+    for (const py::handle claim : claims) names.push_back(utf8_of(claim.ptr()));
+    const AllocationQuestion question{node, names, max_steps != 0 ? max_steps : kDefaultAllocationSteps};
+    return answer([&](Arena& arena, const Cluster& cluster) { return kubelith::allocate(arena, cluster, question); });
+  }
+
+ private:
   // `decide(arena, cluster)` gives the answer.
   template <class Decide>
   py::object answer(const Decide& decide) const {
     Arena arena;
     Value value;
     {
-      const py::gil_scoped_release released;
+      const WithoutGil released;
       value = decide(arena, cluster_);
     }
     return to_object(make_plain(value));
   }
 
- private:
-  Report add(const Input& input) {
-    const py::gil_scoped_release released;
-    Report report;
+  void add(const Input& input) {
+    const WithoutGil released;
+    const auto add_each = [&](const std::shared_ptr<const Document>& document, std::span<const Object> objects) {
+      for (const Object& object : objects) {
+        Report report;
+        cluster_.add(document, {&object, 1}, report);
+        findings_.add(&object, std::move(report), input.has_positions());
+      }
+    };
     if (input.document() != nullptr) {
-      cluster_.add(input.document(), input.objects(), report);
-      return report;
+      add_each(input.document(), input.objects());
+      return;
     }
     Reader reader = input.reader();
-    while (const std::shared_ptr<const Document> document = reader.next()) {
-      cluster_.add(document, document->objects, report);
-    }
-    return report;
+    while (const std::shared_ptr<const Document> document = reader.next()) add_each(document, document->objects);
   }
 
   py::object validator_;
   std::deque<Input> inputs_;  // the cluster borrows their text
   Cluster cluster_;
-  py::list errors_;
-  py::list warnings_;
+  Findings findings_;
 };
 
 }  // namespace
@@ -66,10 +82,9 @@ void bind_cluster(py::module_& module) {
   py::class_<BoundCluster>(module, "Cluster", py::is_final())
       .def(py::init<const py::object&, const py::list&>())
       .def("findings", &BoundCluster::findings)
-      .def("place", [](const BoundCluster& self) { return self.answer(place); })
-      .def("drain", [](const BoundCluster& self, const std::string& node) {
-        return self.answer([&](Arena& arena, const Cluster& cluster) { return drain(arena, cluster, node); });
-      });
+      .def("place", &BoundCluster::place)
+      .def("drain", &BoundCluster::drain)
+      .def("allocate", &BoundCluster::allocate);
 }
 
 }  // namespace kubelith::python

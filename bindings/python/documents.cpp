@@ -2,6 +2,7 @@
 #include <optional>
 
 #include "bindings/python/bindings.h"
+#include "bindings/python/json_string.h"
 #include "bindings/python/scalars.h"
 #include "bindings/python/to_python.h"
 #include "core/base/text.h"
@@ -15,7 +16,7 @@ constexpr size_t kLeastBytesToReleaseGil = size_t{32} << 10;
 
 template <class Work>
 auto without_gil_if_large(size_t bytes, Work&& work) {
-  std::optional<py::gil_scoped_release> released;
+  std::optional<WithoutGil> released;
   if (bytes >= kLeastBytesToReleaseGil) released.emplace();
   return work();
 }
@@ -29,9 +30,16 @@ void refuse_losses(const Document& document) {
   }
 }
 
+// Of a text that must be one document. The reader would find this out only after 2 GiB of work.
+void check_size(size_t bytes) {
+  if (bytes <= kMaxDocumentBytes) return;
+  throw ReadError("too-large", {1, 1}, "the document is over 2 GiB; split it into several, and use load_all()");
+}
+
 HeldDocument read_document(py::handle data, const Layout* layout, bool is_body) {
   HeldDocument held{.text = Text(data)};
   const std::string_view text = held.text.view();
+  check_size(text.size());
   held.document = without_gil_if_large(text.size(), [&] {
     Reader reader(text, nullptr, is_body ? InputMode::Server : InputMode::Kubectl, record_of(layout));
     return read_only_document(reader);
@@ -40,10 +48,22 @@ HeldDocument read_document(py::handle data, const Layout* layout, bool is_body) 
   return held;
 }
 
+// A StreamPlace, as Python holds it.
+using Place = std::pair<uint8_t, uint32_t>;
+
+StreamPlace from_pair(Place place) { return {StreamPlace::Syntax{place.first}, place.second}; }
+
+// Where the piece of a stream that begins at `start` ends, and the place of the next.
+std::pair<size_t, Place> cut(const py::bytes& data, size_t start, Place place, size_t least) {
+  const std::string_view text = std::string_view(data).substr(start);
+  const StreamCut found = without_gil_if_large(text.size(), [&] { return find_cut(text, from_pair(place), least); });
+  return {start + found.size, {static_cast<uint8_t>(found.next.syntax), found.next.line}};
+}
+
 class Stream {
  public:
-  Stream(py::handle data, const Layout* layout)
-      : text_(data), reader_(text_.view(), nullptr, InputMode::Kubectl, record_of(layout)) {}
+  Stream(py::handle data, const Layout* layout, Place place)
+      : text_(data), reader_(text_.view(), nullptr, InputMode::Kubectl, record_of(layout), from_pair(place)) {}
 
   // Only the generator in load_all() calls this, and a generator runs on one thread at a time.
   HeldDocument next() {
@@ -93,15 +113,17 @@ py::tuple position_of(const HeldDocument& held) {
   return py::make_tuple(position.line, position.column);
 }
 
-py::object write(py::handle object, bool as_yaml, int indent, std::string_view api_version, std::string_view kind) {
-  Encoder encoder;
+py::object write(py::handle object, bool as_yaml, int indent, std::string_view api_version, std::string_view kind,
+                 bool is_input) {
+  Encoder encoder(is_input);
   const Value value = encoder.with_kind(encoder.encode(object.ptr()), api_version, kind);
+  if (!as_yaml) return to_object(make_json_string(value, indent));
   std::string text;
   {
-    const py::gil_scoped_release released;
-    as_yaml ? write_yaml(text, value) : write_json(text, value, indent);
+    const WithoutGil released;
+    write_yaml(text, value);
   }
-  return to_object(as_yaml ? make_string(text) : make_ascii_json(text));
+  return to_object(make_string(text));
 }
 
 }  // namespace
@@ -149,12 +171,14 @@ void bind_documents(py::module_& module) {
       .def("member", build_member)
       .def("plain", [](const HeldDocument& self) { return to_object(make_plain(self.document->root)); });
   py::class_<Stream>(module, "Stream", py::is_final())
-      .def(py::init<py::handle, const Layout*>())
+      .def(py::init<py::handle, const Layout*, Place>())
       .def("__iter__", [](py::object self) { return self; })
       .def("__next__", &Stream::next);
   module.def("read", read_document);
+  module.def("cut", cut);
+  module.def("check_size", check_size);
   module.def("write", write, py::arg("obj"), py::arg("as_yaml"), py::arg("indent"), py::arg("api_version") = "",
-             py::arg("kind") = "");
+             py::arg("kind") = "", py::arg("is_input") = false);
 }
 
 }  // namespace kubelith::python

@@ -11,6 +11,11 @@
 namespace kubelith::python {
 namespace {
 
+// A value and its comma, in most cases. Counting less would let 64 MiB of short values take a gigabyte.
+constexpr size_t kLeastValueBytes = 4;
+// Python shares shorter ones as a matter of course.
+constexpr size_t kLongString = 256;
+
 [[noreturn, gnu::noinline]] void refuse(PyObject* object, std::string_view key) {
   raise(PyExc_TypeError,
         concat("a value of type ", Py_TYPE(object)->tp_name, key.empty() ? "" : concat(" under ", quote(key)),
@@ -36,11 +41,14 @@ void replace_rest(std::vector<Entry>& entries, size_t first, const Layout& layou
 }  // namespace
 
 Value Encoder::encode(PyObject* object, std::string_view key, int depth) {
+  repeats_.count(kLeastValueBytes);
   if (PyUnicode_Check(object)) return encode_string(object);
   if (object == Py_None) return Value::null();
   if (PyBool_Check(object)) return Value::boolean(object == Py_True);
   if (PyLong_Check(object)) return encode_integer(object);
-  if (depth > kMaxDepth) refuse_depth();
+  if (PyFloat_Check(object)) return encode_float(object);
+  if (depth >= kMaxDepth && !is_date_or_time(object) && !is_quantity(object)) refuse_depth();
+  const Repeats::Visit visit(repeats_, object);
   if (PyList_Check(object) || PyTuple_Check(object)) return encode_sequence(object, depth);
   if (PyDict_CheckExact(object)) {
     const size_t first = entries_.size();
@@ -56,11 +64,6 @@ Value Encoder::encode(PyObject* object, std::string_view key, int depth) {
 }
 
 [[gnu::noinline]] Value Encoder::encode_rare(PyObject* object, std::string_view key, int depth) {
-  if (PyFloat_Check(object)) {
-    const double number = PyFloat_AS_DOUBLE(object);
-    if (!std::isfinite(number)) raise(PyExc_ValueError, "JSON has no NaN or infinity");
-    return Value::number(arena_, number);
-  }
   if (is_date_or_time(object)) return Value::string(arena_, arena_.copy(format_time(object, key)));
   if (is_quantity(object)) return encode_string(Ref::take(PyObject_Str(object)).get());
   if (PyType_Check(object)) refuse(object, key);
@@ -70,7 +73,18 @@ Value Encoder::encode(PyObject* object, std::string_view key, int depth) {
   return encode(Ref::take(PyObject_CallOneArg(reinterpret_cast<PyObject*>(&PyDict_Type), object)).get(), key, depth);
 }
 
-Value Encoder::encode_string(PyObject* string) { return Value::string(arena_, arena_.copy(utf8_of(string))); }
+Value Encoder::encode_string(PyObject* string) {
+  const std::string_view text = utf8_of(string);
+  std::optional<Repeats::Visit> visit;
+  if (text.size() >= kLongString) visit.emplace(repeats_, string);
+  repeats_.count(text.size());
+  return Value::string(arena_, arena_.copy(text));
+}
+
+Value Encoder::encode_float(PyObject* number) {
+  if (!std::isfinite(PyFloat_AS_DOUBLE(number))) raise(PyExc_ValueError, "JSON has no NaN or infinity");
+  return Value::number(arena_, PyFloat_AS_DOUBLE(number));
+}
 
 Value Encoder::encode_integer(PyObject* integer) {
   int overflow = 0;
@@ -102,7 +116,7 @@ Value Encoder::encode_official(PyObject* instance, int depth) {
     if (PyArg_UnpackTuple(PyList_GET_ITEM(names.get(), i), "attribute_map", 2, 2, &name, &json_name) == 0) {
       throw PythonError();
     }
-    const Ref attribute = Ref::take(PyObject_GetAttr(instance, name));
+    const Ref attribute = attribute_of(instance, name);
     if (attribute.get() != Py_None) check(PyDict_SetItem(members.get(), json_name, attribute.get()));
   }
   if (const Ref unknown = unknown_fields_of(instance); unknown.get() != Py_None) {
@@ -116,6 +130,7 @@ void Encoder::add_entries(PyObject* dict, int depth) {
   PyObject* item = nullptr;
   for (Py_ssize_t position = 0; PyDict_Next(dict, &position, &key, &item) != 0;) {
     const Ref keep_item = Ref::share(item);
+    const Ref keep_key = Ref::share(key);
     // A YAML library makes an int of a key such as a port number.
     if (!PyUnicode_Check(key) && !PyLong_CheckExact(key)) {
       raise(PyExc_TypeError, concat("a key must be a str, not ", Py_TYPE(key)->tp_name));

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "bindings/python/model.h"
+#include "bindings/python/repeats.h"
 
 namespace kubelith::python {
 
@@ -11,6 +12,9 @@ namespace kubelith::python {
 // be written with the GIL released. What was never read from a model's document is not copied.
 class Encoder {
  public:
+  // What `is_input` is about to be read, and is held to the limit on aliases.
+  explicit Encoder(bool is_input = false) : repeats_(is_input) {}
+
   // Takes models of kubelith and of the official client, mappings, lists, tuples, scalars, dates and quantities.
   Value encode(PyObject* object) { return encode(object, "", 0); }
 
@@ -24,6 +28,7 @@ class Encoder {
   Value encode(PyObject* object, std::string_view key, int depth);
   Value encode_rare(PyObject* object, std::string_view key, int depth);
   Value encode_string(PyObject* string);
+  Value encode_float(PyObject* number);
   Value encode_integer(PyObject* integer);
   Value encode_sequence(PyObject* sequence, int depth);
   Value encode_official(PyObject* instance, int depth);
@@ -33,6 +38,7 @@ class Encoder {
   template <class Replace>
   Value replace_members(const Model& model, Replace&& replace);
 
+  Repeats repeats_;
   Arena arena_;
   std::vector<Ref> owners_;
   std::vector<Entry> entries_;  // a stack of the members of the maps that are open

@@ -30,16 +30,13 @@ class Input {
 
   InputMode mode_;
   bool has_positions_ = true;
-  Encoder encoder_;  // keeps a model's document alive
+  Encoder encoder_{true};  // keeps a model's document alive
   Text given_;
   std::string written_;
   std::string_view text_;
   std::shared_ptr<const Document> document_;
   std::span<const Object> objects_;
 };
-
-// The rows of a kubelith.Finding each.
-py::list to_rows(const std::vector<Finding>& findings, bool has_positions);
 
 // Of a `_native.Validator`.
 const Validator& validator_of(py::handle bound);

@@ -100,7 +100,7 @@ PyObject* get_field(PyObject* self, PyObject* instance, PyObject* /*type*/) {
 
 int set_field(PyObject* self, PyObject* instance, PyObject* value) {
   const Field& field = field_of(self);
-  PyObject* done = guard([&] {
+  const bool done = attempt([&] {
     Model& model = model_for(field, instance);
     const Member& member = field.layout->members[field.index];
     if (value == nullptr) raise(PyExc_AttributeError, "a model's attribute cannot be deleted; set it to None");
@@ -108,10 +108,8 @@ int set_field(PyObject* self, PyObject* instance, PyObject* value) {
       call_method(instance, "_check", member.attribute.get(), value);
     }
     assign(model, field.index, value);
-    return Ref::share(Py_None);
   });
-  Py_XDECREF(done);
-  return done != nullptr ? 0 : -1;
+  return done ? 0 : -1;
 }
 
 int traverse_field(PyObject* self, visitproc visit, void* arg) {

@@ -90,11 +90,10 @@ void fill(PyObject* instance, Handle& handle) {
 }
 
 PyObject* get_attribute(PyObject* self, PyObject* name) {
-  return guard([&] {
+  const bool is_filled = attempt([&] {
     if (Handle* handle = handle_in(dict_of(self))) fill(self, *handle);
-    // A missing attribute is common here, and too cheap to throw for.
-    return Ref::adopt(PyObject_GenericGetAttr(self, name));
   });
+  return is_filled ? PyObject_GenericGetAttr(self, name) : nullptr;
 }
 
 }  // namespace

@@ -1,13 +1,12 @@
 // What the parts written against CPython's own API share. Those are the paths too hot for pybind11.
 #pragma once
 
-#define PY_SSIZE_T_CLEAN
-#include <Python.h>
-
 #include <exception>
 #include <new>
 #include <string>
 #include <utility>
+
+#include "bindings/python/gil.h"
 
 namespace kubelith::python {
 
@@ -41,8 +40,6 @@ class Ref {
     if (result == nullptr) throw PythonError();
     return Ref(result);
   }
-  // The same, but null stays null.
-  static Ref adopt(PyObject* result) { return Ref(result); }
   static Ref share(PyObject* object) { return Ref(Py_XNewRef(object)); }
 
   PyObject* get() const { return object_; }
@@ -56,15 +53,18 @@ class Ref {
 
 // CPython caches look-ups by the address of the name, so a name that is not interned misses, and lingers there.
 inline Ref intern(const char* name) { return Ref::take(PyUnicode_InternFromString(name)); }
-inline Ref attribute_of(PyObject* object, const char* name) {
-  return Ref::take(PyObject_GetAttr(object, intern(name).get()));
+inline Ref attribute_of(PyObject* object, PyObject* name) {
+  return Ref::take(park_at_exit([&] { return PyObject_GetAttr(object, name); }));
 }
+inline Ref attribute_of(PyObject* object, const char* name) { return attribute_of(object, intern(name).get()); }
 inline bool has_attribute(PyObject* object, const char* name) {
   return PyObject_HasAttr(object, intern(name).get()) != 0;
 }
 template <class... Objects>
 Ref call_method(PyObject* object, const char* name, Objects*... arguments) {
-  return Ref::take(PyObject_CallMethodObjArgs(object, intern(name).get(), arguments..., nullptr));
+  const Ref method = intern(name);
+  return Ref::take(
+      park_at_exit([&] { return PyObject_CallMethodObjArgs(object, method.get(), arguments..., nullptr); }));
 }
 
 // Runs the body of a function that CPython calls, which no C++ exception may leave.
@@ -79,7 +79,21 @@ PyObject* guard(Work&& work) noexcept {
   } catch (const std::exception& error) {
     PyErr_SetString(PyExc_ValueError, error.what());
     return nullptr;
+  } catch (...) {  // a finalizer that the collector ran was ended; see gil.h
+    wait_for_exit();
   }
+}
+
+// The same, for work with no result. Returns false with an exception set.
+template <class Work>
+bool attempt(Work&& work) noexcept {
+  bool done = false;
+  guard([&] {
+    work();
+    done = true;
+    return Ref();
+  });
+  return done;
 }
 
 // One entry of a PyType_Spec.

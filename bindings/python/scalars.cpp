@@ -27,34 +27,6 @@ size_t place_of_key(std::string_view key) {
   return ((head * kMixer + key.size()) ^ tail) * kMixer >> (64 - kSharedKeyBits);
 }
 
-// Where the ASCII that starts at `at` ends.
-size_t end_of_ascii(std::string_view text, size_t at) {
-  for (uint64_t word = 0; at + sizeof(word) <= text.size(); at += sizeof(word)) {
-    std::memcpy(&word, text.data() + at, sizeof(word));
-    if ((word & 0x8080808080808080) != 0) break;
-  }
-  while (at < text.size() && static_cast<uint8_t>(text[at]) < 0x80) ++at;
-  return at;
-}
-
-// Calls `put` with each piece of the escaped text.
-template <class Put>
-void escape_past_ascii(std::string_view json, Put&& put) {
-  const auto put_unit = [&](char32_t unit) {
-    constexpr std::string_view kHex = "0123456789abcdef";
-    const char escape[] = {'\\', 'u', kHex[unit >> 12], kHex[unit >> 8 & 15], kHex[unit >> 4 & 15], kHex[unit & 15]};
-    put(std::string_view(escape, sizeof(escape)));
-  };
-  for (size_t at = 0;;) {
-    const size_t begin = std::exchange(at, end_of_ascii(json, at));
-    put(json.substr(begin, at - begin));
-    if (at == json.size()) return;
-    const char32_t character = next_character(json, at);
-    if (character > 0xffff) put_unit(0xd800 + ((character - 0x10000) >> 10));
-    put_unit(character > 0xffff ? 0xdc00 + (character & 0x3ff) : character);
-  }
-}
-
 // The seconds east of UTC that a well-formed timestamp ends with.
 int offset_of(std::string_view text) {
   if (text.ends_with('Z')) return 0;
@@ -81,15 +53,6 @@ Ref make_key(std::string_view utf8) {
   Ref key = make_string(utf8);
   if (PyUnicode_IS_ASCII(key.get())) Py_XSETREF(shared, Py_NewRef(key.get()));
   return key;
-}
-
-Ref make_ascii_json(std::string_view json) {
-  size_t size = 0;
-  escape_past_ascii(json, [&](std::string_view piece) { size += piece.size(); });
-  Ref string = Ref::take(PyUnicode_New(static_cast<Py_ssize_t>(size), 0x7f));
-  auto* out = static_cast<char*>(PyUnicode_DATA(string.get()));
-  escape_past_ascii(json, [&](std::string_view piece) { out = std::copy(piece.begin(), piece.end(), out); });
-  return string;
 }
 
 std::string_view utf8_of(PyObject* string) {

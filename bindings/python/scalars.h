@@ -17,8 +17,6 @@ inline Ref make_string(std::string_view utf8) {
 }
 // The same, for a dict's key. Keys repeat, so recent ones are shared and keep their hash.
 Ref make_key(std::string_view utf8);
-// JSON with each character past ASCII as an escape. One emoji would otherwise make a whole str four bytes wide.
-Ref make_ascii_json(std::string_view json);
 // Valid while `string` lives.
 std::string_view utf8_of(PyObject* string);
 

@@ -14,7 +14,7 @@ py::object answer_of(py::handle bound, Ask&& ask) {
   Arena arena;
   Value answer;
   {
-    const py::gil_scoped_release released;
+    const WithoutGil released;
     answer = ask(arena, validator);
   }
   return to_object(make_plain(answer));

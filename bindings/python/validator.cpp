@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "bindings/python/findings.h"
 #include "bindings/python/input.h"
 #include "bindings/python/scalars.h"
 #include "core/base/text.h"
@@ -45,17 +46,6 @@ void Input::read() {
   objects_ = document_->objects;
 }
 
-py::list to_rows(const std::vector<Finding>& findings, bool has_positions) {
-  const auto known = [&](uint32_t number) { return has_positions && number != 0 ? py::cast(number) : py::none(); };
-  py::list rows;
-  for (const Finding& finding : findings) {
-    rows.append(py::make_tuple(to_object(make_string(finding.field)), name_of(finding.reason), finding.rule,
-                               to_object(make_string(finding.message)), known(finding.position.line),
-                               known(finding.position.column)));
-  }
-  return rows;
-}
-
 namespace {
 
 Subject only_subject(Input& input, const char* name) {
@@ -73,7 +63,7 @@ ValidatorOptions make_options(const py::object& release, const py::dict& feature
     const bool is_path = py::isinstance<py::bytes>(schema);
     const auto name = is_path ? schema.cast<std::string>() : schema[py::int_(0)].cast<std::string>();
     std::string text(is_path ? "" : Text(schema[py::int_(1)]).view());
-    const py::gil_scoped_release released;
+    const WithoutGil released;
     is_path ? add_schema_path(options, name) : add_schema_text(options, name, std::move(text));
   }
   return options;
@@ -105,9 +95,12 @@ class BoundValidator {
     const Input input(object, mode_);
     std::optional<Input> before;
     if (!previous.is_none()) before.emplace(previous, mode_);
-    Batch batch(validator_);
+    Findings findings;
+    Batch batch(validator_, [&](const Object* judged, Report report) {
+      findings.add(judged, std::move(report), input.has_positions());
+    });
     {
-      const py::gil_scoped_release released;
+      const WithoutGil released;
       if (before) {
         before->document() ? batch.add_previous(before->document(), before->objects())
                            : batch.add_previous(before->reader());
@@ -115,28 +108,26 @@ class BoundValidator {
       input.document() ? batch.check(*input.document(), input.objects(), input.objects().size() == 1)
                        : batch.check(input.reader());
     }
-    const Report report = batch.take_report();
-    return py::make_tuple(to_rows(report.errors, input.has_positions()),
-                          to_rows(report.warnings, input.has_positions()));
+    return findings.rows();
   }
 
-  // The errors, the warnings and, if there are no errors, the JSON that the server would return.
+  // The findings and, if there are no errors, the JSON that the server would return.
   py::tuple dry_run(const py::tuple& object, const py::object& previous) const {
     Input input(object, mode_);
     std::optional<Input> before;
     if (!previous.is_none()) before.emplace(previous, mode_);
-    Report report;
+    Findings findings;
     std::string json;
     {
-      const py::gil_scoped_release released;
+      const WithoutGil released;
       Arena scratch;
       Value stored;
-      report = validator_.dry_run(scratch, only_subject(input, "the object"),
-                                  before ? only_subject(*before, "`previous`") : Subject(), stored);
+      const Subject subject = only_subject(input, "the object");
+      const Subject old = before ? only_subject(*before, "`previous`") : Subject();
+      findings.add(subject.object, validator_.dry_run(scratch, subject, old, stored), input.has_positions());
       write_json(json, stored);
     }
-    return py::make_tuple(to_rows(report.errors, input.has_positions()),
-                          to_rows(report.warnings, input.has_positions()), py::bytes(json));
+    return py::make_tuple(findings.rows(), py::bytes(json));
   }
 
  private:

@@ -31,12 +31,19 @@ Subject Batch::previous_of(const Object& object, bool is_alone) {
   return found != previous_by_identity_.end() ? found->second : Subject();
 }
 
+void Batch::deliver(const Object* object, Report report) {
+  if (sink_) {
+    sink_(object, std::move(report));
+    return;
+  }
+  move_onto(report_.errors, report.errors);
+  move_onto(report_.warnings, report.warnings);
+}
+
 void Batch::check(const Document& document, std::span<const Object> objects, bool is_alone) {
   for (const Object& object : objects) {
     scratch_.reset();
-    Report report = validator_.check(scratch_, {&document, &object}, previous_of(object, is_alone));
-    move_onto(report_.errors, report.errors);
-    move_onto(report_.warnings, report.warnings);
+    deliver(&object, validator_.check(scratch_, {&document, &object}, previous_of(object, is_alone)));
   }
 }
 
@@ -53,9 +60,9 @@ void Batch::check(Reader reader) {
     }
     const bool at_end = document == nullptr && !failure;
     if (waiting != nullptr) check(*waiting, waiting->objects, count == 1 && at_end && !waiting->is_list);
-    if (failure) report_.errors.push_back(std::move(*failure));
     if (at_end && count == 0)
-      report_.errors.push_back({"", Reason::Unreadable, "empty-input"_rule.id, "there is no document here", {1, 1}});
+      failure = {"", Reason::Unreadable, "empty-input"_rule.id, "there is no document here", {1, 1}};
+    if (failure) deliver(nullptr, {.errors = {std::move(*failure)}});
     if (at_end) return;
     waiting = std::move(document);
   }

@@ -1,6 +1,7 @@
 // Judges any number of objects into one report, each as an update of the previous object that it pairs with.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -14,7 +15,11 @@ namespace kubelith {
 
 class Batch {
  public:
-  explicit Batch(const Validator& validator) : validator_(validator) {}
+  // Takes the findings of one object or, with null, that of text which cannot be read.
+  using Sink = std::function<void(const Object*, Report)>;
+
+  // With a `sink`, the findings go there and the report stays empty.
+  explicit Batch(const Validator& validator, Sink sink = {}) : validator_(validator), sink_(std::move(sink)) {}
 
   void add_previous(const std::shared_ptr<const Document>& document, std::span<const Object> objects);
   // Throws ReadError.
@@ -29,8 +34,10 @@ class Batch {
 
  private:
   Subject previous_of(const Object& object, bool is_alone);
+  void deliver(const Object* object, Report report);
 
   const Validator& validator_;
+  Sink sink_;
   Arena scratch_;
   Report report_;
   std::vector<std::shared_ptr<const Document>> previous_documents_;

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from functools import cache
-from typing import IO, Any, ClassVar, Protocol, TypeAlias
+from typing import Any, ClassVar, Protocol, TypeAlias
 
 from kubelith._model import Model
 from kubelith.gen.models import BUILT_IN
@@ -16,19 +16,7 @@ class OfficialModel(Protocol):
 
 
 Text: TypeAlias = str | bytes | bytearray | memoryview
-File: TypeAlias = str | os.PathLike[str] | IO[str] | IO[bytes]
 Object: TypeAlias = Model | OfficialModel | Mapping[str, Any] | Text | os.PathLike[str]
-
-
-def read_file(file: File) -> tuple[str | bytes, str | None]:
-    """Its content, and its name if it has one."""
-    if isinstance(file, str | os.PathLike):
-        with open(file, "rb") as stream:
-            return stream.read(), os.fspath(file)
-    if not hasattr(file, "read"):
-        raise TypeError(f"expected a path or an open file, not {type(file).__name__}; loads() reads text")
-    name = getattr(file, "name", None)
-    return file.read(), name if isinstance(name, str) else None
 
 
 @cache
@@ -50,5 +38,6 @@ def implied_names(obj: object) -> tuple[str, str]:
 def describe(obj: Object) -> tuple[object, str, str]:
     """`obj` as the native side's Input takes it."""
     if isinstance(obj, os.PathLike):
-        return read_file(obj)[0], "", ""
+        with open(obj, "rb") as file:
+            return file.read(), "", ""
     return obj, *implied_names(obj)

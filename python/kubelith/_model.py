@@ -7,12 +7,11 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, ClassVar, Self, SupportsIndex
 
 from kubelith import _native
-from kubelith._pickling import FORMAT, check_format
+from kubelith._pickling import FORMAT, check_format, without_credentials
 
 if TYPE_CHECKING:
     from kubelith._classes import Description, Namespace
 
-_CONFIGURATION = "local_vars_configuration"
 _BASE64 = r"(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?\n?"
 
 
@@ -63,10 +62,7 @@ class Model(_native.Storage):
     def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
         """What was never touched travels as JSON, so a deep copy too lets go of the rest of the document."""
         json, changed = _native.split_model(self)
-        extra = dict(vars(self))
-        if _CONFIGURATION in extra:  # the official client's configuration holds credentials
-            extra[_CONFIGURATION] = SimpleNamespace(client_side_validation=extra[_CONFIGURATION].client_side_validation)
-        state = (changed, extra) if changed or extra else None
+        state = (without_credentials(changed), without_credentials(vars(self))) if changed or vars(self) else None
         return _restore_model, (FORMAT, self._namespace.reference_to(type(self)), json), state
 
     def __setstate__(self, state: tuple[dict[str, Any], dict[str, Any]]) -> None:

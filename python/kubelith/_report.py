@@ -10,7 +10,10 @@ from kubelith._pickling import FORMAT, check_format
 
 
 class Finding(NamedTuple):
-    """One thing wrong with an object. `field` and `reason` are the API server's; `rule` is a stable id."""
+    """One thing wrong with an object. `field` and `reason` are the API server's; `rule` is a stable id.
+
+    `kind`, `namespace` and `name` are the object's, which tells apart those of a list or a stream.
+    """
 
     field: str
     reason: str
@@ -18,11 +21,13 @@ class Finding(NamedTuple):
     message: str
     line: int | None
     column: int | None
+    kind: str | None = None
+    namespace: str | None = None
+    name: str | None = None
 
     def __str__(self) -> str:
         place = f"{self.line}:{self.column}: " if self.line else ""
-        # A path can hold the keys of the user's maps, and so anything at all.
-        field = self.field if self.field.isprintable() else repr(self.field)
+        field = _printable(self.field)
         return f"{place}{field}{': ' if field else ''}{self.message} [{self.rule}]"
 
 
@@ -53,8 +58,11 @@ class Report:
         return (self.errors, self.warnings) == (other.errors, other.warnings)
 
     def __str__(self) -> str:
-        lines = [f"  error: {finding}" for finding in self.errors]
-        lines += [f"  warning: {finding}" for finding in self.warnings]
+        by_object: dict[str, list[str]] = {"": []}
+        for severity, findings in (("error", self.errors), ("warning", self.warnings)):
+            for finding in findings:
+                by_object.setdefault(_title_of(finding), []).append(f"  {severity}: {finding}")
+        lines = [line for title, lines in by_object.items() for line in (title, *lines) if line]
         return "\n".join([self._summary(), *lines])
 
     def __repr__(self) -> str:
@@ -70,6 +78,16 @@ class Report:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore_report, (FORMAT, [*map(tuple, self.errors)], [*map(tuple, self.warnings)])
+
+
+def _printable(text: str) -> str:
+    """Names, and the keys in a path, are the user's and can hold anything at all."""
+    return text if text.isprintable() else repr(text)
+
+
+def _title_of(finding: Finding) -> str:
+    name = "/".join(filter(None, (finding.namespace, finding.name)))
+    return _printable(" ".join(filter(None, (finding.kind, name))))
 
 
 def report_of_rows(errors: list[tuple[Any, ...]], warnings: list[tuple[Any, ...]]) -> Report:

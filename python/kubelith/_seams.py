@@ -43,6 +43,13 @@ class Seams:
         except ImportError as error:
             raise UnknownClientError(f"it cannot be imported ({error})") from None
 
+        try:
+            self._methods = self._find_methods(watch)
+        except (AttributeError, KeyError, TypeError) as error:
+            raise UnknownClientError(f"it is not built as kubelith expects ({error!r})") from None
+
+    def _find_methods(self, watch: Any) -> list[tuple[type, str, _Method, _Method]]:
+        """Each is a class, a name, the original and its replacement."""
         api_client = self._client.ApiClient
         self._is_pydantic = "content_type" in signature(api_client.deserialize).parameters
         self._check_sample()
@@ -51,7 +58,7 @@ class Seams:
             (api_client, "sanitize_for_serialization", self._sanitize),
             *([(watch, "unmarshal_event", self._unmarshal_event)] if watch else []),
         ]
-        self._methods = [(cls, name, vars(cls)[name], wrap(vars(cls)[name])) for cls, name, wrap in wrappers]
+        return [(cls, name, vars(cls)[name], wrap(vars(cls)[name])) for cls, name, wrap in wrappers]
 
     def install(self) -> None:
         for cls, name, original, replacement in self._methods:

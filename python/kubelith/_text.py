@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import Any, Literal, TypeVar, overload
 
 from kubelith import _native
 from kubelith._errors import KindError, ParseError
-from kubelith._input import File, OfficialModel, Text, read_file
+from kubelith._files import File, name_of, read_document, read_pieces
+from kubelith._input import OfficialModel, Text
 from kubelith._model import Model
 from kubelith.gen.models import BUILT_IN
 
@@ -36,18 +38,21 @@ def load(path_or_file: File, type: None = None) -> Any: ...
 def load(path_or_file: File, type: type[_M]) -> _M: ...
 def load(path_or_file: File, type: _Class = None) -> Any:
     """As loads(), from a path or an open file."""
-    data, name = read_file(path_or_file)
     try:
-        return loads(data, type)
+        return loads(read_document(path_or_file), type)
     except ParseError as error:
-        error.file = name
+        error.file = name_of(path_or_file)
         raise
 
 
 def load_all(path_or_file: File, type: _Class = None) -> Iterator[Any]:
-    """As load(), for each document of a YAML stream or of JSON Lines. Empty documents are passed over."""
-    data, name = read_file(path_or_file)
-    return _build_all(_native.Stream(data, _layout_of(type)), type, name)
+    """As load(), for each document of a YAML stream or of JSON Lines. Empty documents are passed over.
+
+    A long file is read piece by piece, so one that is passed open must stay open until the last document.
+    """
+    layout, pieces = _layout_of(type), read_pieces(path_or_file)
+    streams = (_native.Stream(text, layout, place) for text, place in chain([next(pieces)], pieces))
+    return _build_all(chain.from_iterable(streams), type, name_of(path_or_file))
 
 
 @overload
@@ -62,7 +67,7 @@ def from_dict(mapping: Mapping[str, Any], type: _Class = None) -> Any:
     if cls is not None and issubclass(cls, Model) and mapping.keys() >= cls.attribute_map.keys():
         mapping = _with_json_names(mapping, cls)
     try:
-        return loads(_native.write(mapping, False, 0), type)
+        return loads(_native.write(mapping, False, 0, is_input=True), type)
     except ParseError as error:
         error.line = error.column = None
         raise

@@ -66,8 +66,8 @@ class Validator:
         The result is a model; for a custom resource that was not given as one, it is a dict.
         """
         core = _core_for(self, obj)
-        errors, warnings, stored = core.dry_run(describe(obj), None if previous is None else describe(previous))
-        report_of_rows(errors, warnings).raise_if_invalid()
+        findings, stored = core.dry_run(describe(obj), None if previous is None else describe(previous))
+        report_of_rows(*findings).raise_if_invalid()
         return loads(stored, type(obj)) if isinstance(obj, Model) and obj._description.kind else loads(stored, dict)
 
     def __repr__(self) -> str:
@@ -111,7 +111,7 @@ def _schema_source(schema: Object, name: str) -> bytes | tuple[str, object]:
         return os.fsencode(schema)
     if isinstance(schema, str | bytes | bytearray | memoryview):
         return name, schema
-    return name, _native.write(schema, False, 0, *implied_names(schema))
+    return name, _native.write(schema, False, 0, *implied_names(schema), is_input=True)
 
 
 def _restore_validator(version: int, *state: Any) -> Validator:

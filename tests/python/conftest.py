@@ -1,6 +1,8 @@
+import ctypes
 import gc
 import gzip
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +12,12 @@ import pytest
 import kubelith
 
 ROOT = Path(__file__).resolve().parents[2]
+
+
+def python(*arguments, cwd=ROOT):
+    """Runs another interpreter, which can import what this one can."""
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    return subprocess.run([sys.executable, *arguments], cwd=cwd, env=environment, capture_output=True, text=True)
 
 
 @pytest.fixture(scope="session")
@@ -44,16 +52,23 @@ def pod_list():
     return subprocess.check_output([sys.executable, ROOT / "tests/tools/make-workload", "pods", "40"])
 
 
+class MallocCounts(ctypes.Structure):
+    _fields_ = [(name, ctypes.c_size_t) for name in ("a", "b", "c", "d", "mapped", "f", "g", "in_use", "i", "j")]
+
+
 @pytest.fixture
 def growth():
-    """Counts the blocks of memory that 40 rounds of some work leave behind, after 5 that fill the caches."""
+    """Python's blocks and malloc's KiB that 40 rounds of some work leave behind, after 5 that fill the caches."""
+    count_malloc = ctypes.CDLL(None).mallinfo2
+    count_malloc.restype = MallocCounts
 
     def blocks_after(work, rounds):
         for _ in range(rounds):
             work()
         gc.collect()
         getattr(sys, "_clear_internal_caches", sys._clear_type_cache)()
-        return sys.getallocatedblocks()
+        counts = count_malloc()
+        return sys.getallocatedblocks() + (counts.mapped + counts.in_use) // 1024
 
     return lambda work: -blocks_after(work, 5) + blocks_after(work, 40)
 

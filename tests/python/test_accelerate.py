@@ -9,6 +9,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from importlib import import_module
 from types import ModuleType, SimpleNamespace
 
@@ -21,6 +22,14 @@ from .installs import importable
 POD = {
     "metadata": {"name": "web", "labels": {"app": "web"}},
     "spec": {"containers": [{"name": "web", "image": "web:1", "livenessProbe": {"exec": {"command": ["true"]}}}]},
+}
+NEWER_POD = {
+    "metadata": {"name": "web", "future": "a"},
+    "spec": {
+        "containers": [{"name": "web", "image": "web:1", "livenessProbe": {"exec": {"future": [1.5, None]}}}],
+        "volumes": [{"name": "data", "future": {}}],
+    },
+    "future": {"a": None},
 }
 
 
@@ -61,6 +70,28 @@ def new_namespace(core):
         yield name
     finally:
         core.delete_namespace(name)
+
+
+@pytest.fixture
+def newer_server():
+    """Answers every request with NEWER_POD, and keeps the bodies that it is sent."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps(NEWER_POD).encode())
+
+        def do_PUT(self):
+            received.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.do_GET()
+
+    received = []
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield SimpleNamespace(url=f"http://127.0.0.1:{server.server_port}", received=received)
+        server.shutdown()
 
 
 @pytest.fixture(scope="class", params=["35", "36", "37"])
@@ -186,6 +217,15 @@ class TestClients:
     def test_memory_does_not_grow(self, api, pod_list, growth):
         assert growth(lambda: api.sanitize_for_serialization(parse(api, pod_list, "V1PodList").items[0])) < 40
 
+    @pytest.mark.usefixtures("accelerated")
+    def test_a_newer_servers_fields_go_back_to_it(self, kubernetes, newer_server):
+        api = kubernetes.client.ApiClient(kubernetes.client.Configuration(host=newer_server.url))
+        core = kubernetes.client.CoreV1Api(api)
+        pod = core.read_namespaced_pod("web", "shop")
+        pod.spec.containers[0].image = "web:2"
+        core.replace_namespaced_pod("web", "shop", pod)
+        assert newer_server.received == [json.loads(json.dumps(NEWER_POD).replace("web:1", "web:2"))]
+
     def test_a_live_server(self, kubernetes, control_plane):
         api = kubernetes.config.new_client_from_config(str(control_plane / "kubeconfig"))
         core = kubernetes.client.CoreV1Api(api)
@@ -293,6 +333,16 @@ def test_an_unknown_client_is_left_alone(monkeypatch, version):
     monkeypatch.setitem(sys.modules, "kubernetes", package)
     with pytest.warns(RuntimeWarning, match=f"its version is {version}, and kubelith knows 35 to 37"):
         assert not kubelith.accelerate()
+
+
+def test_a_client_that_was_altered_is_left_alone(monkeypatch):
+    with importable("35"):
+        kubernetes = import_module("kubernetes")
+        monkeypatch.delattr(kubernetes.watch.Watch, "unmarshal_event")
+        before = dict(vars(kubernetes.client.ApiClient))
+        with pytest.warns(RuntimeWarning, match="not built as kubelith expects"):
+            assert not kubelith.accelerate()
+        assert vars(kubernetes.client.ApiClient) == before
 
 
 def test_a_missing_client_is_reported(monkeypatch):

@@ -1,9 +1,12 @@
 import gc
+import json
 
 import pytest
 
 import kubelith
 from kubelith import models
+
+from .conftest import ROOT
 
 NODES = """\
 ---
@@ -40,7 +43,36 @@ def test_place():
 
 def test_drain_leaves_out_what_is_invalid():
     cluster = kubelith.Cluster(BUDGET, pod("a"), pod("b"), pod("Not_valid"), validator=kubelith.Validator("1.34"))
-    assert [finding.field for finding in cluster.report.errors] == ["metadata.name"]
+    assert [(finding.name, finding.field) for finding in cluster.report.errors] == [("Not_valid", "metadata.name")]
     assert cluster.drain("plain")["drain"] == cluster.drain()["drain"] == ["shop/a"]
     with pytest.raises(kubelith.ParseError):
         kubelith.Cluster("a: [")
+
+
+def test_allocate_gives_what_the_scheduler_gave():
+    for case in map(json.loads, (ROOT / "tests/data/allocation.jsonl").read_text().splitlines()):
+        validator = kubelith.Validator("1.34", feature_gates=dict.fromkeys(case["gates"], True))
+        cluster = kubelith.Cluster(case["node"], *case["objects"], validator=validator)
+        answer = cluster.allocate(case["node"]["metadata"]["name"], case["claims"])
+        assert answer["outcome"] == case["outcome"], case["id"]
+        for claim, allocation in (case.get("allocation") or {}).items():
+            devices = answer["allocation"][f"default/{claim}"]["devices"]
+            assert devices_of(devices) == devices_of(allocation["devices"]), case["id"]
+
+
+def devices_of(devices):
+    return [(result["request"], result["device"]) for result in devices.get("results", [])]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "words"),
+    [
+        ({"node": "missing"}, ValueError, "missing"),
+        ({"node": "plain", "claims": ["absent"]}, ValueError, "absent"),
+        ({"node": "plain", "claims": "one"}, TypeError, "a list"),
+        ({"node": "plain", "max_steps": 0}, ValueError, "positive"),
+    ],
+)
+def test_allocate_refuses_a_bad_question(arguments, error, words):
+    with pytest.raises(error, match=words):
+        kubelith.Cluster(NODES).allocate(**arguments)

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import pickle
 from importlib import import_module
 from types import SimpleNamespace
 
@@ -68,6 +69,16 @@ class TestClient35:
             assert ours.to_dict() == official.to_dict()
             assert api.sanitize_for_serialization(ours) == api.sanitize_for_serialization(official)
             assert kubelith.loads(kubelith.dumps(official)) == ours
+
+    def test_a_pickle_drops_the_credentials_of_official_models_inside(self, client):
+        login = client.Configuration(api_key={"authorization": "hunter2"})
+        variable = client.V1EnvVar(name="A", local_vars_configuration=login)
+        container = client.V1Container(name="web", env=[variable], local_vars_configuration=login)
+        spec = models.V1PodSpec(containers=[container])
+        data = pickle.dumps(spec)
+        assert b"hunter2" not in data
+        assert pickle.loads(data).containers == [container]
+        assert variable.local_vars_configuration is login
 
     def test_official_models_are_validated(self, client):
         container = client.V1Container(name="Web_1", image="web")

@@ -1,10 +1,13 @@
-import os
-import subprocess
+import gzip
+import json
+import re
 import sys
 
 import pytest
 
-from .conftest import ROOT
+from .conftest import ROOT, python
+from .installs import importable
+from .test_validation import BAD_POD, CRD, POD
 
 PROGRAM = """\
 import kubelith
@@ -17,11 +20,6 @@ pod.spec.containerz
 V1Container(name=1)
 line: int | None = kubelith.validate(pod).errors[0].line
 """
-
-
-def python(*arguments, cwd=ROOT):
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
-    return subprocess.run([sys.executable, *arguments], cwd=cwd, env=environment, capture_output=True, text=True)
 
 
 def test_importing_needs_only_a_little_of_the_standard_library():
@@ -41,6 +39,26 @@ def test_a_type_checker_finds_a_users_mistakes(tmp_path):
     (tmp_path / "program.py").write_text(PROGRAM)
     result = python("-m", "mypy", str(tmp_path / "program.py"))
     assert [line.split(":")[1] for line in result.stdout.splitlines() if ": error:" in line] == ["6", "7", "8"]
+
+
+def test_the_manuals_examples_run(tmp_path, pod_list):
+    case = json.loads((ROOT / "tests/data/allocation.jsonl").read_text().splitlines()[0])
+    files = {
+        "web.yaml": (ROOT / "examples/manifests/shop.yaml").read_text().split("---")[0].encode(),
+        "pods.json": pod_list,
+        "crds/widget.yaml": CRD.encode(),
+        "cluster.yaml": "\n---\n".join(map(json.dumps, [case["node"], *case["objects"]])).encode(),
+        "east.json.gz": gzip.compress(POD.encode()),
+        "west.json.gz": gzip.compress(BAD_POD.encode()),
+        "manual.py": "".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)).encode(),
+    }
+    (tmp_path / "crds").mkdir()
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+    with importable("35"):
+        result = python("manual.py", cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    assert "east.json.gz valid\nwest.json.gz invalid: 1 error\nPod web\n" in result.stdout
 
 
 @pytest.mark.parametrize("example", ["validate.py", "change_image.py"])

@@ -1,4 +1,5 @@
 import io
+import itertools
 import json
 import pickle
 import random
@@ -87,6 +88,28 @@ def test_files(tmp_path):
         kubelith.load_all(tmp_path / "missing.yaml")
 
 
+class Trickle(io.BytesIO):
+    """Gives less than is asked for, as a pipe does."""
+
+    def read(self, size):
+        return super().read(min(size, 9973))
+
+
+@pytest.mark.parametrize("separator", ["\n", "\r\n", "\n---\n"])
+@pytest.mark.parametrize("open_text", [io.StringIO, lambda text: Trickle(text.encode())])
+def test_a_long_stream_is_read_piece_by_piece(separator, open_text):
+    objects = [{"number": number, "text": "é" * (700_000 if number == 900 else 500)} for number in range(4000)]
+    text = separator.join(json.dumps(obj, ensure_ascii=False) for obj in objects) + separator
+    file = open_text(text + '{"number": [}')
+    documents = kubelith.load_all(file, dict)
+    assert next(documents) == objects[0]
+    assert file.tell() < len(text) / 3
+    assert list(itertools.islice(documents, len(objects) - 1)) == objects[1:]
+    with pytest.raises(kubelith.ParseError) as raised:
+        next(documents)
+    assert raised.value.line == text.count("\n") + 1
+
+
 def test_a_type_that_is_no_kind_may_have_a_kind_field():
     assert kubelith.loads("{apiVersion: v1, kind: Pod, name: a}", models.V1ObjectReference).name == "a"
 
@@ -155,7 +178,16 @@ def test_unknown_fields_survive():
 
 def test_json_is_written_as_ascii():
     assert kubelith.dumps(["é€😀 and more"]) == json.dumps(["é€😀 and more"])
-    assert kubelith.dumps({"a": "é"}, "yaml") == "a: é\n"
+    assert kubelith.dumps({"a": "é"}, "yaml") == 'a: "é"\n'
+
+
+def test_a_character_to_escape_is_found_wherever_it_is():
+    texts = [
+        f"{'x' * before}{odd}{'x' * after}" for odd in '"\\\0\x1f !é😀' for before in range(19) for after in range(19)
+    ]
+    texts += ["é" * size for size in (4094, 4095, 4096, 70_000)]
+    assert kubelith.dumps(texts) == json.dumps(texts, separators=(",", ":"))
+    assert kubelith.dumps([{"a": texts, "b": {}}], indent=40) == json.dumps([{"a": texts, "b": {}}], indent=40)
 
 
 def test_dumps_takes_what_yaml_libraries_give():

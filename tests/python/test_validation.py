@@ -1,5 +1,3 @@
-import gzip
-import json
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
@@ -77,6 +75,17 @@ def test_paths_streams_and_unreadable_text(tmp_path):
     assert [finding.rule for finding in kubelith.validate("a: [").errors] == ["yaml-syntax"]
 
 
+def test_findings_name_their_object():
+    pods = [yaml.safe_load(text) for text in (POD, BAD_POD, BAD_POD)]
+    pods[1]["metadata"], pods[2]["metadata"] = {"name": "a", "namespace": "shop"}, {"name": "\x1b[2J"}
+    report = kubelith.validate({"apiVersion": "v1", "kind": "List", "items": pods})
+    assert [(finding.kind, finding.namespace, finding.name) for finding in report.errors[:2]] == [
+        ("Pod", "shop", "a"),
+        ("Pod", None, "\x1b[2J"),
+    ]
+    assert [line for line in str(report).splitlines()[1:] if line[0] != " "] == ["Pod shop/a", r"'Pod \x1b[2J'"]
+
+
 def test_previous_makes_it_an_update():
     changed = kubelith.loads(POD)
     changed.spec.hostname = "other"
@@ -98,8 +107,8 @@ def test_dry_run():
 
 def test_reports_read_well():
     report = kubelith.validate(BAD_POD)
-    summary, line = str(report).splitlines()
-    assert summary == "invalid: 1 error"
+    summary, title, line = str(report).splitlines()
+    assert (summary, title) == ("invalid: 1 error", "Pod web")
     assert line == f"  error: 7:{report.errors[0].column}: {NAME_ERROR[0]}: {report.errors[0].message} [dns-label]"
     assert (str(kubelith.validate(POD)), repr(report)) == ("valid", "<Report invalid: 1 error>")
     assert "\x1b" not in str(kubelith.validate({**yaml.safe_load(POD), "\x1b[2J": 1}))
@@ -155,26 +164,3 @@ def test_threads_share_a_validator():
     validator, pod = kubelith.Validator(), kubelith.loads(BAD_POD)
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(validator.validate, [pod] * 100)) == [validator.validate(pod)] * 100
-
-
-def test_dask_gives_the_findings_of_one_process_even_when_a_worker_is_lost(tmp_path):
-    from distributed import Client, LocalCluster, wait
-
-    from kubelith.dask import validate_files
-
-    texts = [POD, BAD_POD, "a: [", json.dumps({**WIDGET, "size": 9})] * 2
-    paths = [str(tmp_path / f"{index}.gz") for index in range(len(texts))]
-    for path, text in zip(paths, texts, strict=True):
-        with gzip.open(path, "wt") as file:
-            file.write(text)
-    validator = kubelith.Validator("1.34", [CRD])
-    expected = [(path, validator.validate(text)) for path, text in zip(paths, texts, strict=True)]
-
-    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
-        reports = validate_files(paths, validator).persist()
-        wait(reports)
-        assert reports.compute() == expected
-        busiest = max(client.has_what().items(), key=lambda item: len(item[1]))[0]
-        client.restart_workers([busiest])
-        assert reports.compute() == expected
