@@ -135,7 +135,7 @@ std::string value_type(const Outline& outline) {
   }
   switch (outline.form) {
     case Form::String: return "string";
-    case Form::Integer: return outline.format == "int32" ? "int32" : "int64";
+    case Form::Integer: return "int64";  // the server stores larger values than a format of int32 allows
     case Form::Number: return "float64";
     case Form::Boolean: return "bool";
     case Form::IntOrString: return "IntOrString";

@@ -1,5 +1,7 @@
 #include "core/typed/source_text.h"
 
+#include <algorithm>
+
 #include "core/base/text.h"
 
 namespace kubelith::typed {
@@ -33,7 +35,8 @@ std::string escaped(std::string_view text) { return escape(text, true); }
 std::vector<std::string> description_lines(std::string_view description, bool in_quotes) {
   std::vector<std::string> lines;
   for (const std::string_view raw : split(trim_space(description), '\n')) {
-    const std::string_view line = trim_space(raw);
+    std::string line(trim_space(raw));
+    std::replace(line.begin(), line.end(), '\t', ' ');
     if (!line.empty() || (!lines.empty() && !lines.back().empty())) lines.push_back(escape(line, in_quotes));
   }
   return lines;

@@ -11,7 +11,7 @@ namespace kubelith::typed {
 // escaped.
 std::string escaped(std::string_view text);
 
-// The lines of a description, trimmed, with no two blank ones in a row. None holds a line break of any kind.
+// The lines of a description, trimmed, with no tab and no two blank ones in a row. None holds a line break of any kind.
 // With `in_quotes` they are escaped(); otherwise `\` and `"` are left as they are.
 std::vector<std::string> description_lines(std::string_view description, bool in_quotes);
 

@@ -40,3 +40,17 @@ def accepted(real_crds):
         objects += [case[key] for case in cases for key in ("object", "stored") if case.get(key)]
     assert len(objects) > 1000
     return objects
+
+
+@pytest.fixture(scope="session")
+def well_typed(real_crds, accepted):
+    """The same, less each status that breaks its schema. The server accepts those because it drops them unread."""
+    crds = [json.loads(path.read_bytes()) for path in real_crds.iterdir()]
+    for version in (version for crd in crds for version in crd["spec"]["versions"]):
+        version.pop("subresources", None)
+    validator = kubelith.Validator("1.34", crds)
+
+    def has_broken_status(obj):
+        return "status" in obj and any(error.field.startswith("status") for error in validator.validate(obj).errors)
+
+    return [{key: obj[key] for key in obj if key != "status"} if has_broken_status(obj) else obj for obj in accepted]

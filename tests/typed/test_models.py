@@ -4,6 +4,7 @@ import copy
 import inspect
 import json
 import pickle
+import re
 import subprocess
 import sys
 from datetime import UTC, datetime
@@ -24,7 +25,7 @@ def wire(model):
 def rebuilt(value):
     """A copy made by constructors from attributes alone, so that nothing rides along in the document that was read."""
     if isinstance(value, kubelith.Model):
-        names = inspect.signature(type(value)).parameters.keys() - {"local_vars_configuration"}
+        names = [*value.attribute_map, *["additional_fields"] * hasattr(value, "additional_fields")]
         return type(value)(**{name: rebuilt(getattr(value, name)) for name in names})
     if isinstance(value, dict):
         return {key: rebuilt(item) for key, item in value.items()}
@@ -54,11 +55,17 @@ def test_accepted_resources_come_out_equal(real_crds, accepted):
     kubelith.models_from_crd(real_crds)
     for obj in accepted:
         model = kubelith.loads(json.dumps(obj))
-        cls = type(model)
-        assert without_nulls(wire(rebuilt(model))) == without_nulls(obj)
-        assert without_nulls(wire(from_dicts(cls, obj))) == without_nulls(obj)
+        assert without_nulls(wire(from_dicts(type(model), obj))) == without_nulls(obj)
         assert kubelith.from_dict(model.to_dict()) == model
         assert wire(model) == obj
+
+
+def test_constructors_make_each_accepted_resource(real_crds, well_typed):
+    kubelith.models_from_crd(real_crds)
+    for text in map(json.dumps, well_typed):
+        # The built-in metadata reads its time as a datetime, which is written with no fraction if it has none.
+        expected = json.loads(re.sub(r'("creationTimestamp": "[^".]*)\.0+Z', r"\1Z", text))
+        assert without_nulls(wire(rebuilt(kubelith.loads(text)))) == without_nulls(expected)
 
 
 @pytest.mark.parametrize("obj", OBJECTS, ids=lambda obj: obj["metadata"]["name"])
@@ -172,7 +179,8 @@ def test_preserved_fields(widgets):
         kubelith.dumps(plugin)
 
 
-def test_docstrings(widgets):
+def test_help_shows_the_arguments_and_descriptions(widgets):
+    assert list(inspect.signature(widgets.V1WidgetSpecPartsByName).parameters) == ["part_name", "in_stock"]
     assert widgets.V1Widget.__doc__.startswith("A widget.")
     assert "    size:\n        How many." in widgets.V1WidgetSpec.__doc__
     assert widgets.V1WidgetSpecPartsByName.__doc__ == "One part."
