@@ -90,19 +90,18 @@ def _plain_validator(release: str | None) -> Validator:
 
 def _core_for(validator: Validator, obj: Object) -> _native.Validator:
     """The model of a custom resource brings its CRD, for a validator that has none for its kind."""
-    if isinstance(obj, Model) and obj._namespace._definitions:
-        return _core_for_class(validator, type(obj))
+    if isinstance(obj, Model) and (definitions := obj._namespace._definitions):
+        return _core_for_kind(validator, obj._description.api_version, obj._description.kind, definitions)
     return validator._core
 
 
 @lru_cache(maxsize=64)
-def _core_for_class(validator: Validator, cls: type[Model]) -> _native.Validator:
-    group, kind = cls._description.api_version.partition("/")[0], cls._description.kind
+def _core_for_kind(validator: Validator, api_version: str, kind: str, definitions: bytes) -> _native.Validator:
+    group = api_version.partition("/")[0]
     for known in _native.kinds(validator._core)["kinds"]:
         if known["apiVersion"].startswith(f"{group}/") and kind in (known["kind"], known["kind"] + "List"):
             return validator._core
-    schemas = [cls._namespace._definitions]
-    return Validator(validator.release, schemas, validator._feature_gates, input_mode=validator._input_mode)._core
+    return Validator(validator.release, [definitions], validator._feature_gates, input_mode=validator._input_mode)._core
 
 
 def _schema_source(schema: Object, name: str) -> bytes | tuple[str, object]:
