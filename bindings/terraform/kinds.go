@@ -66,7 +66,7 @@ func baseName(kind kubelith.Kind) string {
 // The names that Terraform, or the provider, keeps for itself at the top of a data block.
 var reservedNames = []string{
 	"connection", "count", "depends_on", "for_each", "lifecycle", "locals", "provider", "provisioner",
-	yamlAttribute, otherFieldsAttribute,
+	"api_version", yamlAttribute, otherFieldsAttribute,
 }
 
 // readRoot gives the fields of a kind, adjusted to what a data block can hold.
@@ -77,9 +77,10 @@ func readRoot(validator *kubelith.Validator, kind kubelith.Kind) (*kubelith.Fiel
 	}
 	for i := range root.Fields {
 		field := &root.Fields[i]
-		// No converted name ends in an underscore, so this one is free.
-		if slices.Contains(reservedNames, field.SnakeName) {
-			field.SnakeName += "_"
+		if field.Name == "apiVersion" {
+			field.SnakeName = "api_version" // even if a CRD has a field of that very name
+		} else if slices.Contains(reservedNames, field.SnakeName) {
+			field.SnakeName += "_" // as no converted name ends
 		}
 		if field.Name != "metadata" {
 			adjust(field, map[string]*kubelith.Field{})

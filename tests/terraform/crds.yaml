@@ -21,6 +21,7 @@ spec:
           properties:
             count: {type: integer}
             yaml: {type: string}
+            api_version: {type: string}
             spec:
               type: object
               x-kubernetes-validations:

@@ -111,7 +111,7 @@ def written(workspace):
         source("kubelith_config_map_v1_manifest", "lookalikes", f"data = {data}"),
         source("kubelith_service_v1_manifest", "ports", f"spec = {{ ports = {ports} }}"),
         source("kubelith_storage_k8s_io_storage_class_v1_manifest", "storage", 'provisioner_ = "example.com/a"'),
-        source(WIDGET, "reserved", "count_ = 1", 'yaml_ = "y"'),
+        source(WIDGET, "reserved", "count_ = 1", 'yaml_ = "y"', 'api_version_ = "v"'),
         source(OPEN_WIDGET, "open", "spec = { a_b = 1 }", 'other_fields = { topLevel = "x" }'),
     ]
     return workspace("".join(configuration), CRDS).outputs()
@@ -131,7 +131,7 @@ def test_built_in_int_or_string(written):
 
 def test_names_at_the_top(written):
     assert yaml.safe_load(written["storage"])["provisioner"] == "example.com/a"
-    assert yaml.safe_load(written["reserved"]).items() >= {"count": 1, "yaml": "y"}.items()
+    assert yaml.safe_load(written["reserved"]).items() >= {"count": 1, "yaml": "y", "api_version": "v"}.items()
     assert written["open"].endswith("spec:\n  a_b: 1\ntopLevel: x\n")
 
 

@@ -99,6 +99,7 @@ def test_each_served_version_has_a_data_source(workspace):
 
 def test_accepted_objects_go_through_their_data_sources(workspace):
     cases = accepted("real", "coverage", custom=True) + accepted("coverage", custom=False)
+    cases += random.Random(1).sample(accepted("mutated", custom=True), 30)
     forms = [typed_form(case) for case in cases]
     texts = [f"${{data.{name}.case{index}.yaml}}" for index, (name, _, _) in enumerate(forms)]
     configuration = {"data": data_sources(forms), "output": {"texts": {"value": texts, "sensitive": True}}}
@@ -133,7 +134,10 @@ def test_the_beegfs_driver_is_the_same_in_hcl_and_python(workspace, control_plan
     with closing(Server(control_plane)) as server:
         server.install([json.loads(crd.read_text())])
     stored = dry_run(text, "/apis/beegfs.csi.netapp.com/v1/namespaces/default/beegfsdrivers")
-    assert stored["spec"] == yaml.safe_load(text)["spec"]
+    wanted = yaml.safe_load(text)["spec"]
+    for holder in (wanted["pluginConfig"], *wanted["pluginConfig"]["fileSystemSpecificConfigs"]):
+        holder["config"]["grpcPort"] = "8010"  # the CRD's default
+    assert stored["spec"] == wanted
 
     (error,) = space.diagnostics("plan", "-var=log_level=9")
     assert error["detail"].startswith("spec.log_level: ")
