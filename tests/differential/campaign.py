@@ -123,9 +123,21 @@ class Campaign:
             parent = self._rng.choice((family.accepted[0], self._rng.choice(family.accepted)))
             named = text_at(parent, "metadata", "name") or text_at(parent, "metadata", "generateName")
             family.stored = self._server.store(family.resource, parent) if named else None
+            if family.stored:
+                family.stored = self._age(family.resource, family.stored)
             family.updates_left = _UPDATES_PER_STORED_OBJECT if family.stored else 1
         family.updates_left -= 1
         return family.stored
+
+    def _age(self, resource: Resource, stored: Object) -> Object:
+        """Some rules of an update depend on what has happened to the object since it was made."""
+        # The server's own controllers look after a CRD.
+        if resource.kind == "CustomResourceDefinition":
+            return stored
+        if "status" in resource.root.fields and self._rng.random() < 0.5:
+            status = self.mutator.status(resource)
+            stored = self._server.set_status(resource, stored, stored.get("status", {}) | status)
+        return self._server.start_deleting(resource, stored) if self._rng.random() < 0.1 else stored
 
     def _record(self, example: Example) -> None:
         verdict = "accepted" if example.server.valid else "refused"

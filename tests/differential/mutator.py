@@ -60,6 +60,13 @@ class Mutator:
             near = route[: -self._rng.choice((1, 1, 2, 3, 99))]
         return obj
 
+    def status(self, resource: Resource) -> Object:
+        """One that the kind's rules look at, if there are any."""
+        known = self._words["statuses"].get(resource.kind)
+        status = self._rng.choice(known) if known else self.plausible(resource.root.fields["status"])
+        # The server shows a stored zero time as null, so no previous object could tell of it.
+        return status if isinstance(status, dict) and "0001-01-01" not in encode(status) else {}
+
     def plausible(self, slot: Slot, depth: int = 0) -> Any:
         """A value that has a fair chance of being valid."""
         rng = self._rng

@@ -111,7 +111,7 @@ class Server:
             "Content-Type": "application/json",
             "User-Agent": "differential",
         }
-        self._stored: list[tuple[Resource, Object]] = []
+        self._stored: dict[str, tuple[Resource, Object]] = {}
         self._plurals = cache(self._discover)
         self.minor = int(self._send("GET", "/version")[1]["gitVersion"].split(".")[1])
 
@@ -168,13 +168,29 @@ class Server:
             return None
         if resource.kind == "CustomResourceDefinition":
             stored = self._established(stored["metadata"]["name"])
+        return self._remember(resource, stored)
+
+    def _remember(self, resource: Resource, stored: Object) -> Object:
         stored["metadata"].pop("managedFields", None)
-        self._stored.append((resource, stored))
+        self._stored[_address(resource, stored)] = resource, stored
         return stored
 
+    def set_status(self, resource: Resource, stored: Object, status: Object) -> Object:
+        """As a controller would. If the server refuses the status, the object stays as it is."""
+        code, changed, _ = self._send("PUT", f"{_address(resource, stored)}/status", stored | {"status": status})
+        return self._remember(resource, changed) if code == 200 else stored
+
+    def start_deleting(self, resource: Resource, stored: Object) -> Object:
+        """A finalizer keeps the object in the middle of its deletion."""
+        address = _address(resource, stored)
+        finalizers = [*items_at(stored, "metadata", "finalizers"), "example.com/held"]
+        if self._send("PUT", address, put(stored, ("metadata", "finalizers"), finalizers))[0] != 200:
+            return stored
+        self._send("DELETE", address, {"propagationPolicy": "Background"})
+        return self._remember(resource, self._send("GET", address)[1])
+
     def close(self) -> None:
-        for resource, obj in self._stored:
-            address = _address(resource, obj)
+        for address, (resource, obj) in self._stored.items():
             if items_at(obj, "metadata", "finalizers"):
                 self._send("PUT", address, without(obj, "metadata", "finalizers"))
             self._send("DELETE", address, {"gracePeriodSeconds": 0, "propagationPolicy": "Background"})
