@@ -104,8 +104,16 @@ cases:
     gates: {WorkloadWithJob: true}
     patch: {spec: {scheduling: {schedulingPolicy: {gang: {minCount: 2}}}}}
     errors: [spec.scheduling.schedulingPolicy.gang.minCount Invalid]
-  - name: applied again without its selector
+  - name: its manifest applied again
     previous: {}
+    stored: {spec.template.metadata.labels.job-name: sum}
+  - name: its manifest applied with another image
+    previous: {}
+    patch: {spec: {template: {spec: {containers: [{name: sum, image: "sum:2"}]}}}}
+    errors: [spec.template Invalid]
+  - name: a stored copy without its selector
+    previous: {}
+    patch: {metadata: {uid: 00000000-0000-0000-0000-000000000000}}
     errors:
       - spec.selector Invalid
       - spec.selector Required

@@ -69,6 +69,19 @@ void generate_selector(Editor& e, Job job) {
   if (!selected.contains(kUidLabel)) e.set_entry(selected, kUidLabel, job.metadata().uid().value());
 }
 
+// A manifest never holds what the server generated, and `kubectl apply` leaves that in place. It is told from an edited
+// copy of the stored Job by its uid, which the pipeline has lent it.
+void keep_generated_selector(Editor& e, Job job, Job previous) {
+  const bool is_manifest = job.metadata().uid().value().data() == previous.metadata().uid().value().data();
+  if (!is_manifest || job.spec().selector().is_set() || previous.spec().manual_selector().value()) return;
+  e.copy(job.spec().selector(), previous.spec().selector());
+  const auto labels = job.spec().template_().metadata().labels();
+  for (const GeneratedLabel& label : kGeneratedLabels) {
+    const String before = previous.spec().template_().metadata().labels()[label.key];
+    if (before.is_set() && !labels.contains(label.key)) e.set_entry(labels, label.key, before.value());
+  }
+}
+
 void drop_limits_per_index(Editor& e, JobSpec spec) {
   e.drop(spec.backoff_limit_per_index(), Gate::JobBackoffLimitPerIndex);
   e.drop(spec.max_failed_indexes(), Gate::JobBackoffLimitPerIndex);
@@ -96,7 +109,13 @@ void prepare_job(Editor& e, Job job, Job previous) {
   const auto labels = job.spec().template_().metadata().labels();
   const bool inherits =
       labels.is_set() && labels.raw().entries().data() == job.metadata().labels().raw().entries().data();
-  if (!previous.is_set() && !job.spec().manual_selector().value()) generate_selector(e, job);
+  if (!job.spec().manual_selector().value()) {
+    if (previous.is_set()) {
+      keep_generated_selector(e, job, previous);
+    } else {
+      generate_selector(e, job);
+    }
+  }
   if (inherits) e.copy(job.metadata().labels(), labels);
   drop_gated_fields(e, job.spec(), previous.spec());
   prepare_pod_template(e, job.spec().template_(), previous.spec().template_());
