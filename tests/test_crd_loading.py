@@ -103,6 +103,22 @@ def test_a_broken_crd_is_named_with_its_line(run, spec):
     assert "broken:14:" in result["errors"][0]["message"]
 
 
+@pytest.mark.parametrize(
+    ("right", "wrong", "line"),
+    [
+        ("name: pumps.example.com", "name: pump.example.com", 3),
+        ("scope: Cluster", "scope: cluster", 6),
+        (", plural: pumps", "", 7),
+        ('"storage": true', '"storage": false', 8),
+    ],
+)
+def test_a_crd_that_no_server_holds_is_named_with_its_line(run, right, wrong, line):
+    broken = crd({"type": "string"}).replace(right, wrong)
+    _, [result] = run("--schema", "broken", "object", broken=broken, object=pump("a"))
+    assert rules(result["errors"]) == ["crd-broken"]
+    assert f"broken:{line}:" in result["errors"][0]["message"]
+
+
 def test_a_crd_without_a_kind_cannot_be_loaded(run):
     nameless = crd({"type": "string"}).replace("kind: Pump, ", "")
     done, _ = run("--schema", "nameless", "object", nameless=nameless, object=pump("a"))

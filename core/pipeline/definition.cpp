@@ -69,7 +69,13 @@ void Definition::decode(const Catalog& catalog) const {
                                      concat("part of this kind's CRD is ignored: ", describe(error)));
     }
   }
-  if (decoded_.problem.empty() && versions_.empty()) decoded_.problem = concat(place(), ": it has no versions");
+  if (decoded_.problem.empty()) {
+    Report outline;
+    Checker c(catalog.release(), catalog.gates(), arena_, *source_.document, *source_.object, &outline);
+    c.set_root(&root_);
+    apiextensions::check_outline(c, CustomResourceDefinition(&root_));
+    if (!outline.errors.empty()) decoded_.problem = describe(outline.errors.front());
+  }
 
   if (rivals_.empty()) return;
   Arena scratch;

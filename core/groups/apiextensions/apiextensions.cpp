@@ -121,7 +121,6 @@ void check_names(Checker& c, Names names) {
 }
 
 void check_own_name(Checker& c, CustomResourceDefinition crd) {
-  check_metadata(c, crd.metadata(), Scope::Cluster);
   const std::string wanted = concat(crd.spec().names().plural(), '.', crd.spec().group());
   for (const String name : {crd.metadata().name(), crd.metadata().generate_name()}) {
     if (name.is_set() && name.value() != wanted) {
@@ -347,12 +346,16 @@ Approval approval_of(CustomResourceDefinition crd) {
   return url && !url->scheme.empty() && !url->host.empty() ? Approval::Given : Approval::Malformed;
 }
 
-void check_group(Checker& c, CustomResourceDefinition crd, CustomResourceDefinition previous) {
-  const String group = crd.spec().group();
+void check_group_and_scope(Checker& c, Spec spec) {
+  if (c.required(spec.scope())) c.one_of(spec.scope(), {"Cluster", "Namespaced"});
+  const String group = spec.group();
   if (c.required(group) && c.format(group, kDnsSubdomain) && group.value().find('.') == std::string_view::npos) {
     c.invalid(group, "crd-group"_rule, "use a domain with a dot in it, such as example.com");
   }
-  const std::string dotted = concat('.', group);
+}
+
+void check_approval(Checker& c, CustomResourceDefinition crd, CustomResourceDefinition previous) {
+  const std::string dotted = concat('.', crd.spec().group());
   if (!dotted.ends_with(".k8s.io") && !dotted.ends_with(".kubernetes.io")) return;
   const Approval approval = approval_of(crd);
   if (approval >= Approval::Waived || (previous.is_set() && approval == approval_of(previous))) return;
@@ -410,10 +413,11 @@ void check(Checker& c, CustomResourceDefinition crd, CustomResourceDefinition pr
   if (previous.is_set()) {
     check_unchanged(c, spec, previous);
   } else {
+    check_metadata(c, crd.metadata(), Scope::Cluster);
     check_own_name(c, crd);
   }
-  check_group(c, crd, previous);
-  if (c.required(spec.scope())) c.one_of(spec.scope(), {"Cluster", "Namespaced"});
+  check_group_and_scope(c, spec);
+  check_approval(c, crd, previous);
   for (const String name :
        {spec.names().plural(), spec.names().singular(), spec.names().kind(), spec.names().list_kind()})
     c.required(name);
@@ -441,6 +445,15 @@ constexpr Defaulter kDefaulters[] = {kDefaulter<CustomResourceDefinition, defaul
                                      kDefaulter<Spec, default_spec>, kDefaulter<v1::ServiceReference, default_service>};
 
 }  // namespace
+
+void check_outline(Checker& c, CustomResourceDefinition crd) {
+  const Spec spec = crd.spec();
+  check_group_and_scope(c, spec);
+  check_names(c, spec.names());
+  if (c.required(spec.names().plural())) check_own_name(c, crd);
+  if (c.required(spec.versions())) check_version_list(c, spec, VersionIndex(c.arena(), spec.versions()));
+}
+
 }  // namespace apiextensions
 
 extern constexpr Group kApiExtensionsGroup{.kinds = apiextensions::kKinds, .defaulters = apiextensions::kDefaulters};

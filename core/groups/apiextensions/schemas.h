@@ -37,6 +37,9 @@ inline SchemaDemands demands_of_stored(bool preserves_unknown_fields) {
           .cost_of_all_rules = false};
 }
 
+// The names, scope and versions, without which no server holds a CRD. `crd` need not have its defaults.
+void check_outline(Checker& c, v1::CustomResourceDefinition crd);
+
 // Turns off each of `demands` that the previous CRD's `schema` does not meet.
 void excuse_previous_faults(const Checker& c, v1::JSONSchemaProps schema, SchemaDemands& demands);
 
