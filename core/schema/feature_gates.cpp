@@ -24,7 +24,16 @@ std::string release_name(int release) { return concat("1.", release); }
 [[noreturn]] void refuse_unknown(std::string_view name) {
   std::vector<std::string_view> names = {kAllAlpha, kAllBeta};
   for (size_t i = 1; i < kGateCount; ++i) names.push_back(kGates[i].name);
-  const std::string near = join(nearest(name, names, 3), " or ");
+  constexpr size_t kMostSuggestions = 5;
+  std::vector<std::string_view> likely = nearest(name, names, kMostSuggestions);
+  if (likely.empty() && !name.empty()) {
+    // The names are long, so people remember a part.
+    for (const std::string_view known : names) {
+      const bool holds_it = ascii_lower(known).find(ascii_lower(name)) != std::string::npos;
+      if (holds_it && likely.size() < kMostSuggestions) likely.push_back(known);
+    }
+  }
+  const std::string near = join(likely, " or ");
   throw std::invalid_argument(
       concat("there is no feature gate ", quote(name), near.empty() ? "" : concat("; did you mean ", near, "?")));
 }

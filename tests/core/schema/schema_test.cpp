@@ -149,6 +149,7 @@ TEST(FeatureGates, Refusals) {
   } cases[] = {
       {"SidecarContainer", true, "did you mean SidecarContainers"},
       {"", true, "there is no feature gate"},
+      {"tainttoleration", true, "did you mean TaintTolerationComparisonOperators"},
       {"zzz", true, "there is no feature gate"},
       {"SidecarContainers", false, "locked on in Kubernetes 1.34"},
       {"SidecarContainers", true, "accepted"},
