@@ -163,7 +163,11 @@ class CustomPassage {
 
   Value decode_metadata(Checker& c, const Value& written) const {
     // The server decodes it from JSON that it wrote itself, as kubectl would have.
-    return kubelith::decode(c, request_.catalog, written, ObjectMeta::kType, {InputMode::Kubectl});
+    const Value decoded = kubelith::decode(c, request_.catalog, written, ObjectMeta::kType, {InputMode::Kubectl});
+    // It writes that as JSON again, where Go's zero time is null.
+    const View deleted = ObjectMeta(&decoded).deletion_timestamp();
+    if (is_zero_time(deleted.raw(), schema::scalar_type(schema::Shape::Time))) Editor(c).clear(deleted);
+    return decoded;
   }
 
   crd::Shaping shaping_for_storage() const {

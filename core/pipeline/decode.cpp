@@ -100,7 +100,7 @@ class Decoder {
       case Shape::Raw: return written;
       case Shape::String: return mismatch(written, type);
       case Shape::Bool: return kind == Kind::Bool ? written : mismatch(written, type);
-      case Shape::Double: return kind == Kind::Int || kind == Kind::Double ? written : mismatch(written, type);
+      case Shape::Double: return kind == Kind::Int || kind == Kind::Double ? real(written) : mismatch(written, type);
       case Shape::IntOrString: return kind == Kind::String ? written : integer(written, type);
       case Shape::Int32:
       case Shape::Int64: return integer(written, type);
@@ -214,6 +214,11 @@ class Decoder {
     }
     const bool fits = type.shape == Shape::Int64 || number.as_int() == static_cast<int32_t>(number.as_int());
     return number.is(Kind::Int) && fits ? number : mismatch(written, type);
+  }
+
+  // Past 2^53, an integer is rounded.
+  [[gnu::noinline]] Value real(const Value& written) {
+    return std::abs(written.as_double()) < 0x1p53 ? written : Value::number(arena_, written.as_double());
   }
 
   Value quantity(const Value& written) {

@@ -59,7 +59,7 @@ Value encode(Arena& arena, const Catalog& catalog, Value decoded, schema::TypeId
     }
     return record;
   }
-  if (is_zero_time(decoded, type_id)) return Value::null();
+  if (decoded.is(Value::Kind::Null) || is_zero_time(decoded, type_id)) return Value::null();
   if (type.shape == Shape::Either) return encode(arena, catalog, decoded, type.alternative);
   if (type.shape != Shape::List && type.shape != Shape::Map) return decoded;
   const Value copy =

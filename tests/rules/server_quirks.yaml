@@ -121,3 +121,51 @@ cases:
     patch: {subset: []}
     errors: [subset UnknownField]
     warnings: [api-deprecated]
+---
+# Go's zero time, and numbers that a float64 rounds.
+crd: &clock
+  apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata: {name: clocks.example.com}
+  spec:
+    group: example.com
+    scope: Cluster
+    names: {kind: Clock, plural: clocks}
+    versions:
+      - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, maximum: 9223372036854775807}}}
+base: {apiVersion: example.com/v1, kind: Clock, metadata: {name: a}}
+cases:
+  - name: a custom resource deleted at the zero time
+    previous: {}
+    patch: {metadata: {deletionTimestamp: "0001-01-01T00:00:00Z"}}
+    stored: {metadata.deletionTimestamp: null}
+  - name: a bound past 2^53
+    base: *clock
+    stored: {spec.versions.0.schema.openAPIV3Schema.maximum: 9223372036854776000}
+---
+release: "1.32"
+base: {metadata: {name: a}}
+cases:
+  - name: a node's range twice in 1.32
+    patch: {apiVersion: v1, kind: Node, spec: {podCIDRs: [10.0.0.0/24, 10.0.0.0/24]}}
+    errors: [spec.podCIDRs Invalid, "spec.podCIDRs[1] Duplicate"]
+  - name: an unreadable range of two in 1.32
+    patch: {apiVersion: networking.k8s.io/v1beta1, kind: ServiceCIDR, spec: {cidrs: [10.0.0.1, "2001:db8::/112"]}}
+    errors: [spec.cidrs Invalid]
+---
+base:
+  apiVersion: certificates.k8s.io/v1alpha1
+  kind: PodCertificateRequest
+  metadata: {name: a, uid: stored}
+cases:
+  - name: a pod certificate request keeps any generateName
+    previous: {}
+    patch: {metadata: {generateName: _}}
+---
+base:
+  apiVersion: resource.k8s.io/v1beta1
+  kind: ResourceSlice
+  metadata: {name: a}
+  spec: {driver: example.com, nodeName: a, pool: {name: a, resourceSliceCount: 1}}
+cases:
+  - {name: a beta slice with no devices, stored: {spec.devices: null}}

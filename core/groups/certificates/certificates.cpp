@@ -168,7 +168,8 @@ void check_trust_bundle(Checker& c, v1::ClusterTrustBundle bundle, v1::ClusterTr
 // The beta version is the hub, since it alone has both ways to give a key.
 void check_pod_request(Checker& c, v1beta1::PodCertificateRequest request, v1beta1::PodCertificateRequest previous) {
   constexpr int64_t kHour = 3600;
-  check_metadata_and_finalizers(c, request.metadata(), Scope::Namespaced);
+  check_metadata_and_finalizers(c, request.metadata(), Scope::Namespaced,
+                                previous.is_set() ? kPathSegment : kDnsSubdomain);
   const auto spec = request.spec();
   if (previous.is_set()) {
     c.immutable(spec, previous.spec());

@@ -138,7 +138,9 @@ void check_annotated_rules(Checker& c, Map<String> annotations) {
 void check_pod_cidrs(Checker& c, List<String> cidrs) {
   size_t readable = 0;
   size_t v4 = 0;
+  StringSet seen(c.arena());
   for (const String text : cidrs) {
+    if (c.release() < 33 && !seen.insert(text)) c.duplicate(text, "node-cidr-families"_rule, "list each range once");
     check_legacy_cidr(c, text);
     warn_of_cidr(c, text);
     if (const auto cidr = Cidr::parse_sloppy(text)) {

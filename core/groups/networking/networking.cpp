@@ -124,13 +124,16 @@ void check_ip_address(Checker& c, IPAddress address, IPAddress previous) {
 
 void check_service_ranges(Checker& c, List<String> ranges) {
   if (!c.required(ranges)) return;
-  const auto family = [](String range) {
+  const auto family = [](String range) -> std::string_view {
     return Cidr::parse_sloppy(range) ? family_name(range.value().substr(0, range.value().find('/'))) : "";
   };
-  if (ranges.size() > 2 || (!family(ranges[0]).empty() && family(ranges[0]) == family(ranges[1]))) {
+  const bool is_unreadable = family(ranges[0]).empty() || family(ranges[1]).empty();
+  const bool is_bad_pair =
+      ranges.size() == 2 && (is_unreadable ? c.release() < 33 : family(ranges[0]) == family(ranges[1]));
+  if (ranges.size() > 2 || is_bad_pair) {
     c.invalid(ranges, "service-cidr-one-per-family"_rule, "list at most one IPv4 and one IPv6 range");
+    if (ranges.size() > 2 || c.release() < 33) return;
   }
-  if (ranges.size() > 2) return;
   for (const String range : ranges) c.format(range, kCanonicalCidr, Unset::IsChecked);
 }
 
