@@ -63,12 +63,12 @@ need() {
 
 need_build_tools() {
   need "${CXX:-g++}:g++" cmake:cmake ninja:ninja-build pkg-config:pkg-config
-  need simdjson.pc:libsimdjson-dev re2.pc:libre2-dev yaml-0.1.pc:libyaml-dev libcurl.pc:libcurl4-openssl-dev
+  need simdjson.pc:libsimdjson-dev re2.pc:libre2-dev yaml-0.1.pc:libyaml-dev
 }
 
 need_development_tools() {
   need_build_tools
-  need gtest_main.pc:libgtest-dev python3:python3 ccache:ccache
+  need gtest_main.pc:libgtest-dev python3:python3 ccache:ccache curl:curl
   python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
   python3 -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' 2>/dev/null ||
     install_packages python3-dev
