@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import allocate, drain, terraform
+from bench import allocate, command, drain, terraform
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
@@ -20,8 +20,8 @@ def workload(sort: str, count: int) -> Path:
     return path
 
 
-def run(*command: str | Path) -> None:
-    subprocess.run(command, check=True, cwd=ROOT)
+def run(*words: str | Path) -> None:
+    subprocess.run(words, check=True, cwd=ROOT)
 
 
 def custom_resources() -> None:
@@ -33,6 +33,7 @@ def custom_resources() -> None:
 
 BENCHMARKS: dict[str, Callable[[], None]] = {
     "read": lambda: run(BUILD / "bin/bench_read", workload("pods", 5000)),
+    "command": lambda: command.main(BUILD / "bin/kubelith", ROOT, workload),
     "custom-resources": custom_resources,
     "drain": lambda: drain.main(BUILD / "bin/kubelith"),
     "python": lambda: run(sys.executable, "-m", "bench.python", workload("pods", 5000), workload("watch", 3000)),
