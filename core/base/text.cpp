@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 #include <utility>
 
 namespace kubelith {
@@ -61,6 +62,20 @@ size_t edit_distance(std::string_view a, std::string_view b, size_t limit) {
     if (best > limit) return best;
   }
   return rows[a.size() % 3][b.size()];
+}
+
+// How many bytes come before the first that JSON escapes.
+size_t unescaped_prefix(std::string_view text) {
+  constexpr uint64_t kOnes = 0x0101010101010101;
+  size_t at = 0;
+  for (uint64_t word = 0; at + sizeof word <= text.size(); at += sizeof word) {
+    std::memcpy(&word, text.data() + at, sizeof word);
+    // Subtracting sets the top bit of an ASCII byte only if that byte, or one before it, is too small.
+    const uint64_t borrows = (word - kOnes * ' ') | ((word ^ kOnes * '"') - kOnes) | ((word ^ kOnes * '\\') - kOnes);
+    if ((borrows & ~word & kOnes * 0x80) != 0) break;
+  }
+  while (at < text.size() && static_cast<uint8_t>(text[at]) >= ' ' && text[at] != '"' && text[at] != '\\') ++at;
+  return at;
 }
 
 }  // namespace
@@ -190,15 +205,11 @@ std::string format_double(double number) {
 
 void append_json_string(std::string& out, std::string_view utf8) {
   out += '"';
-  size_t copied = 0;
-  for (size_t i = 0; i < utf8.size(); ++i) {
-    const auto c = static_cast<unsigned char>(utf8[i]);
-    if (c >= ' ' && c != '"' && c != '\\') continue;
-    out.append(utf8, copied, i - copied);
-    append_escape(out, c);
-    copied = i + 1;
+  for (size_t plain = 0; (plain = unescaped_prefix(utf8)) < utf8.size(); utf8.remove_prefix(plain + 1)) {
+    out.append(utf8.data(), plain);
+    append_escape(out, static_cast<unsigned char>(utf8[plain]));
   }
-  out.append(utf8, copied);
+  out += utf8;
   out += '"';
 }
 

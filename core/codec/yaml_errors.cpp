@@ -109,7 +109,8 @@ ReadError yaml_syntax_error(std::string_view text, Position start, const YamlPro
 }
 
 ReadError bad_character(std::string_view text, Position start, size_t offset) {
-  const size_t valid = valid_utf8_prefix(text);
+  constexpr size_t kLongestCharacter = 4;
+  const size_t valid = valid_utf8_prefix(text.substr(0, offset + kLongestCharacter));
   if (valid <= offset) {
     return {"encoding", start.after(text.substr(0, valid)), "this byte is not valid UTF-8; save the file as UTF-8"};
   }

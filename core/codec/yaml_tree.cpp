@@ -15,6 +15,7 @@ namespace {
 using Type = YamlScalar::Type;
 
 constexpr std::string_view kStandardTag = "tag:yaml.org,2002:";
+constexpr size_t kUsualNodes = 512;
 
 // "int" for `!!int`, and empty for a tag that is not one of YAML's own.
 std::string_view standard_name(std::string_view tag) {
@@ -71,6 +72,12 @@ void YamlTree::start_document() {
   children_.clear();
   pending_.clear();
   frames_.clear();
+  // Most files are small, and growing to their size step by step would take longer than filling them.
+  text_.reserve(8 * kUsualNodes);
+  nodes_.reserve(kUsualNodes);
+  children_.reserve(kUsualNodes);
+  pending_.reserve(kUsualNodes / 4);
+  frames_.reserve(16);
   if (!anchors_.empty()) anchors_ = decltype(anchors_)();
   visits_ = 1;
   alias_visits_ = 0;
@@ -133,10 +140,12 @@ void YamlTree::add_alias(Position position, std::string_view anchor) {
   if (target.is_open) throw ReadError("yaml-alias", position, "this alias stands inside the value that it refers to");
   visits_ += 1 + target.visits;
   alias_visits_ += target.visits;
+  const double allowed = allowed_alias_share(visits_);
   if (alias_visits_ > 100 && visits_ > 1000 &&
-      static_cast<double>(alias_visits_) / static_cast<double>(visits_) > allowed_alias_share(visits_)) {
+      static_cast<double>(alias_visits_) / static_cast<double>(visits_) > allowed) {
     throw ReadError("yaml-alias", position,
-                    "so much of the document comes from aliases that Kubernetes refuses it; write more of it out");
+                    concat("Kubernetes lets aliases make up at most ", std::lround(allowed * 100),
+                           "% of a document of this size; write more of it out"));
   }
   count_expansion(target.json_bytes, position);
   attach(found->second, position);
@@ -145,7 +154,7 @@ void YamlTree::add_alias(Position position, std::string_view anchor) {
 void YamlTree::count_expansion(uint64_t bytes, Position position) {
   expanded_bytes_ += bytes;
   if (expanded_bytes_ > kMaxAliasBytes) {
-    throw ReadError("yaml-alias", position, "the document's aliases and merge keys expand to over 64 MiB");
+    throw ReadError("yaml-alias", position, "the document's aliases and merge keys expand past the limit of 64 MiB");
   }
 }
 
@@ -169,9 +178,10 @@ void YamlTree::close() {
   node.begin = children_.size();
   node.size = pending_.size() - frame.first_child;
   node.visits = visits_ - frame.visits_before;
-  node.json_bytes = node.size == 0 ? 2 : node.size + 1;
-  for (size_t i = frame.first_child; i < pending_.size(); ++i) node.json_bytes += nodes_[pending_[i]].json_bytes;
-  if (node.json_bytes > kMaxDocumentBytes) refuse_size(node.position);
+  uint64_t json_bytes = node.size == 0 ? 2 : node.size + 1;
+  for (size_t i = frame.first_child; i < pending_.size(); ++i) json_bytes += nodes_[pending_[i]].json_bytes;
+  if (json_bytes > kMaxDocumentBytes) refuse_size(node.position);
+  node.json_bytes = json_bytes;
   children_.insert(children_.end(), pending_.begin() + frame.first_child, pending_.end());
   pending_.resize(frame.first_child);
   attach(frame.node, node.position);

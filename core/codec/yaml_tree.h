@@ -47,8 +47,8 @@ class YamlTree {
     uint32_t begin;  // of a scalar, its JSON in text_; else its children in children_, a key before each value
     uint32_t size;
     Position position;
-    uint64_t json_bytes;  // these two count what aliases stand for
-    uint64_t visits;
+    uint32_t json_bytes;  // these two count what aliases stand for
+    uint32_t visits;
   };
   struct Frame {
     NodeId node;
