@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -15,6 +16,8 @@
 #include <system_error>
 #include <utility>
 
+#include "cli/library.h"
+#include "cli/threads.h"
 #include "core/base/text.h"
 
 namespace kubelith::cli {
@@ -22,6 +25,9 @@ namespace {
 
 constexpr size_t kLargestReadFile = 256 << 10;
 constexpr size_t kLargestPipeInMemory = 8 << 20;
+// Just past the largest document, so that an endless one is refused before it fills the disk.
+constexpr size_t kFirstLookAtPipe = (size_t{2} << 30) + kLargestPipeInMemory;
+constexpr size_t kFoldersPerThread = 32;
 constexpr size_t kStep = 2 << 20;
 
 [[noreturn]] void throw_errno() { throw std::system_error(errno, std::generic_category()); }
@@ -44,54 +50,91 @@ bool is_data_file(std::string_view name) {
          name.ends_with("/Kustomization");
 }
 
+using PathFilter = std::function<bool(const std::string&)>;
+
+// A file, a link, or a folder and what is in it.
+struct Node {
+  std::string path;
+  unsigned char type = DT_UNKNOWN;
+  std::string problem;
+  std::pair<dev_t, ino_t> identity;
+  std::vector<Node> children;  // in order of name
+};
+
+void list_folder(Node& folder, const PathFilter& is_excluded) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder.path.c_str()), closedir);
+  struct stat status {};
+  if (!listing || fstat(dirfd(listing.get()), &status) != 0) {
+    folder.problem = std::generic_category().message(errno);
+    return;
+  }
+  folder.identity = {status.st_dev, status.st_ino};
+  const std::string prefix = folder.path == "." ? "" : folder.path.ends_with('/') ? folder.path : folder.path + '/';
+  while (const dirent* entry = readdir(listing.get())) {
+    const std::string_view name = entry->d_name;
+    if (name == "." || name == ".." || name == ".git" || name == "node_modules") continue;
+    std::string path = concat(prefix, name);
+    if (!is_excluded || !is_excluded(path)) folder.children.push_back({std::move(path), entry->d_type});
+  }
+  std::sort(folder.children.begin(), folder.children.end(),
+            [](const Node& a, const Node& b) { return a.path < b.path; });
+}
+
+// A level at a time, so that threads can share the work. It follows no link, so it meets no loop.
+void list_tree(Node& root, const PathFilter& is_excluded, size_t threads) {
+  for (std::vector<Node*> level = {&root}; !level.empty();) {
+    for_each_index(level.size(), std::min(threads, 1 + level.size() / kFoldersPerThread),
+                   [&](size_t i) { list_folder(*level[i], is_excluded); });
+    for (Node* folder : std::exchange(level, {})) {
+      for (Node& child : folder->children) {
+        if (child.type == DT_DIR) level.push_back(&child);
+      }
+    }
+  }
+}
+
 class Walker {
  public:
-  explicit Walker(const std::function<bool(const std::string&)>& is_excluded) : is_excluded_(is_excluded) {}
+  Walker(const PathFilter& is_excluded, size_t threads) : is_excluded_(is_excluded), threads_(threads) {}
 
   void add_named(const std::string& path) {
     struct stat status {};
     entered_.clear();
-    if (path == "-" || stat(path.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) {
-      if (path == "-" || !excludes(path)) files.push_back({path, true});
-    } else {
-      enter(path, status);
+    if (path != "-" && stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode)) {
+      add_tree({path});
+    } else if (path == "-" || !is_excluded_ || !is_excluded_(path)) {
+      files.push_back({path, true});
     }
   }
 
   std::vector<InputFile> files;
 
  private:
-  bool excludes(const std::string& path) const { return is_excluded_ && is_excluded_(path); }
+  void add_tree(Node root) {
+    list_tree(root, is_excluded_, threads_);
+    add_folder(root);
+  }
 
-  void enter(const std::string& folder, const struct stat& status) {
-    if (!entered_.emplace(status.st_dev, status.st_ino).second) return;
-    DIR* listing = opendir(folder.c_str());
-    if (listing == nullptr) {
-      files.push_back({folder, false, std::strerror(errno)});
-      return;
-    }
-    std::vector<std::pair<std::string, bool>> entries;
-    while (const dirent* entry = readdir(listing)) entries.emplace_back(entry->d_name, entry->d_type == DT_REG);
-    closedir(listing);
-    std::sort(entries.begin(), entries.end());
-    const std::string prefix = folder == "." ? "" : folder.ends_with('/') ? folder : folder + '/';
-    for (const auto& [name, is_regular] : entries) {
-      if (name != "." && name != ".." && name != ".git" && name != "node_modules") add_entry(prefix + name, is_regular);
+  void add_folder(Node& folder) {
+    if (!folder.problem.empty()) {
+      files.push_back({folder.path, false, folder.problem});
+    } else if (entered_.insert(folder.identity).second) {
+      for (Node& child : folder.children) child.type == DT_DIR ? add_folder(child) : add_other(child);
     }
   }
 
-  void add_entry(std::string path, bool is_regular) {
-    if (excludes(path)) return;
+  void add_other(Node& node) {
     struct stat status {};
     // A broken link is listed, so that opening it says what is wrong. Pipes and devices are not.
-    if (!is_regular && stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
-      if (S_ISDIR(status.st_mode)) enter(path, status);
-    } else if (is_data_file(path)) {
-      files.push_back({std::move(path)});
+    if (node.type != DT_REG && stat(node.path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
+      if (S_ISDIR(status.st_mode) && !entered_.contains({status.st_dev, status.st_ino})) add_tree({node.path});
+    } else if (is_data_file(node.path)) {
+      files.push_back({std::move(node.path)});
     }
   }
 
-  const std::function<bool(const std::string&)>& is_excluded_;
+  const PathFilter& is_excluded_;
+  size_t threads_;
   std::set<std::pair<dev_t, ino_t>> entered_;
 };
 
@@ -110,9 +153,7 @@ Contents::Contents(const std::string& path) {
   load(descriptor);
 }
 
-Contents::~Contents() {
-  if (is_mapped_) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
-}
+void Contents::Unmapper::operator()(char* memory) const { munmap(memory, size); }
 
 void Contents::load(int descriptor) {
   struct stat status {};
@@ -126,10 +167,16 @@ void Contents::load(int descriptor) {
 }
 
 void Contents::map(int descriptor, size_t size) {
-  const void* memory = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  void* memory = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
   if (memory == MAP_FAILED) throw_errno();
-  bytes_ = {static_cast<const char*>(memory), size};
-  is_mapped_ = true;
+  mapping_ = {static_cast<char*>(memory), Unmapper{size}};
+  bytes_ = {mapping_.get(), size};
+  const auto release = [](const void* self, kl_str part) {
+    static_cast<const Contents*>(self)->release_up_to(view(part));
+  };
+  kl_error* error = nullptr;
+  oversized_ = check_input(kl_stream_check_size(bytes_.data(), &size, release, this, &error), error);
+  bytes_ = bytes_.substr(0, size);
 }
 
 // A pipe is held whole because a CRD at its end applies to the objects at its start.
@@ -137,6 +184,7 @@ void Contents::drain(int descriptor) {
   std::unique_ptr<FILE, int (*)(FILE*)> spool(nullptr, std::fclose);
   size_t spooled = 0;
   size_t filled = 0;
+  size_t next_look = kFirstLookAtPipe;
   for (bool has_ended = false; !has_ended;) {
     if (filled == memory_.size()) memory_.resize(std::max<size_t>(filled * 2, 16 << 10));
     filled += read_fully(descriptor, memory_.data() + filled, memory_.size() - filled);
@@ -146,6 +194,10 @@ void Contents::drain(int descriptor) {
     if (!spool) continue;
     if (std::fwrite(memory_.data(), 1, filled, spool.get()) != filled || std::fflush(spool.get()) != 0) throw_errno();
     spooled += std::exchange(filled, 0);
+    if (spooled < next_look) continue;
+    map(fileno(spool.get()), spooled);
+    if (oversized_) return;
+    next_look *= 2;
   }
   bytes_ = {memory_.data(), filled};
   if (!spool) return;
@@ -153,22 +205,23 @@ void Contents::drain(int descriptor) {
   map(fileno(spool.get()), spooled);
 }
 
-bool Contents::contains(std::string_view word) const {
-  for (size_t at = 0; at < bytes_.size(); at += kStep) {
-    const std::string_view part = bytes_.substr(at, kStep + word.size());
-    const bool found = memmem(part.data(), part.size(), word.data(), word.size()) != nullptr;
+bool Contents::contains(std::string_view word, size_t threads) const {
+  std::atomic<bool> is_found = false;
+  for_each_index((bytes_.size() + kStep - 1) / kStep, threads, [&](size_t step) {
+    if (is_found) return;
+    const std::string_view part = bytes_.substr(step * kStep, kStep + word.size());
+    if (memmem(part.data(), part.size(), word.data(), word.size()) != nullptr) is_found = true;
     release_up_to(part);
-    if (found) return true;
-  }
-  return false;
+  });
+  return is_found;
 }
 
 void Contents::release_up_to(std::string_view part) const {
-  if (!is_mapped_) return;
+  if (!mapping_) return;
   // Whole steps, so that many small parts cost few calls.
   const size_t begin = (part.data() - bytes_.data()) / kStep * kStep;
   const size_t end = (part.data() + part.size() - bytes_.data()) / kStep * kStep;
-  if (begin < end) madvise(const_cast<char*>(bytes_.data()) + begin, end - begin, MADV_DONTNEED);
+  if (begin < end) madvise(mapping_.get() + begin, end - begin, MADV_DONTNEED);
 }
 
 std::shared_ptr<const Contents> InputFile::open() {
@@ -184,8 +237,8 @@ std::shared_ptr<const Contents> InputFile::open() {
 }
 
 std::vector<InputFile> find_files(std::span<const std::string_view> paths,
-                                  const std::function<bool(const std::string&)>& is_excluded) {
-  Walker walker(is_excluded);
+                                  const std::function<bool(const std::string&)>& is_excluded, size_t threads) {
+  Walker walker(is_excluded, threads);
   for (const std::string_view path : paths) walker.add_named(std::string(path));
   return std::move(walker.files);
 }

@@ -3,10 +3,13 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "cli/finding.h"
 
 namespace kubelith::cli {
 
@@ -17,23 +20,30 @@ class Contents {
   explicit Contents(const std::string& path);
   Contents(const Contents&) = delete;
   Contents& operator=(const Contents&) = delete;
-  ~Contents();
 
   std::string_view bytes() const { return bytes_; }
+  // If a document is over the limit on size, bytes() ends before it.
+  const std::optional<Finding>& oversized() const { return oversized_; }
   bool is_pipe() const { return is_pipe_; }
-  bool is_mapped() const { return is_mapped_; }
-  bool contains(std::string_view word) const;
+  bool is_mapped() const { return mapping_ != nullptr; }
+  bool contains(std::string_view word, size_t threads) const;
   // Gives back the memory of a part that has been dealt with, and of what came just before it. It can still be read.
   void release_up_to(std::string_view part) const;
 
  private:
+  struct Unmapper {
+    size_t size;
+    void operator()(char* memory) const;
+  };
+
   void load(int descriptor);
   void map(int descriptor, size_t size);
   void drain(int descriptor);
 
   std::string_view bytes_;
   std::string memory_;
-  bool is_mapped_ = false;
+  std::unique_ptr<char, Unmapper> mapping_;
+  std::optional<Finding> oversized_;
   bool is_pipe_ = false;
 };
 
@@ -51,7 +61,8 @@ struct InputFile {
 // Named paths in the order given, and the JSON and YAML files in each folder in order of their names.
 // Links are followed, and no folder is entered twice from one path.
 std::vector<InputFile> find_files(std::span<const std::string_view> paths,
-                                  const std::function<bool(const std::string&)>& is_excluded = nullptr);
+                                  const std::function<bool(const std::string&)>& is_excluded = nullptr,
+                                  size_t threads = 1);
 
 // As in .gitignore: a pattern matches a whole name, or run of names, anywhere in the path.
 bool matches_glob(std::string_view pattern, const std::string& path);

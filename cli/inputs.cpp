@@ -24,13 +24,16 @@ std::vector<LoadedObject> flatten(std::vector<std::vector<LoadedObject>>& groups
 std::vector<LoadedObject> load_file(InputFile& file, Mode mode) {
   const std::shared_ptr<const Contents> contents = file.open();
   if (!contents) throw Failure(concat(file.path, ": ", file.problem));
+  const auto refuse = [&](const Finding& error) {
+    throw Failure(concat(file.path, ':', error.line, ':', error.column, ": ", error.message), kAnswerIsNo);
+  };
+  if (contents->oversized()) refuse(*contents->oversized());
   std::vector<LoadedObject> loaded;
   Reader reader(contents->bytes(), mode);
   while (const Read read = reader.next()) {
     if (read.error) {
       if (!file.is_named && !may_be_broken_manifest(file, contents->bytes(), read.error->rule)) return {};
-      throw Failure(concat(file.path, ':', read.error->line, ':', read.error->column, ": ", read.error->message),
-                    kAnswerIsNo);
+      refuse(*read.error);
     }
     for (const Object& object : read.objects) {
       if (file.is_named || why_not_a_manifest(object).empty()) loaded.push_back({contents, object, file.path});
@@ -82,13 +85,14 @@ std::vector<LoadedObject> load_objects(std::span<const std::string_view> paths, 
 std::vector<LoadedObject> find_definitions(std::span<InputFile> files, Mode mode, size_t threads) {
   std::vector<std::vector<LoadedObject>> found(files.size());
   std::atomic<size_t> kept_bytes = 0;
-  for_each_index(files.size(), std::min(threads, 1 + files.size() / kFilesPerThread), [&](size_t i) {
+  const size_t files_at_once = std::min(threads, 1 + files.size() / kFilesPerThread);
+  for_each_index(files.size(), files_at_once, [&](size_t i) {
     InputFile& file = files[i];
     const std::shared_ptr<const Contents> contents = file.skip_reason.empty() ? file.open() : nullptr;
     if (!contents) return;
     if (!contents->is_mapped() && (kept_bytes += contents->bytes().size()) <= kKeptBytes) file.kept = contents;
     const bool is_utf16 = contents->bytes().substr(0, 8).find('\0') != std::string_view::npos;
-    if (is_utf16 || contents->contains(kDefinitionKind))
+    if (is_utf16 || contents->contains(kDefinitionKind, threads / files_at_once))
       found[i] = definitions_in({.path = file.path, .kept = contents}, mode);
   });
   return flatten(found);

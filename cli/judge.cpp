@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/excerpts.h"
+#include "cli/long_list.h"
 #include "cli/manifests.h"
 #include "cli/threads.h"
 #include "core/base/text.h"
@@ -11,6 +12,23 @@ namespace kubelith::cli {
 namespace {
 
 constexpr size_t kObjectsPerThread = 256;
+
+// A long list is one piece, so it gets threads of its own; but only one list at a time.
+class SpareThreads {
+ public:
+  explicit SpareThreads(std::atomic<bool>& is_lent) : is_lent_(is_lent), is_mine_(!is_lent.exchange(true)) {}
+  SpareThreads(const SpareThreads&) = delete;
+  SpareThreads& operator=(const SpareThreads&) = delete;
+  ~SpareThreads() {
+    if (is_mine_) is_lent_ = false;
+  }
+
+  size_t of(size_t wanted) const { return is_mine_ ? wanted : 1; }
+
+ private:
+  std::atomic<bool>& is_lent_;
+  bool is_mine_;
+};
 
 Result unreadable(const Piece& piece, Finding error) {
   return {.file = piece.file, .line = error.line, .errors = {std::move(error)}, .is_unreadable = true};
@@ -47,8 +65,30 @@ std::string Judge::releases() const {
 }
 
 PieceResults Judge::judge(const Piece& piece) const {
+  if (!piece.contents) return {};
+  std::optional<std::vector<Result>> items = judge_as_long_list(piece);
+  PieceResults out = items ? PieceResults{std::move(*items)} : judge_documents(piece);
+  if (std::optional<Finding> error = piece.oversized(); error && !out.ends_file) {
+    out.results.push_back(unreadable(piece, std::move(*error)));
+  }
+  if (settings_.wants_excerpts) {
+    Excerpts excerpts(piece.bytes, piece.place.lines_before + 1);
+    for (Result& result : out.results) excerpts.add_to(result);
+  }
+  return out;
+}
+
+std::optional<std::vector<Result>> Judge::judge_as_long_list(const Piece& piece) const {
+  if (settings_.mode != Mode::Kubectl) return std::nullopt;
+  const LongList list(piece);
+  if (list.part_count() == 0) return std::nullopt;
+  const SpareThreads spare(has_lent_threads_);
+  return list.judge(spare.of(settings_.threads),
+                    [&](const Object& item, Result& result) { judge_object(item, result); });
+}
+
+PieceResults Judge::judge_documents(const Piece& piece) const {
   PieceResults out;
-  if (!piece.contents) return out;
   // Once a file is known to hold a manifest, all of it is judged, since kubectl would be given all of it.
   bool holds_manifest = piece.file->is_named || piece.follows_manifest;
   std::vector<Object> waiting;
@@ -70,10 +110,6 @@ PieceResults Judge::judge(const Piece& piece) const {
     waiting.clear();
     if (read.error) out.results.push_back(unreadable(piece, *read.error));
   }
-  if (settings_.wants_excerpts) {
-    Excerpts excerpts(piece.bytes, piece.place.lines_before + 1);
-    for (Result& result : out.results) excerpts.add_to(result);
-  }
   return out;
 }
 
@@ -81,14 +117,11 @@ void Judge::judge_objects(const Piece& piece, const std::vector<Object>& objects
   const size_t first = results.size();
   results.resize(first + objects.size(), {.file = piece.file});
   const auto judge_one = [&](size_t i) { judge_object(objects[i], results[first + i]); };
-  // A long list is one piece, so it gets threads of its own; but only one list at a time.
-  const size_t threads = std::min(settings_.threads, objects.size() / kObjectsPerThread);
-  if (threads > 1 && !is_sharing_a_list_.exchange(true)) {
-    for_each_index(objects.size(), threads, judge_one);
-    is_sharing_a_list_ = false;
-  } else {
-    for (size_t i = 0; i < objects.size(); ++i) judge_one(i);
+  if (const size_t threads = std::min(settings_.threads, objects.size() / kObjectsPerThread); threads > 1) {
+    const SpareThreads spare(has_lent_threads_);
+    return for_each_index(objects.size(), spare.of(threads), judge_one);
   }
+  for (size_t i = 0; i < objects.size(); ++i) judge_one(i);
 }
 
 void Judge::judge_object(const Object& object, Result& result) const {

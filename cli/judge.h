@@ -36,6 +36,8 @@ class Judge {
   std::string releases() const;
 
  private:
+  std::optional<std::vector<Result>> judge_as_long_list(const Piece& piece) const;
+  PieceResults judge_documents(const Piece& piece) const;
   void judge_objects(const Piece& piece, const std::vector<Object>& objects, std::vector<Result>& results) const;
   void judge_object(const Object& object, Result& result) const;
   void judge_in_each_release(const Object& object, const Object* previous, Result& result) const;
@@ -45,7 +47,7 @@ class Judge {
   std::vector<Validator> validators_;
   std::vector<LoadedObject> previous_;
   std::unordered_map<std::string, const Object*> previous_by_identity_;
-  mutable std::atomic<bool> is_sharing_a_list_ = false;
+  mutable std::atomic<bool> has_lent_threads_ = false;
 };
 
 }  // namespace kubelith::cli

@@ -36,6 +36,20 @@ void check(kl_status status, kl_error*& error) {
   if (status != KL_OK) throw Failure(owner ? std::string(view(kl_error_message(owner.get()))) : "out of memory");
 }
 
+std::optional<Finding> check_input(kl_status status, kl_error*& error) {
+  if (status != KL_ERROR_INPUT) {
+    check(status, error);
+    return std::nullopt;
+  }
+  const Handle<kl_error, kl_error_free> owner(error);
+  return Finding{"",
+                 "Unreadable",
+                 std::string(view(kl_error_rule(error))),
+                 std::string(view(kl_error_message(error))),
+                 kl_error_line(error),
+                 kl_error_column(error)};
+}
+
 std::string take_text(kl_buffer* buffer) {
   const Handle<kl_buffer, kl_buffer_free> owner(buffer);
   return std::string(view(kl_buffer_text(buffer)));
@@ -65,6 +79,17 @@ std::vector<std::string_view> Value::keys() const {
   std::vector<std::string_view> keys(is_map() ? kl_value_size(handle) : 0);
   for (size_t i = 0; i < keys.size(); ++i) keys[i] = view(kl_value_key_at(handle, i));
   return keys;
+}
+
+std::vector<Object> Object::objects() const {
+  std::vector<Object> objects;
+  for (size_t i = 0; i < kl_document_object_count(handle()); ++i) {
+    kl_document* object = nullptr;
+    kl_error* error = nullptr;
+    check(kl_document_object(handle(), i, &object, &error), error);
+    objects.emplace_back(object);
+  }
+  return objects;
 }
 
 void Object::describe(Result& result) const {
@@ -100,21 +125,12 @@ Reader::Reader(std::string_view bytes, Mode mode, kl_stream_place place) {
 Read Reader::next() {
   kl_document* document = nullptr;
   kl_error* error = nullptr;
-  const kl_status status = kl_reader_next(handle_.get(), &document, &error);
-  if (status == KL_ERROR_INPUT) {
-    const Handle<kl_error, kl_error_free> owner(error);
-    return {.error = Finding{"", "Unreadable", std::string(view(kl_error_rule(error))),
-                             std::string(view(kl_error_message(error))), kl_error_line(error), kl_error_column(error)}};
+  if (auto unreadable = check_input(kl_reader_next(handle_.get(), &document, &error), error)) {
+    return {.error = std::move(unreadable)};
   }
-  check(status, error);
   if (document == nullptr) return {.is_end = true};
-  Read read{.document = Object(document)};
-  for (size_t i = 0; i < kl_document_object_count(document); ++i) {
-    kl_document* object = nullptr;
-    check(kl_document_object(document, i, &object, &error), error);
-    read.objects.emplace_back(object);
-  }
-  return read;
+  Object whole(document);
+  return {.objects = whole.objects(), .document = std::move(whole)};
 }
 
 Options::Options() {

@@ -31,6 +31,9 @@ using Handle = std::unique_ptr<T, Freer<Free>>;
 // Frees `error`, and throws its message unless `status` is KL_OK. Call as `check(kl_f(..., &error), error)`.
 void check(kl_status status, kl_error*& error);
 
+// As check(), but input that cannot be read is a finding.
+std::optional<Finding> check_input(kl_status status, kl_error*& error);
+
 // Frees `buffer`.
 std::string take_text(kl_buffer* buffer);
 
@@ -61,6 +64,8 @@ class Object {
   std::string_view api_version() const { return view(kl_document_api_version(handle())); }
   std::string_view kind() const { return view(kl_document_kind(handle())); }
   Value value() const { return {kl_document_root(handle())}; }
+  // Itself or, of a list, its items.
+  std::vector<Object> objects() const;
   // Sets the result's line and names.
   void describe(Result& result) const;
   // `field` is a finding's.

@@ -40,14 +40,17 @@ std::vector<std::string_view> named_inputs(Value kustomization) {
   return names;
 }
 
-void add_named_inputs(InputFile kustomization, std::set<std::string>& inputs) {
+// Returns false if the kustomization cannot be read.
+bool add_named_inputs(InputFile kustomization, std::set<std::string>& inputs) {
   const std::shared_ptr<const Contents> contents = kustomization.open();
-  if (!contents) return;
-  for (const Object& object : Reader(contents->bytes(), Mode::Kubectl).next().objects) {
+  if (!contents) return false;
+  const Read read = Reader(contents->bytes(), Mode::Kubectl).next();
+  for (const Object& object : read.objects) {
     for (const std::string_view name : named_inputs(object.value())) {
       if (!name.empty()) inputs.insert(normal(concat(folder_of(kustomization.path), name)));
     }
   }
+  return !read.error;
 }
 
 }  // namespace
@@ -118,10 +121,11 @@ void skip_kustomize_inputs(std::vector<InputFile>& files, std::span<const std::s
     }
   }
   std::set<std::string> inputs;
-  for (const std::string& path : kustomizations) add_named_inputs({path}, inputs);
+  // One that cannot be read is not skipped: its error explains why its patches are judged.
+  std::erase_if(kustomizations, [&](const std::string& path) { return !add_named_inputs({path}, inputs); });
   for (InputFile& file : files) {
     if (file.is_named) continue;
-    if (is_kustomization(file.path)) file.skip_reason = "a kustomization";
+    if (kustomizations.contains(file.path)) file.skip_reason = "a kustomization";
     if (!inputs.empty() && inputs.contains(normal(file.path)))
       file.skip_reason = "a patch or other input of a kustomization";
   }

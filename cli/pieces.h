@@ -17,6 +17,9 @@ struct Piece {
   bool is_first;
   bool is_last;
   bool follows_manifest;  // the file's first piece seemed to hold one
+
+  // The error for a document that comes next, and is too large to be read.
+  std::optional<Finding> oversized() const { return contents && is_last ? contents->oversized() : std::nullopt; }
 };
 
 // Gives each file's pieces in order, and at least one for every file.

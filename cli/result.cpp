@@ -6,7 +6,8 @@
 namespace kubelith::cli {
 
 std::string Finding::describe() const {
-  std::string out = field.empty() ? message : concat(field, ": ", message);
+  // The server writes <nil> for no field.
+  std::string out = field.empty() || field == "<nil>" ? message : concat(field, ": ", message);
   if (releases.empty()) return out;
   return concat(out, " (in ", join(std::vector<std::string_view>(releases.begin(), releases.end()), ", "), ')');
 }

@@ -6,22 +6,9 @@
 #include <vector>
 
 #include "cli/files.h"
+#include "cli/finding.h"
 
 namespace kubelith::cli {
-
-struct Finding {
-  std::string field;
-  std::string reason;
-  std::string rule;
-  std::string message;
-  uint32_t line = 0;
-  uint32_t column = 0;
-  std::vector<std::string> releases;  // in a run over several: those in which it holds
-  std::string source_line;            // empty if it is not to be shown
-
-  // The field, the message and the releases.
-  std::string describe() const;
-};
 
 // About one object, or about text from which no object could be read.
 struct Result {

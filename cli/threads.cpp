@@ -15,7 +15,7 @@
 namespace kubelith::cli {
 namespace {
 
-constexpr size_t kTasksAheadPerThread = 8;
+constexpr size_t kTasksAheadPerThread = 32;
 
 void run_on_threads(size_t count, const std::function<void()>& work) {
   std::mutex mutex;

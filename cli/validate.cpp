@@ -121,12 +121,13 @@ TextStyle text_style(const Arguments& arguments, const Output& out, std::string 
           std::move(releases)};
 }
 
-std::vector<InputFile> files_to_judge(const Arguments& arguments) {
+std::vector<InputFile> files_to_judge(const Arguments& arguments, size_t threads) {
   const std::vector<std::string_view> excluded = arguments.all(kExcludeFlag);
-  std::vector<InputFile> files = find_files(input_paths(arguments), [&](const std::string& path) {
+  const auto is_excluded = [&](const std::string& path) {
     return std::any_of(excluded.begin(), excluded.end(),
                        [&](std::string_view glob) { return matches_glob(glob, path); });
-  });
+  };
+  std::vector<InputFile> files = find_files(input_paths(arguments), is_excluded, threads);
   if (arguments.has(kSkipOthersFlag)) {
     for (InputFile& file : files) file.is_named = false;
   }
@@ -155,7 +156,7 @@ int judge_inputs(const Arguments& arguments, std::optional<kl_format> stored_for
   Policy policy(arguments);
   const std::string_view format = arguments.value(kReportFormatFlag);
   const Judge::Settings settings{input_mode(arguments), thread_count(arguments), format == "text", stored_format};
-  std::vector<InputFile> files = files_to_judge(arguments);
+  std::vector<InputFile> files = files_to_judge(arguments, settings.threads);
   const std::vector<LoadedObject> definitions = find_definitions(files, settings.mode, settings.threads);
   std::vector<Validator> validators = make_validators(arguments, definitions);
   const Judge judge(settings, std::move(policy), std::move(validators), previous_objects(arguments));

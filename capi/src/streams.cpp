@@ -1,9 +1,15 @@
 #include "capi/private/streams.h"
 
 #include "capi/src/handles.h"
+#include "core/codec/list_parts.h"
+#include "core/codec/oversized.h"
 
 using namespace kubelith;
 using namespace kubelith::capi;
+
+struct kl_list_parts {
+  ListParts parts;
+};
 
 namespace {
 
@@ -27,3 +33,39 @@ kl_status kl_reader_new_at(const char* data, size_t size, unsigned flags, kl_str
 }
 
 int kl_reader_has_ended(const kl_reader* self) { return self->reader.has_ended() ? 1 : 0; }
+
+kl_status kl_stream_check_size(const char* data, size_t* size, void (*passed)(const void* context, kl_str part),
+                               const void* context, kl_error** error) {
+  return guard(error, [&] {
+    const std::optional<Oversized> oversized =
+        find_oversized({data, *size}, [&](std::string_view part) { passed(context, borrow(part)); });
+    if (!oversized) return;
+    *size = oversized->offset;
+    throw ReadError(oversized->error);
+  });
+}
+
+kl_status kl_list_parts_new(const char* data, size_t size, kl_stream_place place, kl_list_parts** parts,
+                            kl_error** error) {
+  return guard(error, [&] {
+    kl_list_parts*& out = result(parts, "parts");
+    if (const auto found = ListParts::of({data, size}, place_of(place).syntax)) out = new kl_list_parts{*found};
+  });
+}
+
+size_t kl_list_parts_count(const kl_list_parts* self) { return self->parts.size(); }
+
+kl_status kl_list_parts_read(const kl_list_parts* self, size_t first, size_t last, kl_list_part* part,
+                             kl_error** error) {
+  return guard(error, [&] {
+    *part = {};
+    const std::optional<ListParts::Part> read = self->parts.read(first, last);
+    if (!read) return;
+    *part = {1,
+             read->document ? kl_document::whole(read->document) : nullptr,
+             {read->begin.line, read->begin.column},
+             {read->end.line, read->end.column}};
+  });
+}
+
+void kl_list_parts_free(kl_list_parts* self) { delete self; }

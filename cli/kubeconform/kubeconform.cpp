@@ -42,6 +42,10 @@ void fail(Outcome& outcome, std::string message) {
   outcome.object.errors.clear();
 }
 
+void fail_to_read(Outcome& outcome, const Finding& cause) {
+  fail(outcome, concat("error unmarshalling resource: line ", cause.line, ": ", cause.message));
+}
+
 void add_error(Outcome& outcome, Finding error) {
   outcome.message += concat(outcome.message.empty() ? "problem validating schema. Check JSON formatting: " : " - ",
                             "at '", error.field, "': ", error.message);
@@ -67,10 +71,9 @@ class Checker {
       } else {
         for (const Object& object : read.objects) check(object, "", outcomes.emplace_back(blank));
       }
-      if (!read.error) continue;
-      fail(outcomes.emplace_back(blank),
-           concat("error unmarshalling resource: line ", read.error->line, ": ", read.error->message));
+      if (read.error) fail_to_read(outcomes.emplace_back(blank), *read.error);
     }
+    if (const std::optional<Finding> error = piece.oversized()) fail_to_read(outcomes.emplace_back(blank), *error);
     if (outcomes.empty()) outcomes.push_back(blank);
     return outcomes;
   }
@@ -116,8 +119,7 @@ class Checker {
     };
     validator_.check_past(object, nullptr, is_ignored, result);
     for (const Finding& warning : result.warnings) {
-      if (!settings_.is_strict || warning.rule != kRepeatedKeyRule) continue;
-      return fail(outcome, concat("error unmarshalling resource: line ", warning.line, ": ", warning.message));
+      if (settings_.is_strict && warning.rule == kRepeatedKeyRule) return fail_to_read(outcome, warning);
     }
     const auto is_unknown_kind = [](const Finding& error) { return error.reason == "UnknownKind"; };
     if (std::any_of(result.errors.begin(), result.errors.end(), is_unknown_kind) && !check_by_schema(object, outcome))

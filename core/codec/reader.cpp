@@ -6,6 +6,7 @@
 
 #include "core/base/text.h"
 #include "core/codec/json_reader.h"
+#include "core/codec/oversized.h"
 #include "core/codec/yaml_parser.h"
 #include "core/codec/yaml_scanner.h"
 
@@ -129,6 +130,9 @@ class Reader::State {
     const bool is_json = mode_ == InputMode::Server ? looks_like_json(rest_) : kubectl_tries_json(rest_);
     if (is_json && has_mark && mode_ == InputMode::Server) {
       throw ReadError("encoding", position_, "the server takes JSON only as UTF-8 with no byte order mark");
+    }
+    if (const std::optional<Oversized> oversized = is_json ? find_oversized(rest_) : std::nullopt) {
+      if (rest_.find('{') == oversized->offset) throw ReadError(oversized->error);
     }
     syntax_ = is_json ? Syntax::Json : Syntax::Yaml;
     chances_for_yaml_ = 2;
@@ -293,8 +297,7 @@ class Reader::State {
   }
 
   static void check_size(std::string_view text, Position start) {
-    if (text.size() <= kMaxDocumentBytes) return;
-    throw ReadError("too-large", start, "the document is over 2 GiB; split it into several documents");
+    if (text.size() > kMaxDocumentBytes) throw too_large(start);
   }
 
   std::shared_ptr<Document> read_tree() {

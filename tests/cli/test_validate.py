@@ -135,6 +135,17 @@ def test_a_broken_manifest_in_a_folder_is_an_error(judge, write, text, rule):
     assert [set(rules(row)) for row in judge(".")] == [{rule}, set()]
 
 
+def test_a_broken_kustomization_is_an_error(judge, write):
+    write({"kustomization.yaml": "patches:\n\t- path: a.yaml\n"})
+    assert [rules(row) for row in judge(".")] == [["yaml-syntax"]]
+
+
+def test_many_folders_keep_their_order(judge, write):
+    names = sorted(f"{i // 10}/{i}/a.yaml" for i in range(100, 300))
+    write(dict.fromkeys(names, config_map()))
+    assert [row["file"] for row in judge("--jobs", "4", ".")] == names
+
+
 @pytest.mark.parametrize("size", [1, 500_000])
 def test_all_of_a_file_that_holds_a_manifest_is_judged(judge, write, size):
     write({"a.yaml": config_map(extra=f"data: {{k: {'x' * size}}}\n") + "---\nstray: 1\n"})
