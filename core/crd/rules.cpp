@@ -106,7 +106,9 @@ class RuleRunner {
   void stop(const Trail& at, std::string_view cause) {
     budget_ = -1;
     reporter_.report(at, Reason::Invalid, "cel-cost-limit"_rule,
-                     concat(cause, ", so no more rules were run; make the object smaller"));
+                     concat(cause,
+                            " (1,000,000 for one rule, 10,000,000 for one object), so no more rules were run; make the "
+                            "object smaller"));
   }
 
   void report_failure(const Trail& at, Rule id, std::string_view what, const CompiledRule& rule,
