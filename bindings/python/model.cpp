@@ -11,6 +11,7 @@ struct Field {
   PyObject ob_base;
   Layout* layout;  // with a reference to layout->self
   size_t index;
+  int slot;  // the member's, kept here for get_field()
 };
 
 PyTypeObject* storage_type = nullptr;
@@ -92,10 +93,25 @@ Model& model_for(const Field& field, PyObject* instance) {
   return *model;
 }
 
+[[gnu::noinline]] PyObject* build_field(const Field& field, PyObject* instance) {
+  return guard([&] { return read_attribute(model_for(field, instance), field.index); });
+}
+
 PyObject* get_field(PyObject* self, PyObject* instance, PyObject* /*type*/) {
   if (instance == nullptr) return Py_NewRef(self);
   const Field& field = field_of(self);
-  return guard([&] { return read_attribute(model_for(field, instance), field.index); });
+  // Most attributes are unset or already built. Those are answered without a look at the member.
+  if (reinterpret_cast<PyObject*>(Py_TYPE(instance)) == field.layout->cls.get()) {
+    const Model& model = model_of(instance);
+    if (model.layout == field.layout) {
+      if (model.cache != nullptr && model.cache[field.index] != nullptr) return Py_NewRef(model.cache[field.index]);
+      const Value source = model.source.value;
+      if (field.slot >= 0 && field.layout->has_slots_of(source) && source.first_field()[field.slot].is_absent()) {
+        Py_RETURN_NONE;
+      }
+    }
+  }
+  return build_field(field, instance);
 }
 
 int set_field(PyObject* self, PyObject* instance, PyObject* value) {
@@ -175,10 +191,14 @@ Ref make_model(PyTypeObject* type, Layout& layout, Borrowed source) {
 
 Ref make_field(Layout& layout, size_t index) {
   if (index >= layout.members.size()) raise(PyExc_IndexError, "the layout has no such member");
+  if (PyType_IsSubtype(reinterpret_cast<PyTypeObject*>(layout.cls.get()), storage_type) == 0) {
+    raise(PyExc_TypeError, "the layout is not a model's");
+  }
   Ref self = Ref::take(field_type->tp_alloc(field_type, 0));
   Py_INCREF(layout.self);
   field_of(self.get()).layout = &layout;
   field_of(self.get()).index = index;
+  field_of(self.get()).slot = layout.members[index].slot;
   return self;
 }
 

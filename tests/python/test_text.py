@@ -176,6 +176,24 @@ def test_unknown_fields_survive():
     assert json.loads(kubelith.dumps([value])) == [value]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{}",
+        r'{"f:a":{".":{},"k:{\"name\":\"é\"}":{"":{}}},"f:b":{}}',
+        r'{"\"":{},"a\\":{},"\u003c":{}}',
+        '{"a":{} ,"b":{}}',
+        '{"a" :{}}',
+        '{"a":{"b":1},"c":{}}',
+        '{"a":{"b":{}},"a":{}}',
+        "[{}]",
+    ],
+)
+def test_managed_fields_are_what_json_gives(text):
+    entry = kubelith.loads(f'{{"fieldsV1":{text}}}', models.V1ManagedFieldsEntry)
+    assert entry.fields_v1 == json.loads(text)
+
+
 def test_json_is_written_as_ascii():
     assert kubelith.dumps(["é€😀 and more"]) == json.dumps(["é€😀 and more"])
     assert kubelith.dumps({"a": "é"}, "yaml") == 'a: "é"\n'
