@@ -1,6 +1,6 @@
 from collections.abc import Callable, Iterable
 from datetime import tzinfo
-from typing import Any, Generic, Self, TypeAlias, TypeVar, final, overload
+from typing import Any, Generic, Never, Self, TypeAlias, TypeVar, final, overload, type_check_only
 
 from typing_extensions import disjoint_base
 
@@ -13,6 +13,9 @@ _Input: TypeAlias = tuple[object, str, str]
 
 __version__: str
 fill_then_get_attribute: Callable[[object, str], Any]
+
+@type_check_only
+class _Pybind11Type(type): ...
 
 @disjoint_base
 class Storage:
@@ -29,11 +32,13 @@ class Field(Generic[_T]):
     def __delete__(self, instance: object, /) -> None: ...
 
 @final
-class Layout:
+class Layout(metaclass=_Pybind11Type):
+    def __init__(self, *args: Never, **kwargs: Never) -> None: ...
     def field(self, index: int, /) -> Field[Any]: ...
 
 @final
-class Document:
+class Document(metaclass=_Pybind11Type):
+    def __init__(self, *args: Never, **kwargs: Never) -> None: ...
     def names(self) -> tuple[str, str, bool] | None: ...
     def position(self) -> tuple[int, int]: ...
     def model(self, cls: type[_S], layout: Layout, /) -> _S: ...
@@ -41,13 +46,13 @@ class Document:
     def plain(self) -> Any: ...
 
 @final
-class Stream:
+class Stream(metaclass=_Pybind11Type):
     def __init__(self, data: object, layout: Layout | None, place: _Place, /) -> None: ...
     def __iter__(self) -> Self: ...
     def __next__(self) -> Document: ...
 
 @final
-class Validator:
+class Validator(metaclass=_Pybind11Type):
     def __init__(
         self,
         release: str | None,
@@ -62,7 +67,7 @@ class Validator:
     def dry_run(self, obj: _Input, previous: _Input | None, /) -> tuple[tuple[_Rows, _Rows], bytes]: ...
 
 @final
-class Cluster:
+class Cluster(metaclass=_Pybind11Type):
     def __init__(self, validator: Validator, objects: list[_Input], /) -> None: ...
     def findings(self) -> tuple[_Rows, _Rows]: ...
     def place(self) -> dict[str, Any]: ...
@@ -70,7 +75,7 @@ class Cluster:
     def allocate(self, node: str, claims: tuple[str, ...], max_steps: int, /) -> dict[str, Any]: ...
 
 @final
-class Quantity:
+class Quantity(metaclass=_Pybind11Type):
     def __init__(self, amount: _Amount) -> None: ...
     @property
     def value(self) -> int: ...

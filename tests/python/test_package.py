@@ -15,7 +15,7 @@ from kubelith.models import V1Container, V1Pod
 
 pod = kubelith.loads("{}", V1Pod)
 pod.spec.containers.append(V1Container(name="a"))
-pod.spec.containers[0].image = 3
+pod.kind = 3
 pod.spec.containerz
 V1Container(name=1)
 line: int | None = kubelith.validate(pod).errors[0].line
