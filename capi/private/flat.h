@@ -31,10 +31,13 @@ typedef struct kl_node {
   uint16_t kind;
 } kl_node;
 
+/** About how much JSON gives one node, in what a cluster lists. */
+enum { KL_BYTES_PER_NODE = 24 };
+
 typedef struct kl_flat kl_flat;
 
 typedef struct kl_flat_parts {
-  const kl_node* nodes; /**< The root is the last. */
+  const kl_node* nodes; /**< The root is the last. NULL if they are in the caller's room. */
   size_t node_count;
   kl_str made;
   kl_str json; /**< What the input was turned into, or empty if the input itself is the JSON. */
@@ -46,9 +49,11 @@ void kl_flat_free(kl_flat* self);
 /**
  * Read the one JSON or YAML document of `data` as a built-in kind. Another kind, or a value that does not fit its
  * field, is KL_ERROR_INPUT. A map's keys are sorted and distinct.
+ *
+ * `room` is NULL, or space for `room_size` nodes that is used if the input is plain JSON and they fit.
  */
-kl_status kl_flat_read_kind(const char* data, size_t size, const char* api_version, const char* kind, kl_flat** flat,
-                            kl_error** error);
+kl_status kl_flat_read_kind(const char* data, size_t size, const char* api_version, const char* kind, kl_node* room,
+                            size_t room_size, kl_flat** flat, kl_error** error);
 
 /** The caller's own types, the first of which is the root. */
 typedef struct kl_layout kl_layout;

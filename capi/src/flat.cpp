@@ -3,6 +3,7 @@
 #include "capi/private/flat.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 
@@ -18,19 +19,29 @@ using schema::TypeId;
 
 namespace {
 
-// A vector in an arena, which asks for huge pages: faulting in small ones would take longer than filling them.
+// A node that is not yet in its place. It is returned in two registers, where a kl_node would go through memory.
+struct LooseNode {
+  uint64_t offset_and_size;
+  kl_node_kind kind;
+};
+
+// A vector that starts in the caller's room, if there is any, and goes on in an arena.
 class Nodes {
  public:
-  Nodes(Arena& arena, size_t capacity) : arena_(arena) { grow(capacity); }
+  Nodes(Arena& arena, size_t capacity, std::span<kl_node> room = {})
+      : arena_(arena), data_(room.data()), capacity_(room.size()) {
+    if (room.empty()) grow(capacity);
+  }
 
   std::span<kl_node> all() const { return {data_, size_}; }
   size_t size() const { return size_; }
   void truncate(size_t size) { size_ = size; }
 
-  void push(kl_node node, int field = 0) {
+  void push(LooseNode node, int field = 0) {
     if (size_ == capacity_) [[unlikely]]
       grow(2 * size_);
-    data_[size_++] = {node.offset, node.size, static_cast<uint16_t>(field), node.kind};
+    data_[size_++] = {static_cast<uint32_t>(node.offset_and_size), static_cast<uint32_t>(node.offset_and_size >> 32),
+                      static_cast<uint16_t>(field), static_cast<uint16_t>(node.kind)};
   }
 
   void append(std::span<const kl_node> more) {
@@ -59,6 +70,7 @@ class Nodes {
 struct kl_flat {
   Arena arena;
   std::span<const kl_node> nodes;
+  size_t node_count = 0;
   std::string made;
   std::string json;
 };
@@ -78,11 +90,9 @@ static_assert(Shape(KL_SHAPE_ANY) == Shape::Any && Shape(KL_SHAPE_STRING) == Sha
               Shape(KL_SHAPE_TIME) == Shape::Time && Shape(KL_SHAPE_RECORD) == Shape::Record &&
               Shape(KL_SHAPE_LIST) == Shape::List && Shape(KL_SHAPE_MAP) == Shape::Map);
 
-kl_node make_node(kl_node_kind kind, size_t offset, size_t size) {
-  return {static_cast<uint32_t>(offset), static_cast<uint32_t>(size), 0, static_cast<uint16_t>(kind)};
-}
+LooseNode make_node(kl_node_kind kind, size_t offset, size_t size) { return {offset | uint64_t{size} << 32, kind}; }
 
-kl_node number_node(kl_node_kind kind, uint64_t bits) { return make_node(kind, bits, bits >> 32); }
+LooseNode number_node(kl_node_kind kind, uint64_t bits) { return {bits, kind}; }
 
 const char* expectation(Shape shape) {
   switch (shape) {
@@ -105,11 +115,12 @@ const char* expectation(Shape shape) {
 class Flattener {
  public:
   // Without a layout, the types are the built-in ones, and the text is read as kubectl would send it.
-  Flattener(std::string_view json, const kl_layout* layout)
+  Flattener(std::string_view json, const kl_layout* layout, std::span<kl_node> room = {})
       : json_(json),
         types_(layout != nullptr ? layout->types.data() : schema::kTypes),
         fields_(layout != nullptr ? layout->fields.data() : schema::kFields),
-        like_kubectl_(layout == nullptr) {}
+        like_kubectl_(layout == nullptr),
+        room_(room) {}
 
   // Throws JsonFault.
   std::unique_ptr<kl_flat> read(TypeId type) {
@@ -118,38 +129,38 @@ class Flattener {
     if (tokens_.has_more()) JsonTokens::fail_expecting(tokens_.next(), "nothing more");
     flat_->nodes = closed_.all();
     if (like_kubectl_) check_kind(flat_->nodes.back(), type, true);
+    flat_->node_count = closed_.size();
+    if (flat_->nodes.data() == room_.data()) flat_->nodes = {};  // Go's memory may not be kept past the call
     return std::move(flat_);
   }
 
  private:
-  static constexpr size_t kBytesPerNode = 24;  // a guess that is seldom too high
-
-  [[gnu::always_inline]] kl_node read_value(const char* token, TypeId type, int depth) {
+  [[gnu::always_inline]] LooseNode read_value(const char* token, TypeId type, int depth) {
     if (*token == '"' && types_[type].shape == Shape::String) return text_node(tokens_.string(arena_, token), token);
     const bool is_container = *token == '{' || *token == '[';
     return is_container ? read_container(token, type, depth) : read_scalar(token, type);
   }
 
-  [[gnu::always_inline]] kl_node text_node(std::string_view text, const char* quote) {
+  [[gnu::always_inline]] LooseNode text_node(std::string_view text, const char* quote) {
     return text.data() == quote + 1 ? make_node(KL_NODE_TEXT, quote + 1 - json_.data(), text.size()) : made_node(text);
   }
 
-  [[gnu::noinline]] kl_node made_node(std::string_view text) {
+  [[gnu::noinline]] LooseNode made_node(std::string_view text) {
     flat_->made += text;
     return make_node(KL_NODE_MADE_TEXT, flat_->made.size() - text.size(), text.size());
   }
 
   // From `token` to the end of the token last read.
-  kl_node verbatim_node(const char* token) {
+  LooseNode verbatim_node(const char* token) {
     return make_node(KL_NODE_TEXT, token - json_.data(), tokens_.token_end() - token);
   }
 
-  [[gnu::noinline]] kl_node read_scalar(const char* token, TypeId type) {
+  [[gnu::noinline]] LooseNode read_scalar(const char* token, TypeId type) {
     const Shape shape = types_[types_[type].shape == Shape::Either ? types_[type].alternative : type].shape;
     return *token == '"' ? read_string(token, shape) : read_literal(token, shape);
   }
 
-  kl_node read_string(const char* token, Shape shape) {
+  LooseNode read_string(const char* token, Shape shape) {
     const std::string_view text = tokens_.string(arena_, token);
     switch (shape) {
       case Shape::Any:
@@ -171,7 +182,7 @@ class Flattener {
     fail_to_fit(token, shape);
   }
 
-  kl_node read_literal(const char* token, Shape shape) {
+  LooseNode read_literal(const char* token, Shape shape) {
     Value value = tokens_.literal(arena_, token);
     if (value.is(Value::Kind::Null)) return make_node(KL_NODE_NULL, 0, 0);
     const bool is_bool = value.is(Value::Kind::Bool);
@@ -192,7 +203,7 @@ class Flattener {
     return number_node(KL_NODE_INT, value.as_int());
   }
 
-  [[gnu::noinline, gnu::flatten]] kl_node read_container(const char* token, TypeId type_id, int depth) {
+  [[gnu::noinline, gnu::flatten]] LooseNode read_container(const char* token, TypeId type_id, int depth) {
     if (depth >= kMaxDepth) JsonTokens::fail_too_deep(token);
     const schema::Type& type = types_[type_id];
     const size_t first = open_.size();
@@ -234,9 +245,9 @@ class Flattener {
     });
   }
 
-  kl_node close(kl_node_kind kind, size_t first) {
+  LooseNode close(kl_node_kind kind, size_t first) {
     const std::span<const kl_node> members = open_.all().subspan(first);
-    const kl_node container = make_node(kind, closed_.size(), members.size());
+    const LooseNode container = make_node(kind, closed_.size(), members.size());
     closed_.append(members);
     open_.truncate(first);
     return container;
@@ -253,16 +264,15 @@ class Flattener {
     size_t at = 2;
     while (at < nodes.size() && text_of(nodes[at - 2]) < text_of(nodes[at])) at += 2;
     if (at >= nodes.size()) return;
-    using Entry = std::pair<kl_node, kl_node>;
+    using Entry = std::array<kl_node, 2>;
     std::vector<Entry> entries;
-    for (at = nodes.size(); at != 0; at -= 2) entries.emplace_back(nodes[at - 2], nodes[at - 1]);
+    for (at = nodes.size(); at != 0; at -= 2) entries.push_back({nodes[at - 2], nodes[at - 1]});
     std::stable_sort(entries.begin(), entries.end(),
-                     [&](const Entry& a, const Entry& b) { return text_of(a.first) < text_of(b.first); });
+                     [&](const Entry& a, const Entry& b) { return text_of(a[0]) < text_of(b[0]); });
     open_.truncate(first);
     for (size_t i = 0; i < entries.size(); ++i) {
-      if (i != 0 && text_of(entries[i - 1].first) == text_of(entries[i].first)) continue;
-      open_.push(entries[i].first);
-      open_.push(entries[i].second);
+      if (i != 0 && text_of(entries[i - 1][0]) == text_of(entries[i][0])) continue;
+      open_.append(entries[i]);
     }
   }
 
@@ -310,17 +320,19 @@ class Flattener {
   const schema::Type* types_;
   const schema::Field* fields_;
   bool like_kubectl_;
+  std::span<kl_node> room_;
   const schema::Kind* last_kind_ = nullptr;
   JsonTokens tokens_;
   Arena arena_;
   std::unique_ptr<kl_flat> flat_ = std::make_unique<kl_flat>();
-  Nodes closed_{flat_->arena, json_.size() / kBytesPerNode + 16};
+  Nodes closed_{flat_->arena, json_.size() / KL_BYTES_PER_NODE + 16, room_};
   Nodes open_{arena_, 128};  // a stack of the members of the containers that are open
 };
 
-std::unique_ptr<kl_flat> flatten_if_it_fits(std::string_view json, const kl_layout* layout, TypeId type) {
+std::unique_ptr<kl_flat> flatten_if_it_fits(std::string_view json, const kl_layout* layout, TypeId type,
+                                            std::span<kl_node> room = {}) {
   try {
-    return Flattener(json, layout).read(type);
+    return Flattener(json, layout, room).read(type);
   } catch (const JsonFault&) {
     return nullptr;
   }
@@ -342,18 +354,19 @@ std::unique_ptr<kl_flat> flatten_document(const Document& document, TypeId type)
 
 kl_flat_parts kl_flat_parts_of(const kl_flat* self) {
   if (self == nullptr) return {nullptr, 0, borrow(""), borrow("")};
-  return {self->nodes.data(), self->nodes.size(), borrow(self->made), borrow(self->json)};
+  return {self->nodes.data(), self->node_count, borrow(self->made), borrow(self->json)};
 }
 
 void kl_flat_free(kl_flat* self) { delete self; }
 
-kl_status kl_flat_read_kind(const char* data, size_t size, const char* api_version, const char* kind, kl_flat** flat,
-                            kl_error** error) {
+kl_status kl_flat_read_kind(const char* data, size_t size, const char* api_version, const char* kind, kl_node* room,
+                            size_t room_size, kl_flat** flat, kl_error** error) {
   const schema::Kind* known = nullptr;
   kl_status status = guard(error, [&] {
     kl_flat*& out = result(flat, "flat");
     known = non_null(schema::find_kind(api_version, kind), "kind");
-    if (size != 0 && *data == '{') out = flatten_if_it_fits({data, size}, nullptr, known->type).release();
+    if (size != 0 && *data == '{')
+      out = flatten_if_it_fits({data, size}, nullptr, known->type, {room, room_size}).release();
   });
   if (status != KL_OK || *flat != nullptr) return status;
   kl_document* document = nullptr;

@@ -12,12 +12,15 @@ constexpr int64_t kEpochFromMarch = 719468;  // Days from 0000-03-01, so that a 
 
 int64_t floor_divide(int64_t number, int64_t divisor) { return number / divisor - (number % divisor < 0 ? 1 : 0); }
 
-bool take_number(std::string_view& text, size_t fewest_digits, size_t most_digits, int largest, int& number) {
-  const std::string_view digits = take_digits(text);
-  if (digits.size() < fewest_digits || digits.size() > most_digits) return false;
-  number = 0;
-  for (const char c : digits) number = number * 10 + (c - '0');
-  return number <= largest;
+// What must follow a number is never a digit, so one that is too long fails there.
+[[gnu::always_inline]] inline bool take_number(std::string_view& text, size_t fewest_digits, size_t most_digits,
+                                               int largest, int& number) {
+  size_t count = 0;
+  for (number = 0; count < most_digits && count < text.size() && is_ascii_digit(text[count]); ++count) {
+    number = number * 10 + (text[count] - '0');
+  }
+  text.remove_prefix(count);
+  return count >= fewest_digits && number <= largest;
 }
 
 std::optional<CivilDate> take_date(std::string_view& text) {
@@ -62,6 +65,7 @@ std::optional<Timestamp> parse_timestamp(std::string_view text, bool micro) {
   if (!zone || (micro && fraction.size() != 6)) return std::nullopt;
   const int time_of_day = hour * 3600 + minute * 60 + second - *zone;
   Timestamp time{days_from_civil(*date) * kSecondsPerDay + time_of_day, 0};
+  if (fraction.empty()) return time;
   for (size_t i = 0; i < 9; ++i) time.nanos = time.nanos * 10 + (i < fraction.size() ? fraction[i] - '0' : 0);
   return time;
 }

@@ -191,15 +191,26 @@ void JsonTokens::skip_value(Arena& arena, const char* token, int depth) {
   const auto check_string = [&] {
     if (next_backslash_ < base + *cursor) check_escapes_before(base + *cursor);
   };
+  char closers[kMaxDepth];
+  int open = 0;
+  // Most members of managedFields are `"key":{},`, whose last four bytes are four tokens.
+  const auto skip_empty_member = [&] {
+    if (window_.last_token - cursor <= 4 || std::memcmp(base + *cursor, ":{},", 4) != 0 || depth + open >= kMaxDepth) {
+      return false;
+    }
+    token = base + cursor[4];
+    cursor += 5;
+    return true;
+  };
   const auto skip_key = [&] {
-    if (*token != '"') fail_expecting(token, "a key in double quotes");
-    check_string();
+    do {
+      if (*token != '"') fail_expecting(token, "a key in double quotes");
+      check_string();
+    } while (skip_empty_member());
     if (advance() != ':') fail_expecting(token, "':'");
     advance();
   };
 
-  char closers[kMaxDepth];
-  int open = 0;
   for (;;) {
     const char first = *token;
     if (first == '{' || first == '[') {

@@ -116,9 +116,10 @@ typedef struct {
   kl_flat_parts parts;
 } flattened;
 
-static inline flattened flatten_kind(const char* data, size_t size, const char* api_version, const char* kind) {
+static inline flattened flatten_kind(const char* data, size_t size, const char* api_version, const char* kind,
+                                     kl_node* room, size_t room_size) {
   flattened self = {0};
-  self.status = kl_flat_read_kind(data, size, api_version, kind, &self.flat, &self.error);
+  self.status = kl_flat_read_kind(data, size, api_version, kind, room, room_size, &self.flat, &self.error);
   self.parts = kl_flat_parts_of(self.flat);
   return self;
 }

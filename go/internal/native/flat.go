@@ -63,14 +63,17 @@ func nodesOf(parts C.kl_flat_parts) []Node {
 // FlattenKind reads JSON or YAML as a built-in kind. The result is in Go memory, with a copy of document.
 func FlattenKind(document []byte, apiVersion, kind string) (_ Flat, copied []byte, _ error) {
 	var awaitCopy func() []byte
-	if len(document) < leastParallelCopy {
+	var room []Node
+	if len(document) < leastLargeDocument {
 		copied = bytes.Clone(document)
 	} else {
 		awaitCopy = startCopy(document)
+		room = make([]Node, len(document)/C.KL_BYTES_PER_NODE)
 	}
 	data, size := lend(document)
 	names, _ := lend([]byte(apiVersion + "\x00" + kind + "\x00"))
-	read := C.flatten_kind(data, size, names, (*C.char)(unsafe.Add(unsafe.Pointer(names), len(apiVersion)+1)))
+	read := C.flatten_kind(data, size, names, (*C.char)(unsafe.Add(unsafe.Pointer(names), len(apiVersion)+1)),
+		(*C.kl_node)(unsafe.Pointer(unsafe.SliceData(room))), C.size_t(len(room)))
 	if awaitCopy != nil {
 		copied = awaitCopy()
 	}
@@ -82,11 +85,18 @@ func FlattenKind(document []byte, apiVersion, kind string) (_ Flat, copied []byt
 	if read.parts.json.size != 0 {
 		json = bytes.Clone(borrowed(read.parts.json))
 	}
-	return Flat{slices.Clone(nodesOf(read.parts)), json, bytes.Clone(borrowed(read.parts.made))}, copied, nil
+	var nodes []Node
+	if read.parts.nodes != nil {
+		nodes = slices.Clone(nodesOf(read.parts))
+	} else if nodes = room[:read.parts.node_count]; len(nodes) < len(room)/2 {
+		nodes = slices.Clone(nodes) // so as not to keep the rest
+	}
+	return Flat{nodes, json, bytes.Clone(borrowed(read.parts.made))}, copied, nil
 }
 
-// Copying a large document takes about a third as long as reading it, and nodes fit the copy as well as the original.
-const leastParallelCopy = 1 << 20
+// Moving memory would be a third of the work on a large document. So its nodes are written straight to Go's memory, and
+// it is copied while it is read: nodes fit the copy as well as the original.
+const leastLargeDocument = 1 << 20
 
 func startCopy(data []byte) (await func() []byte) {
 	done := make(chan []byte)

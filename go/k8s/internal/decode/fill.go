@@ -49,7 +49,7 @@ func (f *filler) fill(p *plan, n *native.Node, at unsafe.Pointer) {
 	if p.pointer {
 		slot := (*unsafe.Pointer)(at)
 		if p = p.element; *slot == nil {
-			*slot = reflect.New(p.goType).UnsafePointer()
+			*slot = p.allocate()
 		}
 		at = *slot
 	}
@@ -89,10 +89,30 @@ func (f *filler) fill(p *plan, n *native.Node, at unsafe.Pointer) {
 	}
 }
 
+// allocate gives a new value. For scalars it avoids reflect.New, which looks the type up each time.
+func (p *plan) allocate() unsafe.Pointer {
+	switch p.shape {
+	case native.BoolShape:
+		return unsafe.Pointer(new(bool))
+	case native.Int32Shape:
+		return unsafe.Pointer(new(int32))
+	case native.Int64Shape:
+		return unsafe.Pointer(new(int64))
+	case native.StringShape:
+		return unsafe.Pointer(new(string))
+	default:
+		return reflect.New(p.goType).UnsafePointer()
+	}
+}
+
 func (f *filler) fillNull(p *plan, at unsafe.Pointer) {
 	switch p.shape {
-	case native.TimeShape, native.ListShape, native.MapShape, native.BytesShape:
-		reflect.NewAt(p.goType, at).Elem().SetZero()
+	case native.TimeShape:
+		*(*metav1.Time)(at) = metav1.Time{}
+	case native.ListShape, native.BytesShape:
+		*(*[]struct{})(at) = nil
+	case native.MapShape:
+		*(*unsafe.Pointer)(at) = nil
 	case native.AnyShape, native.IntOrStringShape:
 		if p.pointer {
 			*(*unsafe.Pointer)(at) = nil
@@ -102,12 +122,20 @@ func (f *filler) fillNull(p *plan, at unsafe.Pointer) {
 	}
 }
 
+// These are common enough to be spared reflection.
+var quantityType, fieldsType = reflect.TypeFor[resource.Quantity](), reflect.TypeFor[metav1.FieldsV1]()
+
 func (f *filler) delegate(p *plan, text []byte, at unsafe.Pointer) {
 	var err error
-	if into := reflect.NewAt(p.goType, at).Interface(); p.unmarshaler {
-		err = into.(json.Unmarshaler).UnmarshalJSON(text)
-	} else {
-		err = standard.Unmarshal(text, into)
+	switch {
+	case p.goType == quantityType:
+		err = (*resource.Quantity)(at).UnmarshalJSON(text)
+	case p.goType == fieldsType:
+		err = (*metav1.FieldsV1)(at).UnmarshalJSON(text)
+	case p.unmarshaler:
+		err = reflect.NewAt(p.goType, at).Interface().(json.Unmarshaler).UnmarshalJSON(text)
+	default:
+		err = standard.Unmarshal(text, reflect.NewAt(p.goType, at).Interface())
 	}
 	f.failed = f.failed || err != nil
 }
@@ -141,7 +169,7 @@ func (f *filler) fillSlice(p *plan, items []native.Node, at unsafe.Pointer) {
 	case len(items) == 0:
 		*slice = []struct{}{}
 	case room == 0 && len(items) == 1:
-		*slice = unsafe.Slice((*struct{})(reflect.New(p.element.goType).UnsafePointer()), 1)
+		*slice = unsafe.Slice((*struct{})(p.element.allocate()), 1)
 	case room == 0 && p.element.shape == native.StringShape:
 		*(*[]string)(at) = make([]string, len(items))
 	case room < len(items):
@@ -154,8 +182,6 @@ func (f *filler) fillSlice(p *plan, items []native.Node, at unsafe.Pointer) {
 		f.fill(p.element, &items[i], unsafe.Add(first, uintptr(i)*p.element.size))
 	}
 }
-
-var quantityType = reflect.TypeFor[resource.Quantity]()
 
 func (f *filler) fillMap(p *plan, entries []native.Node, at unsafe.Pointer) {
 	switch {
