@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import kubelith.Document;
@@ -187,13 +188,52 @@ public class KubelithTest {
     assertEquals("1:2: a\\u000ab: m [r]", new Finding("a\nb", "", "r", "m", 1, 2).toString());
   }
 
+  private static String podWith(String metadata, String container) {
+    return "{\"apiVersion\":\"v1\",\"kind\":\"Pod\",\"metadata\":{\"name\":\"a\"%s},".formatted(metadata)
+        + "\"spec\":{\"containers\":[{\"name\":\"a\",\"image\":\"a\"%s}]}}".formatted(container);
+  }
+
+  private static String podOfDepth(int depth) {
+    String fields = "{\"f:a\":".repeat(depth - 5) + "{}" + "}".repeat(depth - 5);
+    return podWith(",\"managedFields\":[{\"operation\":\"Update\",\"fieldsV1\":" + fields + "}]", "");
+  }
+
   @Test
-  public void limitsHoldAtTheirEdge() {
+  public void theDeepestInputFitsASmallStack() throws Exception {
     String deepest = "{\"a\":".repeat(1000) + "1" + "}".repeat(1000);
-    assertEquals(deepest, Document.parse(deepest).toJson());
-    assertEquals("too-deep", assertThrows(ReadException.class, () -> Document.parse("{\"a\":" + deepest + "}")).rule());
-    String huge = POD + "  nodeName: " + "a".repeat(3 << 20) + "\n";
-    assertEquals(List.of("TooLarge"), validator.validate(huge).errors().stream().map(Finding::reason).toList());
+    var work =
+        new FutureTask<>(
+            () -> {
+              assertEquals(deepest, Document.parse(Document.parse(deepest).toYaml()).toJson());
+              for (String start : List.of("", "# as YAML\n")) {
+                assertEquals(List.of(), validator.validate(start + podOfDepth(1000)).errors());
+                assertEquals("too-deep", firstRule(validator.validate(start + podOfDepth(1001))));
+                assertEquals("too-deep", firstRule(validator.validate(start + podOfDepth(1_000_000))));
+              }
+              return assertThrows(ReadException.class, () -> Document.parse("{\"a\":" + deepest + "}")).rule();
+            });
+    new Thread(null, work, "small", 512 << 10).start();
+    assertEquals("too-deep", work.get());
+  }
+
+  @Test
+  public void anObjectMayHaveThreeMebibytes() {
+    String empty = podWith("", ",\"args\":[\"%s\"]");
+    String padding = "a".repeat((3 << 20) - empty.formatted("").length());
+    try (Validator server = Validator.builder().inputMode(InputMode.SERVER).build()) {
+      assertEquals(List.of(), server.validate(empty.formatted(padding)).errors());
+      assertEquals("object-too-large", firstRule(server.validate(empty.formatted(padding + "a"))));
+    }
+  }
+
+  @Test
+  public void aliasesMayExpandTo64Mebibytes() {
+    String anchor = "a: [&a " + "a".repeat(1 << 20);
+    try (Document under = Document.parse(anchor + ", *a".repeat(62) + "]")) {
+      assertEquals(63, under.root().get("a").size());
+    }
+    String over = anchor + ", *a".repeat(65) + "]";
+    assertEquals("yaml-alias", assertThrows(ReadException.class, () -> Document.parse(over)).rule());
   }
 
   @Test

@@ -96,7 +96,7 @@ public final class Validator implements AutoCloseable {
     return new Document(stored[0]);
   }
 
-  /** Frees the memory now, and not when the garbage collector gets to it. Calls in progress finish first. */
+  /** Frees the memory now, and not when the garbage collector gets to it. Calls in progress are not harmed. */
   @Override
   public void close() {
     handle.close();
