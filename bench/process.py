@@ -26,7 +26,7 @@ class Seconds(NamedTuple):
 def _run(command: Command, status: int) -> Seconds:
     quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
     start = time.perf_counter()
-    _, ending, usage = os.wait4(os.posix_spawn(command[0], list(command), os.environ, file_actions=quiet), 0)
+    _, ending, usage = os.wait4(os.posix_spawn(command[0], tuple(command), os.environ, file_actions=quiet), 0)
     wall = time.perf_counter() - start
     if os.waitstatus_to_exitcode(ending) != status:
         raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(ending), list(command))
