@@ -52,7 +52,8 @@ size_t after_last_json_gap(std::string_view bytes, size_t begin, size_t end) {
   const std::string_view text = bytes.substr(0, end);
   size_t last = kNoStart;
   for (size_t close = text.find('}', begin); close != kNoStart; close = text.find('}', close + 1)) {
-    const size_t open = skip_blanks(bytes, close + 1);
+    size_t open = close + 1;
+    while (open < bytes.size() && is_blank(bytes[open])) ++open;
     if (bytes.substr(open).starts_with('{') && bytes.substr(skip_blanks(bytes, open + 1)).starts_with('"')) last = open;
   }
   return last;
@@ -79,7 +80,8 @@ class Search {
     for (size_t end = start + kMaxDocumentBytes; end > start; end -= kStep) {
       size_t found = after_last_separator(bytes_, end - kStep, end);
       if (found == kNoStart && is_json_) found = after_last_json_gap(bytes_, end - kStep, end);
-      if (passed_) passed_(bytes_.substr(end - kStep, kStep));
+      // Looking past the end of this step has touched the one after it again.
+      if (passed_) passed_(bytes_.substr(end - kStep, 3 * kStep));
       if (found != kNoStart) return found;
     }
     return kNoStart;

@@ -97,7 +97,7 @@ def huge(tmp_path):
 
 def test_size_of_a_json_document(run, huge):
     item = json.dumps({"metadata": {"name": "a"}}).encode()
-    path = huge(b'{"apiVersion":"v1","kind":"ConfigMapList","items":[' + item, b" " * 999 + b"\n", b"]}", 2 * GIB)
+    path = huge(b'{"apiVersion":"v1","kind":"ConfigMapList","items":[', b" " * 999 + b"\n", item + b"]}", 2 * GIB)
     assert [json.loads(line)["valid"] for line in run("validate", path)[0]] == [True]
     with path.open("r+b") as out:
         out.seek(-1, os.SEEK_END)
@@ -124,7 +124,7 @@ def test_an_endless_document(run):
 
 
 def test_a_stream_has_no_limit(run, huge):
-    document = (WIDGET % 1).encode().ljust(MIB - 1) + b"\n"
+    document = (WIDGET % 1).encode()[:-1].ljust(MIB - 2) + b"}\n"
     lines, usage = run("validate", "--skip-kind", "Widget", huge(b"", document, b"", 2 * GIB + 4 * MIB))
     assert len(lines) == 2052
     assert usage.ru_maxrss * KIB < GIB
