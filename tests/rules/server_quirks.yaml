@@ -169,3 +169,19 @@ base:
   spec: {driver: example.com, nodeName: a, pool: {name: a, resourceSliceCount: 1}}
 cases:
   - {name: a beta slice with no devices, stored: {spec.devices: null}}
+  - name: a bad attribute name before 1.34
+    release: "1.33"
+    patch: {spec: {devices: [{name: a, basic: {attributes: {a-b: {bool: true}}}}]}}
+    errors: ["spec.devices[0].basic.attributes[a-b] TypeInvalid"]
+---
+base:
+  apiVersion: resource.k8s.io/v1
+  kind: ResourceClaim
+  metadata: {name: a}
+  spec: {devices: {constraints: [{distinctAttribute: example.com/a}]}}
+cases:
+  - name: distinctAttribute is kept with its gate off
+    stored: {spec.devices.constraints.0.distinctAttribute: example.com/a}
+  - name: distinctAttribute is dropped with its gate off from 1.35
+    release: "1.35"
+    errors: ["spec.devices.constraints[0].matchAttribute Required"]

@@ -225,14 +225,26 @@ void drop_tolerations(Editor& e, v1::DeviceClaim claim, v1::DeviceClaim previous
     for_each_toleration_list(claim, [&](View tolerations) { e.drop(tolerations, Gate::DRADeviceTaints); });
 }
 
+// 1.34 keeps these even with their gate off.
+void drop_distinct_attributes(Editor& e, v1::DeviceClaim claim, v1::DeviceClaim previous) {
+  if (e.release() < 35 || e.enabled(Gate::DRAConsumableCapacity)) return;
+  for (const auto constraint : previous.constraints()) {
+    if (constraint.distinct_attribute().is_set()) return;
+  }
+  for (const auto constraint : claim.constraints())
+    e.drop(constraint.distinct_attribute(), Gate::DRAConsumableCapacity);
+}
+
 }  // namespace
 
 void prepare_claim(Editor& e, v1::ResourceClaim claim, v1::ResourceClaim previous) {
   drop_tolerations(e, claim.spec().devices(), previous.spec().devices());
+  drop_distinct_attributes(e, claim.spec().devices(), previous.spec().devices());
 }
 
 void prepare_claim_template(Editor& e, v1::ResourceClaimTemplate claim_template, v1::ResourceClaimTemplate previous) {
   drop_tolerations(e, claim_template.spec().spec().devices(), previous.spec().spec().devices());
+  drop_distinct_attributes(e, claim_template.spec().spec().devices(), previous.spec().spec().devices());
 }
 
 void check_claim(Checker& c, v1::ResourceClaim claim, v1::ResourceClaim previous) {

@@ -31,8 +31,8 @@ void check_identifier(Checker& c, const Path& at, std::string_view identifier) {
              concat(quote(identifier), " is too long: use at most ", kLongestIdentifier, " bytes after the domain"));
   }
   if (!is_c_identifier(identifier)) {
-    c.invalid(at, "device-attribute-name"_rule,
-              concat(quote(identifier), " is not an identifier: use letters, digits and '_', and no digit first"));
+    c.report(at, c.release() < 34 ? Reason::TypeInvalid : Reason::Invalid, "device-attribute-name"_rule,
+             concat(quote(identifier), " is not an identifier: use letters, digits and '_', and no digit first"));
   }
 }
 

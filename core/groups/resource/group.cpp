@@ -95,6 +95,7 @@ constexpr Defaulter kDefaulters[] = {
 };
 
 constexpr GatedField kGatedFields[] = {
+    {v1::DeviceConstraint::kType, "distinctAttribute", kNoGate},
     {v1::ExactDeviceRequest::kType, "tolerations", kNoGate},
     {v1::DeviceSubRequest::kType, "tolerations", kNoGate},
 };
