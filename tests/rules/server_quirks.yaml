@@ -172,7 +172,7 @@ cases:
   - name: a bad attribute name before 1.34
     release: "1.33"
     patch: {spec: {devices: [{name: a, basic: {attributes: {a-b: {bool: true}}}}]}}
-    errors: ["spec.devices[0].basic.attributes[a-b] TypeInvalid"]
+    errors: ["spec.devices[0].attributes[a-b] TypeInvalid"]
 ---
 base:
   apiVersion: resource.k8s.io/v1
