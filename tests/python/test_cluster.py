@@ -51,6 +51,8 @@ def test_drain_leaves_out_what_is_invalid():
 
 def test_allocate_gives_what_the_scheduler_gave():
     for case in map(json.loads, (ROOT / "tests/data/allocation.jsonl").read_text().splitlines()):
+        if "corrected" in case or case.get("order_undefined"):  # that scheduler was wrong, or chose at random
+            continue
         validator = kubelith.Validator("1.34", feature_gates=dict.fromkeys(case["gates"], True))
         cluster = kubelith.Cluster(case["node"], *case["objects"], validator=validator)
         answer = cluster.allocate(case["node"]["metadata"]["name"], case["claims"])

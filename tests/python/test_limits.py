@@ -1,4 +1,4 @@
-"""Each limit of docs/input.md, at its edge."""
+"""Each limit of docs/limits.md, at its edge."""
 
 import copy
 import io
