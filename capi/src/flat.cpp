@@ -126,6 +126,7 @@ class Flattener {
   std::unique_ptr<kl_flat> read(TypeId type) {
     tokens_.open(json_);
     closed_.push(read_value(tokens_.next(), type, 0));
+    tokens_.check_size(tokens_.token_end());
     if (tokens_.has_more()) JsonTokens::fail_expecting(tokens_.next(), "nothing more");
     flat_->nodes = closed_.all();
     if (like_kubectl_) check_kind(flat_->nodes.back(), type, true);

@@ -89,6 +89,7 @@ class JsonReader::Parser {
       start(document.arena, &document, document.source.marks.empty() ? token : text_begin_);
       document.source.start = position_at(document_begin_);
       document.root = read_object(token, {type != kAnyType ? kind_of_type(type) : KindName(), type}, 0);
+      tokens_.check_size(tokens_.token_end());
       read_end_ = tokens_.token_end();
     } catch (const JsonFault& fault) {
       const bool marked = !document.source.marks.empty();

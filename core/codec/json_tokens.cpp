@@ -118,11 +118,15 @@ bool JsonTokens::has_more() {
   return true;
 }
 
-void JsonTokens::refill() {
-  if (static_cast<size_t>(window_.end - document_begin_) > kMaxDocumentBytes) {
+void JsonTokens::check_size(const char* end) const {
+  if (static_cast<size_t>(end - document_begin_) > kMaxDocumentBytes) {
     throw JsonFault{document_begin_, "too-large",
                     "this document is over the limit of 2 GiB; split it into a stream of documents"};
   }
+}
+
+void JsonTokens::refill() {
+  check_size(window_.end);
   if (has_more()) return;
   const char* end = text_end_;
   while (end != document_begin_ && is_space(end[-1])) --end;

@@ -24,6 +24,8 @@ class JsonTokens {
   bool has_more();
   // Counts the size of a document from `token`, to refuse one that is too large.
   void start_document(const char* token) { document_begin_ = token; }
+  // Refuses the document if it is too large with all up to `end`. Reading does so only once a window.
+  void check_size(const char* end) const;
 
   const char* next() {
     if (token_ == window_.last_token) [[unlikely]]
