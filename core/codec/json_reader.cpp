@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/base/text.h"
-#include "core/codec/json_tokens.h"
+#include "core/codec/json_walk.h"
 
 namespace kubelith {
 namespace {
@@ -17,33 +17,6 @@ using schema::TypeId;
 constexpr size_t kMaxNoticesPerObject = 100;
 // A list's items are two levels below it. Bounding how deep lists are flattened bounds how often text is read again.
 constexpr int kDeepestList = 6;
-
-template <class Word>
-bool same_ends(const char* a, const char* b, size_t size) {
-  return std::memcmp(a, b, sizeof(Word)) == 0 &&
-         std::memcmp(a + size - sizeof(Word), b + size - sizeof(Word), sizeof(Word)) == 0;
-}
-
-// Most keys are compared in two loads each, with no call.
-[[gnu::always_inline]] inline bool same_key(std::string_view a, std::string_view b) {
-  const size_t size = a.size();
-  if (size != b.size()) return false;
-  if (size - 4 <= 4) return same_ends<uint32_t>(a.data(), b.data(), size);
-  if (size - 8 <= 8) return same_ends<uint64_t>(a.data(), b.data(), size);
-  return a == b;
-}
-
-// The server writes fields in the schema's order, so the search starts after the last one found.
-[[gnu::always_inline]] inline int predict_field(std::span<const schema::Field> fields, size_t expected,
-                                                std::string_view key) {
-  for (size_t i = expected; i < fields.size(); ++i) {
-    if (same_key(fields[i].name, key)) return static_cast<int>(i);
-  }
-  for (size_t i = 0; i < expected; ++i) {
-    if (same_key(fields[i].name, key)) return static_cast<int>(i);
-  }
-  return -1;
-}
 
 struct KindName {
   std::string_view api_version;
@@ -134,35 +107,13 @@ class JsonReader::Parser {
 
   uint32_t offset_of(const char* at) const { return static_cast<uint32_t>(at - document_begin_); }
 
-  // Calls `visit(key, key_token, value_token)`, which reads the value and says whether to go on.
-  template <class Visit>
-  void read_members(Visit&& visit) {
-    const char* token = tokens_.next();
-    if (*token == '}') return;
-    for (;;) {
-      if (*token != '"') JsonTokens::fail_expecting(token, "a key in double quotes");
-      const std::string_view key = tokens_.string(*arena_, token);
-      if (const char* colon = tokens_.next(); *colon != ':') JsonTokens::fail_expecting(colon, "':'");
-      if (!visit(key, token, tokens_.next())) return;
-      token = tokens_.next();
-      if (*token == '}') return;
-      if (*token != ',') JsonTokens::fail_expecting(token, "',' or '}'");
-      token = tokens_.next();
-    }
-  }
-
   template <class ReadItem>
   Value read_list(ReadItem&& read_item) {
     const size_t first = items_.size();
-    if (const char* token = tokens_.next(); *token != ']') {
-      for (;; token = tokens_.next()) {
-        const Value item = read_item(token);
-        items_.push_back(item);
-        token = tokens_.next();
-        if (*token == ']') break;
-        if (*token != ',') JsonTokens::fail_expecting(token, "',' or ']'");
-      }
-    }
+    walk_items(tokens_, [&](const char* token) {
+      const Value item = read_item(token);
+      items_.push_back(item);
+    });
     const Value list = Value::list(*arena_, std::span(items_).subspan(first));
     items_.resize(first);
     return list;
@@ -176,7 +127,7 @@ class JsonReader::Parser {
     const Value record = type.shape == Shape::Record ? Value::record(*arena_, type_id) : Value();
     const size_t first_entry = entries_.size();
     size_t expected = 0;
-    read_members([&](std::string_view key, const char* key_token, const char* token) {
+    walk_members(tokens_, *arena_, [&](std::string_view key, const char* key_token, const char* token) {
       const int field = predict_field(fields, expected, key);
       if (field < 0) {
         const Value value = read_member(key, token, type.shape == Shape::Map ? type.element : kAnyType);
@@ -275,7 +226,7 @@ class JsonReader::Parser {
   // Looks ahead for `apiVersion` and `kind`, which are nearly always the first keys.
   KindName peek_kind(const char* open_brace, int depth) {
     KindName name;
-    read_members([&](std::string_view key, const char*, const char* token) {
+    walk_members(tokens_, *arena_, [&](std::string_view key, const char*, const char* token) {
       if (*token == '"' && (key == "apiVersion" || key == "kind")) {
         (key == "kind" ? name.kind : name.api_version) = tokens_.string(*arena_, token);
       } else {
