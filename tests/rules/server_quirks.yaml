@@ -185,3 +185,11 @@ cases:
   - name: distinctAttribute is dropped with its gate off from 1.35
     release: "1.35"
     errors: ["spec.devices.constraints[0].matchAttribute Required"]
+---
+base: {apiVersion: v1, kind: LimitRange, metadata: {name: a}}
+cases:
+  - name: a ratio past 64 bits counts as 0
+    patch: {spec: {limits: [{type: Container, min: {cpu: 100m}, max: {cpu: 2}, maxLimitRequestRatio: {cpu: 1000E}}]}}
+  - name: a max past 64 bits counts as 0
+    patch: {spec: {limits: [{type: Container, min: {cpu: 100m}, max: {cpu: 1000E}, maxLimitRequestRatio: {cpu: 4}}]}}
+    errors: ["spec.limits[0].maxLimitRequestRatio[cpu] Invalid"]

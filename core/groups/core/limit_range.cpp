@@ -51,6 +51,12 @@ void check_order(Checker& c, Amounts lower, Amounts upper, Amounts blamed) {
   }
 }
 
+// The server reads a decimal amount past 64 bits, such as 1000E, as 0.
+Quantity within_64_bits(QuantityText text) {
+  const Quantity amount = quantity_of(text);
+  return amount > Quantity::from_int(INT64_MAX) ? Quantity() : amount;
+}
+
 // The server divides in floating point, and in thousandths where they fit.
 bool exceeds_spread(const Quantity& ratio, const Quantity& least, const Quantity& most) {
   constexpr int64_t kMostInMilli = INT64_MAX / 1000;
@@ -67,7 +73,8 @@ void check_ratios(Checker& c, LimitRangeItem limit) {
     if (ratio < Quantity::from_int(1)) {
       c.invalid(text, "limit-ratio"_rule, "a limit is never below its request: use a ratio of 1 or more");
     } else if (limit.min().contains(name) && limit.max().contains(name) &&
-               exceeds_spread(ratio, quantity_of(limit.min()[name]), quantity_of(limit.max()[name]))) {
+               exceeds_spread(within_64_bits(text), within_64_bits(limit.min()[name]),
+                              within_64_bits(limit.max()[name]))) {
       c.invalid(text, "limit-ratio"_rule, "the ratio is more than max divided by min: lower it, or widen the range");
     }
   }
