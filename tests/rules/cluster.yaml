@@ -21,11 +21,11 @@ base: {apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: leader}
 cases:
   - {name: no duration, patch: {spec: {leaseDurationSeconds: 0}}, errors: [spec.leaseDurationSeconds Invalid]}
   - {name: a gated field, patch: {spec: {strategy: Mine}}, warnings: [advice-gated-field], stored: {spec.strategy: null}}
-  - {name: its gate on, gates: {CoordinatedLeaderElection: true}, patch: {spec: {strategy: Mine}}, errors: [spec.strategy NotSupported]}
+  - {name: its gate on, gates: {CoordinatedLeaderElection: true}, patch: {spec: {strategy: Mine}}, errors: [spec.strategy.strategy NotSupported]}
   - name: a gated field in use
     previous: {metadata: {uid: a}, spec: {strategy: example.com/mine}}
     patch: {spec: {strategy: Mine}}
-    errors: [spec.strategy NotSupported]
+    errors: [spec.strategy.strategy NotSupported]
 ---
 base:
   apiVersion: apiregistration.k8s.io/v1

@@ -14,8 +14,8 @@ cases:
     stored: {status: {phase: Pending, qosClass: Guaranteed}}
   - name: amount past the last suffix
     patch: {spec: {containers: [{name: app, image: 'app:1', resources: {limits: {cpu: 1000E}, requests: {cpu: 2}}}]}}
-    warnings: []
-    stored: {spec.containers.0.resources.limits: {cpu: '1'}}
+    warnings: [advice-quantity-lost]
+    stored: {spec.containers.0.resources.limits: {cpu: 1000E}}
   - name: burstable
     patch:
       spec: {containers: [{name: app, image: 'app:1', resources: {limits: {cpu: 1, memory: 1Gi}, requests: {cpu: 0}}}]}
