@@ -210,6 +210,7 @@ void JsonTokens::skip_value(Arena& arena, const char* token, int depth) {
     do {
       if (*token != '"') fail_expecting(token, "a key in double quotes");
       check_string();
+      prefetch_next_window(token);
     } while (skip_empty_member());
     if (advance() != ':') fail_expecting(token, "':'");
     advance();

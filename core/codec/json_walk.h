@@ -42,6 +42,7 @@ void walk_members(JsonTokens& tokens, Arena& arena, Visit&& visit) {
   if (*token == '}') return;
   for (;;) {
     if (*token != '"') JsonTokens::fail_expecting(token, "a key in double quotes");
+    prefetch_next_window(token);
     const std::string_view key = tokens.string(arena, token);
     if (const char* colon = tokens.next(); *colon != ':') JsonTokens::fail_expecting(colon, "':'");
     if (!visit(key, token, tokens.next())) return;

@@ -18,8 +18,6 @@ using Stage1 = simdjson::internal::dom_parser_implementation;
 static_assert(std::is_same_v<decltype(Stage1::structural_indexes), std::unique_ptr<uint32_t[]>>);
 static_assert(std::is_same_v<decltype(Stage1::n_structural_indexes), uint32_t>);
 
-constexpr ptrdiff_t kWindowBytes = 32 << 10;
-
 // In valid JSON no string holds a line break, and a quote after a letter or digit can only close a string.
 const char* find_cut(const char* begin, const char* text_end) {
   if (text_end - begin <= kWindowBytes) return text_end;

@@ -1,10 +1,18 @@
 // simdjson's first stage, run on one cache-sized window of a text at a time.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 
 namespace kubelith {
+
+inline constexpr ptrdiff_t kWindowBytes = 32 << 10;
+
+// Called along the walk of one window, this has the next one in cache by the time that it is indexed.
+inline void prefetch_next_window(const char* at) {
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(at) + kWindowBytes), 0, 2);
+}
 
 // A stretch of JSON that begins and ends outside any string. It is valid UTF-8, and its strings are
 // closed and free of control characters. Nothing else about it has been checked.
