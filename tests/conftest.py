@@ -21,3 +21,10 @@ def control_plane():
             yield folder
     else:
         pytest.skip("a live API server is needed, and there is no micromamba to install one")
+
+
+def pytest_sessionfinish(session):
+    """A user's clone may lack what some suites need. CI has it all, so there a skip is a failure."""
+    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
+    if skipped and os.environ.get("CI"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
