@@ -25,9 +25,13 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${KUBELITH_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict) # wrongly given for std::string, depending on what is inlined
+endif()
 if(KUBELITH_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
-  add_link_options(-fsanitize=address,undefined)
+  set(KUBELITH_SANITIZERS "-fsanitize=fuzzer-no-link,address,undefined" CACHE STRING "How a build for fuzzing is instrumented")
+  add_compile_options(${KUBELITH_SANITIZERS} -fno-sanitize-recover=all)
+  add_link_options(${KUBELITH_SANITIZERS})
 endif()
 
 include(GNUInstallDirs)

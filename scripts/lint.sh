@@ -10,10 +10,8 @@ python3 -m schema --check
 echo 'lint: shell'
 git grep -lE '^#(!/usr/bin/env bash| shellcheck shell=)' | xargs shellcheck --external-sources
 
-if command -v actionlint >/dev/null; then
-  echo 'lint: workflows'
-  actionlint
-fi
+echo 'lint: workflows'
+if command -v actionlint >/dev/null; then actionlint; else echo 'skipped: there is no actionlint'; fi
 
 echo 'lint: Python'
 ruff check --quiet
@@ -30,4 +28,8 @@ done
 echo 'lint: C and C++'
 # Formatting differs between versions. clang-tidy passes over system headers from 22, which makes it several times faster.
 sources '*.c' '*.cpp' '*.h' | xargs clang-format-14 --dry-run --Werror
-sources '*.cpp' ':(exclude)go' | xargs -P "$(nproc)" -n 4 clang-tidy-22 -p build --quiet 2> >(grep -v ' generated\.$' >&2)
+# The units of the build hold a folder each; the fuzz targets are in none.
+{
+  python3 -c 'import json, sys; print(*{unit["file"] for unit in json.load(sys.stdin)}, sep="\n")' <build/lint/compile_commands.json
+  sources 'fuzz/*.cpp'
+} | xargs -d '\n' -P "$(nproc)" -n 1 clang-tidy-22 -p build/lint --config-file=.clang-tidy --quiet 2> >(grep -v ' generated\.$' >&2)

@@ -100,4 +100,19 @@ need_binding_tools() {
   [[ -f /usr/share/java/junit4.jar || -f $deps/usr/share/java/junit4.jar ]] || install_packages junit4 || true
 }
 
+need_clang() {
+  need_build_tools
+  need clang++:clang gtest_main.pc:libgtest-dev
+  clang++ -fsanitize=fuzzer,address -xc++ /dev/null -shared -o /dev/null 2>/dev/null || install_packages libclang-rt-dev
+}
+
+need_linters() {
+  need go:golang-go shellcheck:shellcheck clang-format-14:clang-format-14 clang-tidy-22:clang-tidy-22
+  # Debian has no actionlint.
+  export PATH=$PATH:$build/actionlint/bin
+  if ! command -v actionlint >/dev/null && command -v micromamba >/dev/null; then
+    micromamba create --quiet --yes --prefix "$build/actionlint" --channel conda-forge actionlint >&2
+  fi
+}
+
 use_unpacked_packages

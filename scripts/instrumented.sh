@@ -1,0 +1,71 @@
+#!/usr/bin/env bash
+# The builds that clang instruments. Run it as `./dev fuzz`, `./dev threads` or `./dev coverage`.
+set -euo pipefail
+
+# NAME FLAGS [CMAKE_OPTION...]
+configure() {
+  CC=clang CXX=clang++ cmake -S . -B "build/$1" -G Ninja --log-level=WARNING -DKUBELITH_TESTS=ON \
+    -DCMAKE_BUILD_TYPE=Instrumented -DCMAKE_CXX_FLAGS_INSTRUMENTED="$2" "${@:3}"
+}
+
+fuzz_targets() { basename --suffix=.cpp fuzz/*.cpp; }
+
+# What the fuzzer finds is kept in build/corpus, so one run goes on from the last.
+fuzz_one() {
+  local name=$1 seconds=$2 log=build/fuzz/$1.log
+  mkdir -p "build/corpus/$name"
+  if "build/fuzz/bin/fuzz_$name" -seed=1 -max_total_time="$seconds" -timeout=60 -max_len=8192 -verbosity=0 \
+    -print_final_stats=1 -dict=build/fuzz/all.dict -artifact_prefix="build/fuzz/$name-" \
+    "build/corpus/$name" "fuzz/corpus/$name" 2>"$log"; then
+    echo "fuzz: $name: $(awk '/number_of_executed_units/ {print $2}' "$log") runs, no finding"
+  else
+    tail -n 60 "$log"
+    return 1
+  fi
+}
+
+fuzz() {
+  local seconds=${1:-60} names=("${@:2}") name status=0
+  ((${#names[@]})) || mapfile -t names < <(fuzz_targets)
+  configure fuzz "${FUZZ_FLAGS:--O1 -gline-tables-only}" -DKUBELITH_FUZZ=ON
+  cmake --build build/fuzz --target "${names[@]/#/fuzz_}"
+  cat fuzz/*.dict >build/fuzz/all.dict
+  for name in "${names[@]}"; do fuzz_one "$name" "$seconds" || status=1; done
+  return "$status"
+}
+
+threads() {
+  configure threads '-fsanitize=thread -gline-tables-only'
+  cmake --build build/threads --target threads_test kubelith_cli
+  export TSAN_OPTIONS=halt_on_error=1:exitcode=66
+  build/threads/bin/threads_test
+  build/threads/bin/kubelith validate --quiet --kubernetes-version 1.34 examples/manifests tests/data/coverage.jsonl
+}
+
+report_coverage() {
+  local programs=(build/coverage/bin/*)
+  "$(clang -print-prog-name=llvm-profdata)" merge -sparse "build/coverage/profiles/$1"-* -o "build/coverage/$1.profdata"
+  "$(clang -print-prog-name=llvm-cov)" report "${programs[0]}" "${programs[@]/#/--object=}" --show-region-summary=false \
+    --instr-profile="build/coverage/$1.profdata" --ignore-filename-regex=/gen/ core >"build/coverage/$1.txt"
+  awk -v by="$1" '$1 == "TOTAL" {print "coverage: " by " reach " $7 " of " $5 " lines; see build/coverage/" by ".txt"}' \
+    "build/coverage/$1.txt"
+}
+
+# The tests that count are those of the core and the command. The bindings' tests use the ordinary build.
+coverage() {
+  local profiles=$PWD/build/coverage/profiles name
+  configure coverage '-fprofile-instr-generate -fcoverage-mapping' -DKUBELITH_FUZZ=ON -DKUBELITH_SANITIZERS=
+  cmake --build build/coverage --target all
+  rm -rf "$profiles"
+  KUBELITH=$PWD/build/coverage/bin/kubelith LLVM_PROFILE_FILE=$profiles/tests-%m.profraw \
+    pytest -q tests/test_{core,rules,served,cel_rules,crd_loading,conformance,decisions,allocation}.py
+  for name in $(fuzz_targets); do
+    mkdir -p "build/corpus/$name"
+    LLVM_PROFILE_FILE=$profiles/fuzzers-%m.profraw "build/coverage/bin/fuzz_$name" -runs=0 \
+      "build/corpus/$name" "fuzz/corpus/$name" 2>/dev/null
+  done
+  report_coverage tests
+  report_coverage fuzzers
+}
+
+"$@"
