@@ -28,7 +28,7 @@ void Excerpts::add_to(Result& result) {
       if (result.is_unreadable || result.kind.empty() || finding.reason == "UnknownKind") {
         if (!has_secret_) has_secret_ = may_hold_secret(text_);
         const std::string_view key = trim_space(line(finding.line));
-        if (*has_secret_ && !key.starts_with("kind:") && !key.starts_with("apiVersion:")) continue;
+        if (has_secret_.value() && !key.starts_with("kind:") && !key.starts_with("apiVersion:")) continue;
       }
       const std::string_view text = line(finding.line);
       if (text.size() <= kLongestLine && text.find('\0') == kNone && !may_hold_secret(text)) finding.source_line = text;

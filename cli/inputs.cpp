@@ -90,7 +90,8 @@ std::vector<LoadedObject> find_definitions(std::span<InputFile> files, Mode mode
     InputFile& file = files[i];
     const std::shared_ptr<const Contents> contents = file.skip_reason.empty() ? file.open() : nullptr;
     if (!contents) return;
-    if (!contents->is_mapped() && (kept_bytes += contents->bytes().size()) <= kKeptBytes) file.kept = contents;
+    const auto fits = [&](size_t size) { return kept_bytes.fetch_add(size) + size <= kKeptBytes; };
+    if (!contents->is_mapped() && fits(contents->bytes().size())) file.kept = contents;
     const bool is_utf16 = contents->bytes().substr(0, 8).find('\0') != std::string_view::npos;
     if (is_utf16 || contents->contains(kDefinitionKind, threads / files_at_once))
       found[i] = definitions_in({.path = file.path, .kept = contents}, mode);

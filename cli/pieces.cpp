@@ -18,13 +18,13 @@ std::optional<Piece> PieceCutter::next() {
   }
   const kl_stream_place place = place_;
   const size_t size = mode_ == Mode::Server ? rest_.size() : kl_stream_cut(rest_.data(), rest_.size(), least_, &place_);
-  const Piece piece{&file,
-                    contents_,
-                    rest_.substr(0, size),
-                    place,
-                    is_first,
-                    size == rest_.size(),
-                    !is_first && starts_with_manifest_};
+  Piece piece{&file,
+              contents_,
+              rest_.substr(0, size),
+              place,
+              is_first,
+              size == rest_.size(),
+              !is_first && starts_with_manifest_};
   if (is_first && !piece.is_last) starts_with_manifest_ = piece.bytes.find("apiVersion") != std::string_view::npos;
   rest_.remove_prefix(size);
   if (piece.is_last) files_ = files_.subspan(1);

@@ -31,7 +31,7 @@ void run_on_threads(size_t count, const std::function<void()>& work) {
   std::vector<std::thread> threads;
   try {
     while (threads.size() + 1 < count) threads.emplace_back(guarded);
-  } catch (const std::system_error&) {
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
     // At a limit on threads, those that did start share the work.
   }
   guarded();

@@ -21,7 +21,8 @@ bool agrees(Arena& arena, Value value, simdjson::dom::element element) {
     case element_type::ARRAY: {
       size_t index = 0;
       for (const simdjson::dom::element item : simdjson::dom::array(element)) {
-        if (index == value.items().size() || !agrees(arena, value.items()[index++], item)) return false;
+        if (index == value.items().size() || !agrees(arena, value.items()[index], item)) return false;
+        ++index;
       }
       return value.is(Value::Kind::List) && index == value.items().size();
     }

@@ -3,6 +3,7 @@
 #include <fuzzer/FuzzedDataProvider.h>
 
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <map>
 #include <sstream>
@@ -35,7 +36,7 @@ struct Stock {
 
   static std::vector<std::shared_ptr<Document>> load(const std::string& name) {
     std::ostringstream file;
-    file << std::ifstream(KUBELITH_SOURCE_DIR "/tests/" + name).rdbuf();
+    file << std::ifstream(std::filesystem::path(__FILE__).parent_path() / "../tests" / name).rdbuf();
     const auto text = std::make_shared<std::string>(file.str());
     std::vector<std::shared_ptr<Document>> documents;
     for (Reader reader(*text, text, InputMode::Kubectl); auto document = reader.next();) documents.push_back(document);

@@ -87,8 +87,17 @@ need_installed() {
   ((EUID != 0)) || need "$@"
 }
 
+# For a program that Debian lacks, or has in too old a release. It is installed only where there is micromamba.
+want_from_conda() {
+  export PATH=$PATH:$build/conda/$1/bin
+  if ! command -v "$1" >/dev/null && command -v micromamba >/dev/null; then
+    micromamba create --quiet --yes --prefix "$build/conda/$1" --channel conda-forge "$1" >&2
+  fi
+}
+
 need_package_tools() {
-  need go:golang-go swig:swig
+  want_from_conda go
+  need swig:swig
   need_installed javac:default-jdk-headless
 }
 
@@ -107,12 +116,9 @@ need_clang() {
 }
 
 need_linters() {
-  need go:golang-go shellcheck:shellcheck clang-format-14:clang-format-14 clang-tidy-22:clang-tidy-22
-  # Debian has no actionlint.
-  export PATH=$PATH:$build/actionlint/bin
-  if ! command -v actionlint >/dev/null && command -v micromamba >/dev/null; then
-    micromamba create --quiet --yes --prefix "$build/actionlint" --channel conda-forge actionlint >&2
-  fi
+  need shellcheck:shellcheck clang-format-14:clang-format-14 clang-tidy-22:clang-tidy-22
+  want_from_conda actionlint
+  want_from_conda go
 }
 
 use_unpacked_packages

@@ -67,7 +67,7 @@ int clear_model(PyObject* self) {
   const std::span<PyObject*> cache = cache_of(model);
   model.cache = nullptr;
   for (PyObject* entry : cache) Py_XDECREF(entry);
-  PyMem_Free(cache.data());
+  PyMem_Free(static_cast<void*>(cache.data()));
   Py_CLEAR(model.dict);
   return 0;
 }

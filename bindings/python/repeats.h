@@ -32,7 +32,9 @@ class Repeats {
 
   // Adds bytes of JSON.
   void count(size_t bytes) {
-    if (is_inside_ && (bytes_ += bytes) > kMostBytes) {
+    if (!is_inside_) return;
+    bytes_ += bytes;
+    if (bytes_ > kMostBytes) {
       raise(PyExc_ValueError, "the parts that this object holds more than once expand to over 64 MiB");
     }
   }

@@ -56,8 +56,8 @@ kl_status kl_cluster_drain(const kl_cluster* self, const char* node, kl_document
 kl_status kl_cluster_allocate(const kl_cluster* self, const char* node, const char* const* claims, size_t claim_count,
                               uint64_t max_steps, kl_document** answer, kl_error** error) {
   return give_answer(self, answer, error, [&](Arena& arena, const Cluster& cluster) {
-    std::vector<std::string_view> names;
-    for (size_t i = 0; i < claim_count; ++i) names.emplace_back(non_null(non_null(claims, "claims")[i], "a claim"));
+    std::vector<std::string_view> names(claim_count);
+    for (size_t i = 0; i < claim_count; ++i) names[i] = non_null(non_null(claims, "claims")[i], "a claim");
     return allocate(arena, cluster,
                     {non_null(node, "node"), names, max_steps != 0 ? max_steps : kDefaultAllocationSteps});
   });

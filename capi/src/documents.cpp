@@ -13,6 +13,7 @@ schema::TypeId type_named(const char* name) {
   if (name == nullptr) return schema::kAnyType;
   if (const schema::TypeId type = schema::find_type(name); type != schema::kAnyType) return type;
   std::vector<std::string_view> names;
+  names.reserve(schema::kTypeCount);
   for (schema::TypeId type = 0; type < schema::kTypeCount; ++type) names.push_back(schema::type(type).name);
   const std::vector<std::string_view> near = nearest(name, names);
   throw std::invalid_argument(

@@ -235,7 +235,7 @@ class Flattener {
   void read_fields(std::span<const schema::Field> fields, int depth) {
     size_t expected = 0;
     walk_members(tokens_, arena_, [&](std::string_view key, const char*, const char* value) {
-      const int field = predict_field(fields, expected, key);
+      const int field = field_finder_.find(fields, expected, key);
       if (field < 0) {
         tokens_.skip_value(arena_, value, depth + 1);
         return true;
@@ -324,6 +324,7 @@ class Flattener {
   std::span<kl_node> room_;
   const schema::Kind* last_kind_ = nullptr;
   JsonTokens tokens_;
+  FieldFinder field_finder_;
   Arena arena_;
   std::unique_ptr<kl_flat> flat_ = std::make_unique<kl_flat>();
   Nodes closed_{flat_->arena, json_.size() / KL_BYTES_PER_NODE + 16, room_};

@@ -16,7 +16,6 @@ namespace {
 constexpr std::string_view kBlanks = " \t\n\f\r";
 
 bool has(std::string_view text, char c) { return text.find(c) != std::string_view::npos; }
-bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
 bool all_hex(std::string_view text) {
   return std::all_of(text.begin(), text.end(), [](char c) { return hex_digit_value(c) >= 0; });
 }
@@ -104,7 +103,8 @@ class MailAddress {
         rest_.remove_prefix(i + 1);
         return true;
       }
-      if (rest_[i] == '\\' && ++i == rest_.size()) break;
+      if (rest_[i] == '\\') ++i;
+      if (i == rest_.size()) break;
       if (is_ascii(rest_[i]) && rest_[i] != '\t' && (rest_[i] < ' ' || rest_[i] == 0x7f)) break;
     }
     return false;

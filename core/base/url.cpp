@@ -25,8 +25,6 @@ bool all_plain(std::string_view text, std::string_view marks) {
   return std::all_of(text.begin(), text.end(), [marks](char c) { return is_plain(c, marks); });
 }
 
-bool is_ascii_byte(char c) { return static_cast<unsigned char>(c) < 0x80; }
-
 bool is_control(char c) { return static_cast<unsigned char>(c) < ' ' || c == 0x7F; }
 
 // Removes the first `separator` and all after it from `text`, and returns what came after.
@@ -44,10 +42,10 @@ bool append_unescaped(std::string& out, std::string_view text, Part part) {
       if (i + 2 >= text.size() || hex_digit_value(text[i + 1]) < 0 || hex_digit_value(text[i + 2]) < 0) return false;
       c = static_cast<char>(hex_digit_value(text[i + 1]) * 16 + hex_digit_value(text[i + 2]));
       i += 2;
-      if (part == Part::kHost && c != '%' && is_ascii_byte(c)) return false;
+      if (part == Part::kHost && c != '%' && is_ascii(c)) return false;
       if (part == Part::kZone && c != '%' && c != ' ' && !is_plain(c, kHostMarks)) return false;
     } else if (part == Part::kHost || part == Part::kZone) {
-      if (is_ascii_byte(c) && !is_plain(c, kHostMarks)) return false;
+      if (is_ascii(c) && !is_plain(c, kHostMarks)) return false;
     } else if (part == Part::kQuery && c == '+') {
       c = ' ';
     }

@@ -257,7 +257,9 @@ class Evaluator {
     const std::span<Datum> items = context_.allocate<Datum>(node.children.size());
     size_t count = 0;
     for (const Node* child : node.children) {
-      if (entry(*child, items[count]) && items[count++].is(Kind::Error)) return items[count - 1];
+      if (!entry(*child, items[count])) continue;
+      if (items[count].is(Kind::Error)) return items[count];
+      ++count;
     }
     return Datum::list(items.first(count));
   }

@@ -146,6 +146,8 @@ inline constexpr Type kListOfT = list_of(kT);
 inline constexpr Type kListOfU = list_of(kU);
 inline constexpr Type kMapOfTU = map_of(kT, kU);
 inline constexpr Type kOptionalT = optional_of(kT);
+inline constexpr int64_t kNanosPerSecond = 1'000'000'000;
+
 inline constexpr Type kListOfDyn = list_of(kDyn);
 inline constexpr Type kListOfString = list_of(kString);
 inline constexpr Type kIp{.kind = Kind::Ip};

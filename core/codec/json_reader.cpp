@@ -128,7 +128,7 @@ class JsonReader::Parser {
     const size_t first_entry = entries_.size();
     size_t expected = 0;
     walk_members(tokens_, *arena_, [&](std::string_view key, const char* key_token, const char* token) {
-      const int field = predict_field(fields, expected, key);
+      const int field = field_finder_.find(fields, expected, key);
       if (field < 0) {
         const Value value = read_member(key, token, type.shape == Shape::Map ? type.element : kAnyType);
         entries_.push_back({Value::string(*arena_, key), value});
@@ -304,6 +304,7 @@ class JsonReader::Parser {
   }
 
   JsonTokens tokens_;
+  FieldFinder field_finder_;
   Arena* arena_ = nullptr;
   Document* document_ = nullptr;  // null when reading a value alone
   size_t notice_limit_ = 0;

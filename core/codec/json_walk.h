@@ -23,17 +23,38 @@ bool same_ends(const char* a, const char* b, size_t size) {
   return a == b;
 }
 
-// The server writes fields in the schema's order, so the search starts after the last one found.
-[[gnu::always_inline]] inline int predict_field(std::span<const schema::Field> fields, size_t expected,
-                                                std::string_view key) {
-  for (size_t i = expected; i < fields.size(); ++i) {
-    if (same_key(fields[i].name, key)) return static_cast<int>(i);
+// Remembers where each key was found, under a cheap hash, so that the next object of its type needs no search.
+class FieldFinder {
+ public:
+  // The position of `key` in a type's `fields`, or -1. `expected` is the position after that of the key before.
+  [[gnu::always_inline]] int find(std::span<const schema::Field> fields, size_t expected, std::string_view key) {
+    if (fields.empty() || key.empty()) return -1;
+    const auto byte = [&](size_t i) { return uint64_t{static_cast<uint8_t>(key[i])}; };
+    const uint64_t sample = reinterpret_cast<uintptr_t>(fields.data()) << 32 | key.size() << 24 | byte(0) << 16 |
+                            byte(key.size() / 2) << 8 | byte(key.size() - 1);
+    uint8_t& guess = guesses_[sample * 0x9e3779b97f4a7c15 >> (64 - kHashBits)];
+    if (guess < fields.size() && same_key(fields[guess].name, key)) [[likely]]
+      return guess;
+    const int field = search(fields, expected, key);
+    if (field >= 0) guess = static_cast<uint8_t>(field);
+    return field;
   }
-  for (size_t i = 0; i < expected; ++i) {
-    if (same_key(fields[i].name, key)) return static_cast<int>(i);
+
+ private:
+  // The server writes fields in the schema's order.
+  [[gnu::noinline]] static int search(std::span<const schema::Field> fields, size_t expected, std::string_view key) {
+    for (size_t i = expected; i < fields.size(); ++i) {
+      if (same_key(fields[i].name, key)) return static_cast<int>(i);
+    }
+    for (size_t i = 0; i < expected; ++i) {
+      if (same_key(fields[i].name, key)) return static_cast<int>(i);
+    }
+    return -1;
   }
-  return -1;
-}
+
+  static constexpr int kHashBits = 12;
+  uint8_t guesses_[1 << kHashBits] = {};
+};
 
 // After a '{': calls `visit(key, key_token, value_token)`, which reads the value and says whether to go on.
 template <class Visit>

@@ -1,6 +1,7 @@
 #include "core/crd/correlation.h"
 
 #include <algorithm>
+#include <bit>
 #include <functional>
 
 namespace kubelith::crd {
@@ -50,21 +51,24 @@ bool items_unchanged(Arena& arena, const Node& node, Value list, Value previous)
 ItemIndex::ItemIndex(Arena& arena, Value list, std::span<const std::string_view> keys)
     : items_(list.items()), keys_(keys) {
   if (items_.empty()) return;
-  sorted_ = {arena.allocate<Hashed>(items_.size()), items_.size()};
-  for (size_t i = 0; i < items_.size(); ++i) sorted_[i] = {hash_identity(items_[i]), i};
-  std::sort(sorted_.begin(), sorted_.end(), [](const Hashed& a, const Hashed& b) {
-    return a.hash != b.hash ? a.hash < b.hash : a.position < b.position;
-  });
+  const size_t size = std::bit_ceil(items_.size() * 2);
+  table_ = {arena.allocate<Slot>(size), size};
+  std::fill(table_.begin(), table_.end(), Slot());
+  for (size_t i = 0; i < items_.size(); ++i) {
+    const uint64_t hash = hash_identity(items_[i]);
+    if (Slot& slot = probe(items_[i], hash); slot.position == kNotFound) slot = {hash, i};
+  }
 }
 
 size_t ItemIndex::find(Value item) const {
-  const uint64_t hash = hash_identity(item);
-  auto candidate =
-      std::partition_point(sorted_.begin(), sorted_.end(), [&](const Hashed& other) { return other.hash < hash; });
-  for (; candidate != sorted_.end() && candidate->hash == hash; ++candidate) {
-    if (same_identity(items_[candidate->position], item)) return candidate->position;
+  return items_.empty() ? kNotFound : probe(item, hash_identity(item)).position;
+}
+
+ItemIndex::Slot& ItemIndex::probe(Value item, uint64_t hash) const {
+  for (size_t at = hash;; ++at) {
+    Slot& slot = table_[at & (table_.size() - 1)];
+    if (slot.position == kNotFound || (slot.hash == hash && same_identity(items_[slot.position], item))) return slot;
   }
-  return kNotFound;
 }
 
 bool ItemIndex::is_key(const Entry& entry) const {

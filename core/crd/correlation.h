@@ -21,18 +21,20 @@ class ItemIndex {
   size_t find(Value item) const;
 
  private:
-  struct Hashed {
-    uint64_t hash;
-    size_t position;
+  struct Slot {
+    uint64_t hash = 0;
+    size_t position = kNotFound;
   };
 
+  // The slot of the first item with this one's identity, or else the free one where it would go.
+  Slot& probe(Value item, uint64_t hash) const;
   bool is_key(const Entry& entry) const;
   uint64_t hash_identity(Value item) const;
   bool same_identity(Value a, Value b) const;
 
   std::span<const Value> items_;
   std::span<const std::string_view> keys_;
-  std::span<Hashed> sorted_;
+  std::span<Slot> table_;
 };
 
 // The previous values of a list's items. Only the items of an x-kubernetes-list-type: map have any.

@@ -4,7 +4,7 @@ namespace kubelith::allocation {
 namespace {
 
 Quantity raise_to_step(const Quantity& wanted, v1::CapacityRequestPolicyRange range, bool allows_fractions) {
-  const Quantity least = amount_of(range.min());
+  Quantity least = amount_of(range.min());
   if (wanted < least) return least;
   const Quantity step = amount_of(range.step());
   if (step.sign() <= 0) return wanted;

@@ -38,7 +38,8 @@ class Context {
   const std::vector<std::string>& notes() const { return notes_; }
 
   void spend(uint64_t steps) {
-    if ((steps_ += steps) > max_steps_) run_out();
+    steps_ += steps;
+    if (steps_ > max_steps_) run_out();
   }
   uint64_t steps() const { return steps_; }
   // For the work that follows a finished search.

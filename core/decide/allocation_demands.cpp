@@ -80,7 +80,7 @@ Demands::Demands(Context& context, Inventory& inventory, std::vector<Claim> to_a
 }
 
 template <class Record>
-Demand Demands::make_demand(size_t claim, std::string name, Record record) {
+Demand Demands::make_demand(size_t claim, std::string&& name, Record record) {
   return {.claim = claim,
           .name = std::move(name),
           .class_name = record.device_class_name(),

@@ -112,7 +112,7 @@ class Demands {
 
  private:
   template <class Record>
-  Demand make_demand(size_t claim, std::string name, Record record);
+  Demand make_demand(size_t claim, std::string&& name, Record record);
   void add_constraint(size_t first_request, size_t position, v1::DeviceConstraint record);
   void find_all(Demand& demand);
   Obstacle apply_selectors(const Demand& demand, Device& device, Obstacle::Kind kind);

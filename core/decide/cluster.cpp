@@ -12,7 +12,6 @@ namespace kubelith {
 // No release serves policy/v1alpha1, but its budgets mean what today's do, except that an empty selector matches no
 // pod.
 const Object& Cluster::current_form(const Document& document, const Object& object, Report& report) {
-  if (object.value.type() != policy::v1alpha1::PodDisruptionBudget::kType) return object;
   const Request request{validator_.catalog(), arena_, {&document, &object}, {}, report, false};
   check_structure(request);
   Checker checker = request.checker(request.subject, false);
@@ -30,7 +29,8 @@ void Cluster::add(const std::shared_ptr<const Document>& document, std::span<con
   if (documents_.empty() || documents_.back() != document) documents_.push_back(document);
   for (const Object& written : objects) {
     const size_t earlier_errors = report.errors.size();
-    const Object& object = current_form(*document, written, report);
+    const bool is_old_budget = written.value.type() == policy::v1alpha1::PodDisruptionBudget::kType;
+    const Object& object = is_old_budget ? current_form(*document, written, report) : written;
     const Subject subject{document.get(), &object};
     scratch_.reset();
     const bool is_stored = !object.value.get("metadata").get("uid").as_string().empty();

@@ -42,7 +42,10 @@ class Value {
   static Value record(Arena& arena, schema::TypeId type) {
     const size_t slots = schema::type(type).field_count + size_t{1};
     auto* memory = arena.allocate<Value>(slots);
-    std::memset(static_cast<void*>(memory), 0, slots * sizeof(Value));
+    size_t bytes = slots * sizeof(Value);
+    // If gcc knows that the size is small it clears with `rep stos`, which is slower to start than a call.
+    asm("" : "+r"(bytes));
+    std::memset(static_cast<void*>(memory), 0, bytes);
     return {Kind::Record, type, address(memory + 1)};
   }
 

@@ -130,10 +130,10 @@ class CustomPassage {
     const CompiledVersion* storage = spec_.conversion().strategy() == "Webhook" ? nullptr : storage_version();
     crd::Shaping shaping = shaping_for_storage();
     if (storage != nullptr && storage != &wanted) {
-      crd::shape(arena(), storage->schema->root(), object_, shaping);
+      crd::shape(arena(), storage->schema.value().root(), object_, shaping);
       shaping.applies_defaults = false;
     }
-    crd::shape(arena(), wanted.schema->root(), object_, shaping);
+    crd::shape(arena(), wanted.schema.value().root(), object_, shaping);
     set("apiVersion", Value::string(arena(), request_.subject.object->api_version));
     metadata_slot() = crd::as_maps(arena(), metadata_);
   }
@@ -147,7 +147,7 @@ class CustomPassage {
 
  private:
   Arena& arena() const { return request_.arena; }
-  const crd::Node& schema() const { return version_.schema->root(); }
+  const crd::Node& schema() const { return version_.schema.value().root(); }
   Scope scope() const { return definition_.is_namespaced() ? Scope::Namespaced : Scope::Cluster; }
   Value& metadata_slot() const { return object_.find("metadata")->value; }
   Rename name_metadata() { return {checker_, View(&metadata_slot()), Path(View(&metadata_slot())).as("metadata")}; }

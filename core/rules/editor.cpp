@@ -86,7 +86,8 @@ Value convert(Editor& editor, Value value, schema::TypeId type_id) {
       if (!value.is(Value::Kind::List)) return {};
       const Value list = Value::list(arena, value.items());
       for (Value& item : list.items()) {
-        if ((item = convert(editor, item, type.element)).is_absent()) return {};
+        item = convert(editor, item, type.element);
+        if (item.is_absent()) return {};
       }
       return list;
     }
@@ -94,7 +95,8 @@ Value convert(Editor& editor, Value value, schema::TypeId type_id) {
       if (!value.is(Value::Kind::Map)) return {};
       const Value map = Value::map(arena, value.entries());
       for (Entry& entry : map.entries()) {
-        if ((entry.value = convert(editor, entry.value, type.element)).is_absent()) return {};
+        entry.value = convert(editor, entry.value, type.element);
+        if (entry.value.is_absent()) return {};
       }
       return map;
     }

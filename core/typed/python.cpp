@@ -170,6 +170,7 @@ Value python_classes(Arena& arena, const Validator& validator) {
   std::vector<Entry> classes;
   for (const Class& type : classes_of(outlines)) {
     std::vector<Value> attributes;
+    attributes.reserve(type.placed.object->fields.size());
     for (const Outline& field : type.placed.object->fields) {
       attributes.push_back(answer.list({answer.text(attribute_name(field)), answer.text(field.name),
                                         answer.text(attribute_type(field)), Value::boolean(type.requires_value(field)),

@@ -8,8 +8,6 @@ namespace {
 
 using enum Style;
 
-constexpr int64_t kSecondInNanos = 1'000'000'000;
-
 // `apply` computes into its third argument, of either integer type, and says whether that overflowed.
 template <class Apply>
 Datum checked(Datum left, Datum right, Apply apply) {
@@ -23,8 +21,8 @@ Datum checked(Datum left, Datum right, Apply apply) {
 }
 
 Datum shift(Datum time, int64_t duration, int sign) {
-  return checked_timestamp(time.as_int() + sign * (duration / kSecondInNanos),
-                           time.nanos() + sign * (duration % kSecondInNanos), time.utc_offset_minutes());
+  return checked_timestamp(time.as_int() + sign * (duration / kNanosPerSecond),
+                           time.nanos() + sign * (duration % kNanosPerSecond), time.utc_offset_minutes());
 }
 
 Datum concatenate(Context& context, Datum left, Datum right) {
@@ -45,7 +43,7 @@ Datum minus(const Call& call) {
   }
   if (right.is(Kind::Duration)) return shift(left, right.as_int(), -1);
   int64_t nanos = 0;
-  const bool overflows = __builtin_mul_overflow(left.as_int() - right.as_int(), kSecondInNanos, &nanos) ||
+  const bool overflows = __builtin_mul_overflow(left.as_int() - right.as_int(), kNanosPerSecond, &nanos) ||
                          __builtin_add_overflow(nanos, int64_t{left.nanos()} - right.nanos(), &nanos);
   return overflows ? overflow() : Datum::duration(nanos);
 }

@@ -153,21 +153,22 @@ Datum quote_text(const Call& call) {
 // Kubernetes prices a match by the pattern's length, but at worst it takes a step for each instruction and byte.
 constexpr uint64_t kMostMatchSteps = 500'000'000;
 
-const Pattern& affordable(const Call& call, const Pattern& pattern) {
+template <auto Use>
+Datum use_if_affordable(const Call& call, const Pattern& pattern) {
   if (pattern.size() * call.text(0).size() > kMostMatchSteps) call.context.charge(UINT64_MAX);
-  return pattern;
+  return Use(call, pattern);
 }
 
 template <Datum (*Use)(const Call&, const Pattern&)>
 Datum with_pattern(const Call& call) {
   call.context.work(call.text(0).size());
-  if (call.node.pattern != nullptr) return Use(call, affordable(call, *call.node.pattern));
+  if (call.node.pattern != nullptr) return use_if_affordable<Use>(call, *call.node.pattern);
 
   const std::string_view source = call.text(1);
 
   const std::optional<Pattern> pattern = Pattern::compile(source);
   call.context.work(256 + 16 * (source.size() + (pattern ? pattern->size() : 4096)));
-  return pattern ? Use(call, affordable(call, *pattern))
+  return pattern ? use_if_affordable<Use>(call, *pattern)
                  : call.context.error("", source, " is not a valid regular expression");
 }
 

@@ -10,7 +10,6 @@ namespace {
 
 using enum Style;
 
-constexpr int64_t kNanosPerSecond = 1'000'000'000;
 constexpr int64_t kLastSecond = 253'402'300'799;  // of the year 9999
 
 // A zone is a name, or hours and minutes such as "-08:00".

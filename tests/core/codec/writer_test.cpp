@@ -43,7 +43,7 @@ TEST(Writer, YamlQuotesWhatAnyReaderWouldMistake) {
 TEST(Writer, YamlReadsBackTheSame) {
   const std::string parts[] = {"a",  " ",      "\n",     "\t",     ":",      "#",    "-",  "\"", "\\",
                                "\r", "\u0085", "\u2028", "\uFEFF", "\u00E9", "\x7F", "on", "1",  std::string(600, 'k')};
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): runs must repeat
   for (int round = 0; round < 2000; ++round) {
     std::string text;
     for (size_t count = random() % 6; count > 0; --count) text += parts[random() % std::size(parts)];

@@ -7,7 +7,7 @@
 namespace kubelith {
 namespace {
 
-const std::string kSamples[] = {
+constexpr const char* kSamples[] = {
     "--- # c\na: 1 # c\nb:\n  c: http://h:80/#x\n\n  d:\n'e f': \"g\\n\\\"\"\n\u00E9: \u00E9\n",
     "a:\n- b: 1\n  c:\n  - - x\n    -\n  - --flag\n-\n  y\nd: no",
     "a: |\n  x\n\n   \ty\n # c\nb: >-\n    x\n    y\n\n     z\n    w\nc: |+\n x\n\n",
@@ -17,14 +17,14 @@ const std::string kSamples[] = {
 };
 
 TEST(YamlScanner, ReadsCommonFormsAsLibyamlDoes) {
-  for (const std::string& text : kSamples) EXPECT_EQ(read_by_scanner(text), read_by_libyaml(text)) << text;
+  for (const char* text : kSamples) EXPECT_EQ(read_by_scanner(text), read_by_libyaml(text)) << text;
 }
 
 TEST(YamlScanner, NeverDisagreesWithLibyaml) {
   const std::string parts[] = {"",  " ",  "  ", "\n", "\n ", "\r\n", "\r", "\t",  ":",   ": ",     "- ",     "-",
                                "#", " #", "'",  "\"", "\\",  "|",    ">",  "+",   "[",   "]",      "{",      "}",
                                ",", "?",  "&a", "*a", "!",   "%",    "x",  "---", "...", "\u0085", "\u00E9", "\x7F"};
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): runs must repeat
   int scanned = 0;
   for (int round = 0; round < 20'000; ++round) {
     std::string text = kSamples[random() % std::size(kSamples)];

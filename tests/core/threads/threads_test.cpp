@@ -14,7 +14,7 @@ namespace {
 using Document = std::unique_ptr<kl_document, decltype(&kl_document_free)>;
 using Validator = std::unique_ptr<kl_validator, decltype(&kl_validator_free)>;
 
-constexpr std::string_view kDefinition = R"(
+constexpr std::string_view kDefinition = R"yaml(
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata: {name: widgets.example.com}
@@ -31,10 +31,8 @@ spec:
           type: object
           properties:
             size: {type: integer, default: 1, x-kubernetes-validations: [{rule: self < 10}]}
-            colour: {type: string, pattern: '^[a-z]+$', x-kubernetes-validations: [{rule: "self.matches('^r')"
-}]
-}
-)";
+            colour: {type: string, pattern: '^[a-z]+$', x-kubernetes-validations: [{rule: "self.matches('^r')"}]}
+)yaml";
 
 // They come first, so that the threads meet at the CRD, which is compiled when it is first needed.
 constexpr std::string_view kWidgets =
