@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import allocate, command, drain, terraform
+from bench import allocate, command, drain, refusals, terraform
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
@@ -34,6 +34,7 @@ def custom_resources() -> None:
 BENCHMARKS: dict[str, Callable[[], None]] = {
     "read": lambda: run(BUILD / "bin/bench_read", workload("pods", 5000)),
     "command": lambda: command.main(BUILD / "bin/kubelith", ROOT, workload),
+    "refusals": lambda: refusals.main(BUILD / "bin/kubelith"),
     "custom-resources": custom_resources,
     "drain": lambda: drain.main(BUILD / "bin/kubelith"),
     "python": lambda: run(sys.executable, "-m", "bench.python", workload("pods", 5000), workload("watch", 3000)),

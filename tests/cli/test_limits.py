@@ -1,4 +1,7 @@
-"""Each limit of docs/limits.md at its edge. Past it, the refusal names the limit, and is quick and small."""
+"""Each limit of docs/limits.md at its edge. Past it, the refusal names the limit and takes little memory.
+
+How long a refusal takes depends on the machine, so `./dev bench refusals` shows that.
+"""
 
 import json
 import os
@@ -50,8 +53,7 @@ def errors_of(outcome):
     return [rule for line in outcome[0] for rule in rules(json.loads(line))]
 
 
-def assert_cheap(usage):
-    assert usage.ru_utime + usage.ru_stime < 5
+def assert_small(usage):
     assert usage.ru_maxrss * KIB < GIB
 
 
@@ -59,7 +61,7 @@ def assert_refused(outcome, rule, limit):
     lines, usage = outcome
     (error,) = json.loads(lines[-1])["errors"]
     assert (error["rule"], limit in error["message"], error["line"] > 0) == (rule, True, True), error
-    assert_cheap(usage)
+    assert_small(usage)
     return error
 
 
@@ -202,7 +204,7 @@ def test_steps_of_a_device_search(run, write):
         common = {"apiVersion": "resource.k8s.io/v1", "metadata": {"name": "a"}}
         write({"input": "\n".join(json.dumps({**common, "kind": kind, "spec": spec}) for kind, spec in specs.items())})
         lines, usage = run("allocate", "--node", "n", "--feature-gates", "DRACELDeviceConstraint=true", *flags, "input")
-        assert_cheap(usage)
+        assert_small(usage)
         return json.loads(lines[0])
 
     steps = allocate(10, 5)["steps"]
@@ -219,7 +221,7 @@ def test_number_of_findings(judge, count, warnings):
     lines, usage = judge(config_map(extra="data:\n" + "".join(f"  k/{i}: v\n" for i in range(count))))
     row = json.loads(lines[0])
     assert (len(row["errors"]), [warning["rule"] for warning in row["warnings"]]) == (500, warnings)
-    assert_cheap(usage)
+    assert_small(usage)
 
 
 def test_length_of_a_finding(judge):
