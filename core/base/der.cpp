@@ -26,19 +26,21 @@ std::optional<std::string_view> boundary_type(std::string_view line, std::string
 
 std::vector<PemBlock> pem_blocks(std::string_view text) {
   std::vector<PemBlock> blocks;
-  std::optional<std::string_view> open_type;
+  std::string_view open_type;
+  bool is_open = false;
   bool has_headers = false;
   std::string encoded;
   while (!text.empty()) {
     const std::string_view line = take_line(text);
     if (const auto type = boundary_type(line, "-----BEGIN ")) {
-      open_type = type;
+      open_type = *type;
+      is_open = true;
       has_headers = false;
       encoded.clear();
     } else if (const auto closed_type = boundary_type(line, "-----END ")) {
-      auto bytes = closed_type == open_type ? base64_decode(encoded) : std::nullopt;
+      auto bytes = is_open && closed_type == open_type ? base64_decode(encoded) : std::nullopt;
       if (bytes) blocks.push_back({*closed_type, has_headers, std::move(*bytes)});
-      open_type.reset();
+      is_open = false;
     } else if (encoded.empty() && line.find(':') != std::string_view::npos) {
       has_headers = true;
     } else {
