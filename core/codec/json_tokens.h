@@ -17,6 +17,7 @@ struct JsonFault {
 };
 
 // A token is the address of its first byte.
+// The readers recurse, and inline all that they call. `noinline` keeps their frames small enough for the deepest input.
 class JsonTokens {
  public:
   void open(std::string_view text);
@@ -51,23 +52,23 @@ class JsonTokens {
   }
 
   // The number, true, false or null last read. A number too large for a double is infinite.
-  Value literal(Arena& arena, const char* token) const;
+  [[gnu::noinline]] Value literal(Arena& arena, const char* token) const;
 
   // Reads past the value that starts with the token last read, checking its syntax. `depth` counts its ancestors.
-  void skip_value(Arena& arena, const char* token, int depth);
+  [[gnu::noinline]] void skip_value(Arena& arena, const char* token, int depth);
 
-  [[noreturn]] static void fail_expecting(const char* token, const char* expected);
-  [[noreturn]] static void fail_too_deep(const char* token);
+  [[noreturn, gnu::noinline]] static void fail_expecting(const char* token, const char* expected);
+  [[noreturn, gnu::noinline]] static void fail_too_deep(const char* token);
 
  private:
   static bool is_space(char c) {
     return static_cast<unsigned char>(c) <= ' ' && (c == ' ' || c == '\n' || c == '\r' || c == '\t');
   }
   void load_window(const char* begin);
-  void refill();
+  [[gnu::noinline]] void refill();
   void find_backslash(const char* from);
-  void check_escapes_before(const char* end);
-  std::string_view string_after_backslash(Arena& arena, const char* begin, const char* end);
+  [[gnu::noinline]] void check_escapes_before(const char* end);
+  [[gnu::noinline]] std::string_view string_after_backslash(Arena& arena, const char* begin, const char* end);
 
   StructuralIndex index_;
   Window window_;
