@@ -33,7 +33,10 @@ Ref take_simple_key(const char*& at, std::string& unescaped) {
   while (*at != '"' && *at != '\\') ++at;
   if (*at == '"') return make_key({begin, at++});
   for (unescaped.assign(begin, at); *at != '"'; ++at) {
-    if (*at == '\\' && *++at != '"') return {};
+    if (*at == '\\') {
+      ++at;
+      if (*at != '"') return {};
+    }
     unescaped += *at;
   }
   ++at;

@@ -94,7 +94,7 @@ std::string_view unescape(Arena& arena, const char* at, const char* end) {
 void JsonTokens::open(std::string_view text) {
   text_end_ = text.data() + text.size();
   document_begin_ = next_backslash_ = text.data();
-  window_ = {.begin = text.data(), .end = text.data()};
+  window_ = {.begin = document_begin_, .end = document_begin_};
   token_ = nullptr;
 }
 
