@@ -14,7 +14,7 @@ fuzz_targets() { basename --suffix=.cpp fuzz/*.cpp; }
 fuzz_one() {
   local name=$1 seconds=$2 log=build/fuzz/$1.log
   mkdir -p "build/corpus/$name"
-  if "build/fuzz/bin/fuzz_$name" -seed=1 -max_total_time="$seconds" -timeout=60 -max_len=8192 -verbosity=0 \
+  if "build/fuzz/bin/fuzz_$name" -seed=1 -runs="${FUZZ_RUNS:--1}" -max_total_time="$seconds" -timeout=60 -max_len=8192 -verbosity=0 \
     -print_final_stats=1 -dict=build/fuzz/all.dict -artifact_prefix="build/fuzz/$name-" \
     "build/corpus/$name" "fuzz/corpus/$name" 2>"$log"; then
     echo "fuzz: $name: $(awk '/number_of_executed_units/ {print $2}' "$log") runs, no finding"
