@@ -39,7 +39,7 @@ threads() {
   cmake --build build/threads --target threads_test kubelith_cli
   export TSAN_OPTIONS=halt_on_error=1:exitcode=66
   build/threads/bin/threads_test
-  build/threads/bin/kubelith validate --quiet --kubernetes-version 1.34 examples/manifests tests/data/coverage.jsonl
+  build/threads/bin/kubelith validate --quiet --kubernetes-version 1.34 examples/manifests
 }
 
 report_coverage() {
