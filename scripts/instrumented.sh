@@ -11,12 +11,17 @@ configure() {
 fuzz_targets() { basename --suffix=.cpp fuzz/*.cpp; }
 
 # What the fuzzer finds is kept in build/corpus, so one run goes on from the last.
+seed_corpus() {
+  python -m fuzz.seeds build/corpus
+  cp -r fuzz/corpus build/
+}
+
 fuzz_one() {
-  local name=$1 seconds=$2 log=build/fuzz/$1.log
-  mkdir -p "build/corpus/$name"
-  if "build/fuzz/bin/fuzz_$name" -seed=1 -runs="${FUZZ_RUNS:--1}" -max_total_time="$seconds" -timeout=60 -max_len=8192 -verbosity=0 \
-    -print_final_stats=1 -dict=build/fuzz/all.dict -artifact_prefix="build/fuzz/$name-" \
-    "build/corpus/$name" "fuzz/corpus/$name" 2>"$log"; then
+  local name=$1 seconds=$2 log=build/fuzz/$1.log runs=-1
+  # libFuzzer counts the inputs that it starts from among its runs.
+  [[ -z ${FUZZ_RUNS:-} ]] || runs=$((FUZZ_RUNS + $(find "build/corpus/$name" -type f | wc -l)))
+  if "build/fuzz/bin/fuzz_$name" -seed=1 -runs="$runs" -max_total_time="$seconds" -timeout=60 -max_len=8192 -verbosity=0 \
+    -print_final_stats=1 -dict=build/fuzz/all.dict -artifact_prefix="build/fuzz/$name-" "build/corpus/$name" 2>"$log"; then
     echo "fuzz: $name: $(awk '/number_of_executed_units/ {print $2}' "$log") runs, no finding"
   else
     tail -n 60 "$log"
@@ -30,6 +35,7 @@ fuzz() {
   configure fuzz "${FUZZ_FLAGS:--O1 -gline-tables-only}" -DKUBELITH_FUZZ=ON
   cmake --build build/fuzz --target "${names[@]/#/fuzz_}"
   cat fuzz/*.dict >build/fuzz/all.dict
+  seed_corpus
   for name in "${names[@]}"; do fuzz_one "$name" "$seconds" || status=1; done
   return "$status"
 }
@@ -59,10 +65,9 @@ coverage() {
   rm -rf "$profiles"
   KUBELITH=$PWD/build/coverage/bin/kubelith LLVM_PROFILE_FILE=$profiles/tests-%m.profraw \
     pytest -q tests/test_{core,rules,served,cel_rules,crd_loading,conformance,decisions,allocation}.py
+  seed_corpus
   for name in $(fuzz_targets); do
-    mkdir -p "build/corpus/$name"
-    LLVM_PROFILE_FILE=$profiles/fuzzers-%m.profraw "build/coverage/bin/fuzz_$name" -runs=0 \
-      "build/corpus/$name" "fuzz/corpus/$name" 2>/dev/null
+    LLVM_PROFILE_FILE=$profiles/fuzzers-%m.profraw "build/coverage/bin/fuzz_$name" -runs=0 "build/corpus/$name" 2>/dev/null
   done
   report_coverage tests
   report_coverage fuzzers

@@ -1,0 +1,64 @@
+"""Writes the tests' cases into a folder for each fuzz target, as the inputs that it starts from."""
+
+import hashlib
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from tests import test_cel_rules, test_rules
+
+TESTS = test_rules.ROOT / "tests"
+RELEASES = ["1.32", "1.33", "1.34", "1.35", "1.36", "1.37"]
+
+
+def lines_of(pattern: str) -> list[Any]:
+    return [json.loads(line) for path in sorted(TESTS.glob(pattern)) for line in path.read_bytes().splitlines()]
+
+
+def stream(objects: Iterable[object], case: dict[str, Any]) -> str:
+    """Ends in the line breaks from which manifest_mutator.h takes the release and the gates."""
+    setting = RELEASES.index(str(case.get("release", "1.34"))) + len(RELEASES) * bool(case.get("gates"))
+    return "\n".join(json.dumps(each, separators=(",", ":")) for each in objects if each is not None) + "\n" * setting
+
+
+def manifests() -> Iterator[tuple[str, str]]:
+    for valid in lines_of("data/coverage.jsonl") + lines_of("data/prerelease.jsonl"):
+        yield "objects", stream([valid, valid], {})
+        yield "c_abi", yaml.safe_dump(valid)
+        yield "yaml_reader", yaml.safe_dump(valid, width=40, default_flow_style=None)
+        yield "json_reader", " " + json.dumps(valid)
+    for path in sorted(TESTS.glob("rules/*.yaml")):
+        for case in test_rules.cases_of(path):
+            objects = [case.get("crd"), test_rules.previous_of(case), test_rules.object_of(case)]
+            yield "crd_load" if "crd" in case else "objects", stream(objects, case)
+    for case in lines_of("cli/input_cases.jsonl"):
+        for target in ("c_abi", "yaml_reader", "round_trip"):
+            yield target, case.get("input", "")
+
+
+def expressions() -> Iterator[tuple[str, str]]:
+    for case in test_cel_rules.CASES:
+        values = [test_cel_rules.resource(0, case[key]) for key in ("oldSelf", "self") if key in case]
+        yield "crd_load", stream([test_cel_rules.definition(0, case), *values], case)
+    table = (TESTS / "core/cel/expressions.txt").read_text(encoding="utf-8").splitlines()
+    for text in [line.split("\t")[-1] for line in table] + [case["rule"] for case in test_cel_rules.CASES]:
+        yield "cel_evaluate", text
+        yield "cel_compile", "9" + text
+
+
+def clusters() -> Iterator[tuple[str, str]]:
+    for name in ("allocation", "disruption", "placement"):
+        for case in lines_of(f"data/{name}*.jsonl"):
+            yield "decisions", stream([case.get("node"), case.get("pod"), *case.get("objects", [])], case)
+
+
+if __name__ == "__main__":
+    for target, text in [*manifests(), *expressions(), *clusters()]:
+        folder = Path(sys.argv[1], target)
+        folder.mkdir(parents=True, exist_ok=True)
+        data = text.encode(errors="surrogatepass")
+        (folder / hashlib.sha1(data).hexdigest()).write_bytes(data)
