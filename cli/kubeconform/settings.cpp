@@ -59,7 +59,7 @@ bool set_option(Settings& settings, std::string_view name, std::string_view valu
     (name == "skip" ? settings.skipped_kinds : settings.rejected_kinds) = kinds_in(value);
   } else if (name == "ignore-filename-pattern") {
     std::string problem;
-    const std::optional<Pattern> pattern = Pattern::compile(value, &problem);
+    const std::optional<Pattern> pattern = Pattern::compile(value, 0, &problem);
     expect(pattern.has_value(), name, value, problem);
     if (pattern) settings.ignored_paths.push_back(*pattern);
   } else if (name == "output") {

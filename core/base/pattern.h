@@ -13,8 +13,11 @@ namespace kubelith {
 // A regular expression in Go's syntax, matched in linear time. Copies are cheap, and threads may share one.
 class Pattern {
  public:
-  // On failure `*error`, unless it is null, says what is wrong.
-  static std::optional<Pattern> compile(std::string_view source, std::string* error = nullptr);
+  // Later releases take more syntax. On failure `*error`, unless it is null, says what is wrong.
+  static std::optional<Pattern> compile(std::string_view source, uint8_t release = 0, std::string* error = nullptr);
+
+  // Such a failure may have taken a second, so a caller should not go on to more.
+  static bool is_too_large(std::string_view error) { return error.starts_with("pattern too large"); }
 
   std::string_view source() const;
   // In instructions: a measure of the time and memory that compiling it took.

@@ -31,8 +31,8 @@ bool is_conversion(const Node& call) {
 
 class Planner {
  public:
-  Planner(Arena& arena, Patterns& patterns, bool is_strict)
-      : arena_(arena), patterns_(patterns), is_strict_(is_strict) {}
+  Planner(Arena& arena, Patterns& patterns, Release release, bool is_strict)
+      : arena_(arena), patterns_(patterns), release_(release), is_strict_(is_strict) {}
 
   void visit(Node& node) {
     for (Node* child : node.children) visit(*child);
@@ -90,6 +90,7 @@ class Planner {
     } else if (node.name == "in") {
       index_constants(node);
     } else if (node.name == "matches" || node.name == "find" || node.name == "findAll") {
+      node.release = release_;
       node.pattern =
           compile(node.child(1), !node.is_member || node.name != "matches" || node.child(1).op != Op::Literal);
       // The server takes the first argument for the pattern, even in `matches(text, pattern)`.
@@ -113,9 +114,9 @@ class Planner {
   const Pattern* compile(const Node& source, bool is_late) {
     if (!is_constant(&source) || !source.value.is(Kind::String)) return nullptr;
     std::string problem;
-    std::optional<Pattern> pattern = Pattern::compile(source.value.text(), &problem);
+    std::optional<Pattern> pattern = Pattern::compile(source.value.text(), release_, &problem);
     instructions_ += pattern ? pattern->size() : 0;
-    if (instructions_ > kMostInstructions)
+    if (instructions_ > kMostInstructions || Pattern::is_too_large(problem))
       throw Refusal{source.offset, "the regular expressions are too large together"};
     if (pattern) return patterns_.emplace_back(std::make_unique<Pattern>(std::move(*pattern))).get();
     if (is_strict_) throw Refusal{source.offset, "not a valid regular expression: " + problem, is_late};
@@ -124,14 +125,15 @@ class Planner {
 
   Arena& arena_;
   Patterns& patterns_;
+  Release release_;
   bool is_strict_;
   size_t instructions_ = 0;
 };
 
 }  // namespace
 
-void plan(Arena& arena, Node& root, Patterns& patterns, bool is_strict) {
-  Planner(arena, patterns, is_strict).visit(root);
+void plan(Arena& arena, Node& root, Patterns& patterns, Release release, bool is_strict) {
+  Planner(arena, patterns, release, is_strict).visit(root);
 }
 
 }  // namespace kubelith::cel

@@ -15,7 +15,7 @@ struct Program::Compiled {
         check_literals(*root);
         max_cost = estimate_cost(*root, environment);
       }
-      plan(arena, *root, patterns, checks_types);
+      plan(arena, *root, patterns, environment.release, checks_types);
     } catch (Refusal& refusal) {
       const std::string_view before = expression.substr(0, refusal.offset);
       error = {std::move(refusal.message), static_cast<uint32_t>(1 + std::count(before.begin(), before.end(), '\n')),

@@ -54,6 +54,7 @@ struct Node {
   bool is_optional = false;        // of a Select or Index: `a.?b`, `a[?b]`
   bool is_optional_entry = false;  // written with `?` in a list, map or struct
   uint8_t base_cost = 0;           // charged whenever a Variable, Local, Select, Has or Index is evaluated
+  Release release = 0;             // of a Call: whose syntax a regular expression has
   uint16_t height = 1;
   uint16_t nesting = 0;  // the height as Kubernetes' parser counts it
   uint32_t offset = 0;   // in the expression's text
@@ -102,7 +103,7 @@ uint64_t estimate_cost(const Node& root, const Environment& environment);
 
 using Patterns = std::vector<std::unique_ptr<Pattern>>;
 // Folds constants, compiles regular expressions and sets base costs. If `is_strict`, refuses a constant that fails.
-void plan(Arena& arena, Node& root, Patterns& patterns, bool is_strict);
+void plan(Arena& arena, Node& root, Patterns& patterns, Release release, bool is_strict);
 
 Evaluation run(const Node& root, uint32_t local_count, Arena& arena, std::span<const Datum> variables, uint64_t limit);
 

@@ -162,7 +162,7 @@ class JsonSchema::Compiler {
   const Pattern* pattern_for(std::string_view source) {
     if (const auto known = schema_.patterns_.find(source); known != schema_.patterns_.end()) return &known->second;
     std::string problem;
-    const std::optional<Pattern> pattern = Pattern::compile(source, &problem);
+    const std::optional<Pattern> pattern = Pattern::compile(source, kOldestRelease, &problem);
     if (!pattern) refuse(concat("the pattern ", quote(source), " does not compile: ", problem));
     return &schema_.patterns_.emplace(source, *pattern).first->second;
   }

@@ -166,10 +166,9 @@ const Pattern* Schema::compile_pattern(std::string_view text) {
   if (is_new && pattern_instructions_ > kMaxPatternInstructions) {
     compiled.problem = "the schema's patterns are too large together";
   } else if (is_new) {
-    compiled.pattern = Pattern::compile(text, &compiled.problem);
+    compiled.pattern = Pattern::compile(text, release_, &compiled.problem);
     if (compiled.pattern) pattern_instructions_ += compiled.pattern->size();
-    // RE2 finds that out only by doing the work.
-    if (compiled.problem.starts_with("pattern too large")) pattern_instructions_ += kMaxPatternInstructions + 1;
+    if (Pattern::is_too_large(compiled.problem)) pattern_instructions_ += kMaxPatternInstructions + 1;
   }
   return compiled.pattern ? &*compiled.pattern : nullptr;
 }

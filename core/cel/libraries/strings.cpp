@@ -165,8 +165,9 @@ Datum with_pattern(const Call& call) {
   if (call.node.pattern != nullptr) return use_if_affordable<Use>(call, *call.node.pattern);
 
   const std::string_view source = call.text(1);
-
-  const std::optional<Pattern> pattern = Pattern::compile(source);
+  std::string problem;
+  const std::optional<Pattern> pattern = Pattern::compile(source, call.node.release, &problem);
+  if (Pattern::is_too_large(problem)) call.context.charge(UINT64_MAX);
   call.context.work(256 + 16 * (source.size() + (pattern ? pattern->size() : 4096)));
   return pattern ? use_if_affordable<Use>(call, *pattern)
                  : call.context.error("", source, " is not a valid regular expression");

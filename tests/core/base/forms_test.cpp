@@ -190,10 +190,54 @@ TEST(Pattern, MatchesAsGoDoes) {
   EXPECT_EQ(digits.find(""), "");
   EXPECT_FALSE(Pattern::compile("^a$").value().search("a\n"));
   EXPECT_EQ(Pattern::compile("(?<name>b+)[](?<]").value().find("abbPb<"), "b<");
-  for (const char* source : {"(", "a{1001}", "(?=a)", "(?<!a)", "\\1", "\\C"}) {
+  for (const char* source : {"(", "a{1001}", "(?=a)", "(?<!a)", "\\1", "\\C", "(?P<é>a)"}) {
     std::string error;
-    EXPECT_FALSE(Pattern::compile(source, &error)) << source;
+    EXPECT_FALSE(Pattern::compile(source, 37, &error)) << source;
     EXPECT_FALSE(error.empty());
+  }
+  EXPECT_FALSE(Pattern::compile(R"(\B)").value().search("aéa"));
+  EXPECT_TRUE(Pattern::compile(R"(\B)").value().search("aééa"));
+}
+
+TEST(Pattern, TakesMoreNamesOfClassesFromRelease35) {
+  constexpr std::pair<const char*, const char*> kFirstMatches[] = {{R"(\p{ASCII}+)", "a1"},
+                                                                   {R"([\P{ascii}]+)", "É"},
+                                                                   {R"(\p{Letter}+)", "Éa"},
+                                                                   {R"(\p{Digit})", "1"},
+                                                                   {R"(\p{^uppercase letter})", "a"},
+                                                                   {R"(\pl+)", "Éa"},
+                                                                   {R"([^\p{LC}]+)", "1"},
+                                                                   {R"([\P{LC}]+)", "1"},
+                                                                   {R"(\P{Cn}+)", "Éa1"},
+                                                                   {R"(\p{LATIN}+)", "Éa"}};
+  for (const auto& [source, match] : kFirstMatches) {
+    EXPECT_FALSE(Pattern::compile(source, 34)) << source;
+    EXPECT_EQ(Pattern::compile(source, 35).value().find("Éa1"), match) << source;
+  }
+  for (const char* source : {R"(\p{Alpha})", R"([+-\p{ASCII}])", R"(\p{})", R"(\p{L)", R"(\p)"})
+    EXPECT_FALSE(Pattern::compile(source, 35)) << source;
+}
+
+TEST(Pattern, CompilesARunOfOptionalRepetitions) {
+  std::string source = "^";
+  for (int i = 0; i < 400; ++i) source += "a{0,1000}";
+  const Pattern pattern = Pattern::compile(source + "b{1,2}?b?$").value();
+  EXPECT_TRUE(pattern.search("aabbb"));
+  EXPECT_FALSE(pattern.search("aabbbb"));
+}
+
+TEST(Pattern, HasLimitsOnItsSize) {
+  constexpr std::tuple<const char*, int, const char*> kEdges[] = {{"a", 65'536, "64 KiB"},
+                                                                  {R"(\p{Zl})", 2'000, "500,000"},
+                                                                  {"a{1000}b", 500, "500,000"},
+                                                                  {"a{99,100}b", 5'000, "500,000"}};
+  for (const auto& [part, most, limit] : kEdges) {
+    std::string source;
+    for (int i = 0; i < most; ++i) source += part;
+    EXPECT_TRUE(Pattern::compile(source)) << part;
+    std::string error;
+    EXPECT_FALSE(Pattern::compile(source + part, 37, &error));
+    EXPECT_TRUE(Pattern::is_too_large(error) && error.ends_with(limit)) << error;
   }
 }
 

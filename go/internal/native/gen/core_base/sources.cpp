@@ -6,6 +6,7 @@
 #include "core/base/ip.cpp"
 #include "core/base/names.cpp"
 #include "core/base/pattern.cpp"
+#include "core/base/pattern_syntax.cpp"
 #include "core/base/quantity.cpp"
 #include "core/base/semver.cpp"
 #include "core/base/text.cpp"
