@@ -26,7 +26,7 @@ using Kind = Value::Kind;
   bool* const is_reported = arena.allocate<bool>(items.size());
   std::fill_n(is_reported, items.size(), false);
   for (size_t i = 0; i < items.size() && !reporter.is_full(); ++i) {
-    const size_t first = index.find(items[i]);
+    const size_t first = index.first_like(i);
     if (first >= i || is_reported[first]) continue;
     is_reported[first] = true;
     reporter.report(at.item(i), Reason::Duplicate, is_map ? "list-map-duplicate"_rule : "list-set-duplicate"_rule,

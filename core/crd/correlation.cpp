@@ -54,20 +54,25 @@ ItemIndex::ItemIndex(Arena& arena, Value list, std::span<const std::string_view>
   const size_t size = std::bit_ceil(items_.size() * 2);
   table_ = {arena.allocate<Slot>(size), size};
   std::fill(table_.begin(), table_.end(), Slot());
-  for (size_t i = 0; i < items_.size(); ++i) {
-    const uint64_t hash = hash_identity(items_[i]);
-    if (Slot& slot = probe(items_[i], hash); slot.position == kNotFound) slot = {hash, i};
+  // All hashes come first, so that the probes of a long list wait for memory together.
+  firsts_ = arena.allocate<uint32_t>(items_.size());
+  for (size_t i = 0; i < items_.size(); ++i) firsts_[i] = hash_identity(items_[i]);
+  for (uint32_t i = 0; i < items_.size(); ++i) {
+    Slot& slot = probe(items_[i], firsts_[i]);
+    if (slot.position == kFree) slot = {firsts_[i], i};
+    firsts_[i] = slot.position;
   }
 }
 
 size_t ItemIndex::find(Value item) const {
-  return items_.empty() ? kNotFound : probe(item, hash_identity(item)).position;
+  const uint32_t position = items_.empty() ? kFree : probe(item, hash_identity(item)).position;
+  return position == kFree ? kNotFound : position;
 }
 
-ItemIndex::Slot& ItemIndex::probe(Value item, uint64_t hash) const {
+ItemIndex::Slot& ItemIndex::probe(Value item, uint32_t hash) const {
   for (size_t at = hash;; ++at) {
     Slot& slot = table_[at & (table_.size() - 1)];
-    if (slot.position == kNotFound || (slot.hash == hash && same_identity(items_[slot.position], item))) return slot;
+    if (slot.position == kFree || (slot.hash == hash && same_identity(items_[slot.position], item))) return slot;
   }
 }
 
@@ -75,7 +80,7 @@ bool ItemIndex::is_key(const Entry& entry) const {
   return std::binary_search(keys_.begin(), keys_.end(), entry.key.as_string());
 }
 
-uint64_t ItemIndex::hash_identity(Value item) const {
+uint32_t ItemIndex::hash_identity(Value item) const {
   if (keys_.empty()) return hash_value(item);
   uint64_t hash = 0;
   for (const Entry& entry : item.entries()) {

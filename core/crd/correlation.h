@@ -19,22 +19,26 @@ class ItemIndex {
 
   // The position of the first item with the identity of `item`.
   size_t find(Value item) const;
+  // The same for the list's own item at `position`.
+  size_t first_like(size_t position) const { return firsts_[position]; }
 
  private:
+  static constexpr uint32_t kFree = ~uint32_t{0};
   struct Slot {
-    uint64_t hash = 0;
-    size_t position = kNotFound;
+    uint32_t hash = 0;
+    uint32_t position = kFree;
   };
 
   // The slot of the first item with this one's identity, or else the free one where it would go.
-  Slot& probe(Value item, uint64_t hash) const;
+  Slot& probe(Value item, uint32_t hash) const;
   bool is_key(const Entry& entry) const;
-  uint64_t hash_identity(Value item) const;
+  uint32_t hash_identity(Value item) const;
   bool same_identity(Value a, Value b) const;
 
   std::span<const Value> items_;
   std::span<const std::string_view> keys_;
   std::span<Slot> table_;
+  uint32_t* firsts_ = nullptr;
 };
 
 // The previous values of a list's items. Only the items of an x-kubernetes-list-type: map have any.

@@ -203,7 +203,7 @@ class Matcher {
     const std::span<const Value> items = at.value().items();
     steps_ += items.size();
     for (size_t i = 0; i < items.size(); ++i) {
-      const size_t first = index.find(items[i]);
+      const size_t first = index.first_like(i);
       if (first == i) continue;
       fail(at.item(i), Reason::Duplicate, "schema-unique-items"_rule,
            [&] { return concat("repeats item ", first, ": remove one"); });
