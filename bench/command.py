@@ -85,8 +85,18 @@ def show_memory(subject: str, ours: Command, theirs: Command) -> None:
 
 
 def show_two_threads(subject: str, command: Command, status: int = 0) -> None:
-    two, one = best_times([*command, "--jobs", "2"], [*command, "--jobs", "1"], rounds=15, status=status)
+    alone = [*command, "--jobs", "1"]
+    twice = ["/bin/sh", "-c", '"$@" & "$@"; wait $!', "sh", *alone]
+    two, one, pair = best_times([*command, "--jobs", "2"], alone, twice, rounds=15, status=status)
     show(f"speed of two threads against one, {subject}", one.wall / two.wall, two.wall * 1000, one.wall * 1000, "ms")
+    # Virtual cores may be halves of one, so this is the most that two threads can give.
+    show(
+        "  and of two processes, each with all the work",
+        2 * one.wall / pair.wall,
+        pair.wall * 500,
+        one.wall * 1000,
+        "ms",
+    )
 
 
 def real_manifests(kubelith: Path, conformance: Path, scratch: Path, kept: Path) -> None:

@@ -10,6 +10,7 @@
 #include <mutex>
 #include <system_error>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace kubelith::cli {
@@ -59,19 +60,25 @@ class OrderedQueue {
   bool run_one() {
     std::unique_lock lock(mutex_);
     has_room_.wait(lock, [&] { return has_failed_ || deliveries_.size() < window_; });
-    const Task task = has_failed_ ? nullptr : next_();
-    if (!task) return false;
+    Task task = has_failed_ ? nullptr : next_();
+    if (!task) {
+      has_room_.notify_all();
+      return false;
+    }
     Delivery& slot = deliveries_.emplace_back();
     lock.unlock();
-    Delivery delivery = task();
+    Delivery delivery = std::exchange(task, nullptr)();
     lock.lock();
     slot = std::move(delivery);
-    for (; !has_failed_ && !deliveries_.empty() && deliveries_.front(); deliveries_.pop_front()) {
-      has_failed_ = true;  // stays so if the delivery throws
-      deliveries_.front()();
-      has_failed_ = false;
+    // An emptied slot stays at the front while its delivery runs, so no other thread starts the next.
+    while (!has_failed_ && !deliveries_.empty() && deliveries_.front()) {
+      delivery = std::exchange(deliveries_.front(), nullptr);
+      lock.unlock();
+      std::exchange(delivery, nullptr)();
+      lock.lock();
+      deliveries_.pop_front();
+      has_room_.notify_one();
     }
-    has_room_.notify_all();
     return true;
   }
 
