@@ -23,6 +23,16 @@ const Flag& find_flag(const Command& command, std::string_view written) {
                        advice.empty() ? concat("; see `kubelith ", command.name, " --help`") : advice));
 }
 
+// As in -j2 and -ojson. A long name that lacks a dash, such as -output, is a mistake instead.
+bool joins_value(const Command& command, std::string_view word) {
+  const auto has_flag = [&](auto&& matches) {
+    return std::any_of(command.flags.begin(), command.flags.end(), matches);
+  };
+  return word.size() > 2 &&
+         has_flag([&](const Flag* flag) { return flag->letter == word[1] && !flag->value.empty(); }) &&
+         !has_flag([&](const Flag* flag) { return word.substr(1).starts_with(flag->name); });
+}
+
 void check_choice(const Flag& flag, std::string_view value) {
   const std::vector<std::string_view> allowed = choices(flag);
   if (allowed.empty() || std::find(allowed.begin(), allowed.end(), value) != allowed.end()) return;
@@ -52,12 +62,12 @@ Arguments::Arguments(const Command& command, std::span<const std::string_view> w
     }
     flags_ended = word == "--";
     if (flags_ended) continue;
-    const size_t equals = word.find('=');
-    const Flag& flag = find_flag(command, word.substr(0, equals));
+    const size_t name_end = joins_value(command, word) ? 2 : word.find('=');
+    const Flag& flag = find_flag(command, word.substr(0, name_end));
     std::string_view value;
-    if (equals != std::string_view::npos) {
+    if (name_end != std::string_view::npos) {
       if (flag.value.empty()) throw Failure(concat("--", flag.name, " takes no value"));
-      value = word.substr(equals + 1);
+      value = word.substr(name_end + (word[name_end] == '=' ? 1 : 0));
     } else if (!flag.value.empty()) {
       if (++i == words.size()) throw Failure(concat("--", flag.name, " needs a value: ", flag.value));
       value = words[i];

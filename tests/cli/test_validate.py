@@ -285,6 +285,13 @@ def test_bad_usage(kubelith, arguments, advice):
     assert advice in done.stderr
 
 
+@pytest.mark.parametrize("flags", ["-o jsonl -j 2", "-ojsonl -j2", "-o=jsonl -j=2"])
+def test_a_short_flag_may_be_joined_to_its_value(kubelith, write, flags):
+    write({"a.yaml": config_map()})
+    assert json.loads(kubelith("validate", *flags.split(), "a.yaml").stdout)["valid"]
+    assert "did you mean --output" in kubelith("validate", "-output", "jsonl", "a.yaml").stderr.replace('"', "")
+
+
 def test_help_version_and_rules(kubelith):
     assert "Examples:" in kubelith("validate", "--help").stdout
     assert "dry-run" in kubelith("--help").stdout
