@@ -147,6 +147,8 @@ def compare_dumping(pods: bytes) -> None:
     for pod in parsed.items:
         pod.metadata.labels["seen"] = "yes"
     show("Dump after changing each pod", best(lambda: kubelith.dumps(parsed)), peers)
+    read_everything(parsed)
+    show("Dump after reading every field", best(lambda: kubelith.dumps(parsed)), peers)
 
 
 def compare_models(pods: bytes, lines: list[bytes]) -> float:
@@ -158,12 +160,12 @@ def compare_models(pods: bytes, lines: list[bytes]) -> float:
         "msgspec, collector off": best(lambda: read_five(decode(pods)), collector=False),
     }
     show("Parse, and read five fields of each pod", five, peers)
+    works = (lambda: read_everything(kubelith.loads(pods)), lambda: read_everything(decode(pods)))
     for collector, note in ((True, ""), (False, ", collector off")):
-        show(
-            f"Parse, and read every field{note}",
-            best(lambda: read_everything(kubelith.loads(pods)), collector=collector),
-            {"msgspec": best(lambda: read_everything(decode(pods)), collector=collector)},
-        )
+        # These rounds are long, so they take turns: a busy spell must not fall on one side alone.
+        rounds = [[seconds(work, collector=collector) for work in works] for _ in range(ROUNDS)]
+        ours, theirs = map(min, zip(*rounds, strict=True))
+        show(f"Parse, and read every field{note}", ours, {"msgspec": theirs})
     compare_dumping(pods)
     show(
         f"Decode {len(lines)} watch events into models",

@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <cstring>
 
 #include "capi/src/handles.h"
 #include "core/base/base64.h"
@@ -47,8 +48,8 @@ class Nodes {
   void append(std::span<const kl_node> more) {
     if (more.size() > capacity_ - size_) [[unlikely]]
       grow(2 * (size_ + more.size()));
-    std::copy(more.begin(), more.end(), data_ + size_);
-    size_ += more.size();
+    // Most containers have a few members, which a call to memmove would only slow down.
+    for (const kl_node& node : more) std::memcpy(data_ + size_++, &node, sizeof node);
   }
 
  private:

@@ -40,9 +40,9 @@ func cpuTime() time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-// race gives each contender turns of several calls, and prints the median turn beside that of the first.
+// race gives each contender turns of several calls, and prints its best turn beside that of the first.
 func race(title string, calls int, contenders []contender) {
-	const turns = 5
+	const turns = 7
 	cpu, elapsed := make([][]time.Duration, len(contenders)), make([][]time.Duration, len(contenders))
 	for range turns {
 		for i, contender := range contenders {
@@ -55,9 +55,8 @@ func race(title string, calls int, contenders []contender) {
 		}
 	}
 	figures := func(times [][]time.Duration, i int) string {
-		slices.Sort(times[i])
-		median := times[i][turns/2].Seconds()
-		return fmt.Sprintf("%10.1f µs %5.1fx", median*1e6/float64(calls), times[0][turns/2].Seconds()/median)
+		best := slices.Min(times[i]).Seconds()
+		return fmt.Sprintf("%10.1f µs %5.1fx", best*1e6/float64(calls), slices.Min(times[0]).Seconds()/best)
 	}
 	fmt.Printf("%-30s %20s %20s\n", title, "CPU", "elapsed")
 	for i, contender := range contenders {
