@@ -11,12 +11,15 @@ YAML_HEAD = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\na: "
 
 
 def texts() -> dict[str, str]:
-    values = f"[{'0,' * 8_000_000}0]"
+    values = f"[{'0,' * 16_000_000}0]"
+    more_values = f"[{'0,' * 250_000_000}0]"
     nested = "[" * 1_000_000 + "]" * 1_000_000
     aliases = "".join(f"\nl{i + 1}: &l{i + 1} [{f'*l{i}, ' * 9}]" for i in range(30))
     return {
-        "8,000,000 values in JSON": f"{JSON_HEAD}{values}}}",
-        "8,000,000 values in YAML": YAML_HEAD + values,
+        "16,000,000 values in JSON": f"{JSON_HEAD}{values}}}",
+        "16,000,000 values in YAML": YAML_HEAD + values,
+        "250,000,000 values in JSON": f"{JSON_HEAD}{more_values}}}",
+        "250,000,000 values in YAML": YAML_HEAD + more_values,
         "1,000,000 levels of JSON": f"{JSON_HEAD}{nested}}}",
         "1,000,000 levels of YAML": YAML_HEAD + nested,
         "an alias bomb": f"{YAML_HEAD}&l0 lol{aliases}",

@@ -33,7 +33,7 @@ bool add(kl_cluster* cluster, const LoadedObject& input) {
 int decide(const Arguments& arguments, const Question& question) {
   if (arguments.list(kReleaseFlag).size() > 1) throw Failure("a cluster has one --kubernetes-version");
   const std::vector<LoadedObject> inputs = load_objects(input_paths(arguments), input_mode(arguments));
-  const std::vector<Validator> validators = make_validators(arguments, inputs);
+  const std::vector<Validator> validators = make_validators(arguments, load_options(arguments), inputs);
   kl_cluster* made = nullptr;
   kl_error* error = nullptr;
   check(kl_cluster_new(validators.front().handle(), &made, &error), error);

@@ -150,7 +150,7 @@ std::string as_text(Value answer, bool is_recursive) {
 int explain(const Arguments& arguments) {
   if (arguments.operands().size() != 1) throw Failure("give one kind or field, such as Deployment.spec.replicas");
   if (arguments.list(kReleaseFlag).size() > 1) throw Failure("explain takes one --kubernetes-version");
-  const std::vector<Validator> validators = make_validators(arguments);
+  const std::vector<Validator> validators = make_validators(arguments, load_options(arguments));
   const std::string path(arguments.operands()[0]);
   const std::string api_version(arguments.value(kApiVersionFlag));
   const std::string descriptions =

@@ -13,7 +13,7 @@ int generate(const Arguments& arguments) {
   if (operands.size() == 1 && !arguments.has(kSchemaFlag)) throw Failure("give the CRDs: a file, a folder or -");
   const std::vector<LoadedObject> inputs =
       operands.size() > 1 ? load_objects(operands.subspan(1)) : std::vector<LoadedObject>();
-  const std::vector<Validator> validators = make_validators(arguments, inputs);
+  const std::vector<Validator> validators = make_validators(arguments, load_options(arguments), inputs);
   const std::string language(operands[0]);
   const std::string package(arguments.value(kPackageFlag));
   kl_buffer* source = nullptr;

@@ -99,14 +99,19 @@ std::vector<LoadedObject> find_definitions(std::span<InputFile> files, Mode mode
   return flatten(found);
 }
 
-std::vector<Validator> make_validators(const Arguments& arguments, std::span<const LoadedObject> inputs) {
+Options load_options(const Arguments& arguments) {
+  Options options;
+  for (const std::string_view setting : arguments.list(kFeatureGatesFlag)) options.set_feature_gate(setting);
+  for (const std::string_view path : arguments.all(kSchemaFlag)) options.add_schema_path(path);
+  return options;
+}
+
+std::vector<Validator> make_validators(const Arguments& arguments, Options options,
+                                       std::span<const LoadedObject> inputs) {
   std::vector<std::string_view> releases = arguments.list(kReleaseFlag);
   if (releases.empty() && arguments.has(kReleaseFlag))
     throw Failure("--kubernetes-version is empty; give one such as 1.34");
   if (releases.empty()) releases.emplace_back();
-  Options options;
-  for (const std::string_view setting : arguments.list(kFeatureGatesFlag)) options.set_feature_gate(setting);
-  for (const std::string_view path : arguments.all(kSchemaFlag)) options.add_schema_path(path);
   for (const LoadedObject& input : inputs) {
     if (input.object.kind() == kDefinitionKind) options.add_input_schema(input);
   }

@@ -30,8 +30,11 @@ std::vector<LoadedObject> load_objects(std::span<const std::string_view> paths, 
 // The CRDs in `files`. Small files stay open, within a budget, so that they need not be read again.
 std::vector<LoadedObject> find_definitions(std::span<InputFile> files, Mode mode, size_t threads);
 
-// One for each release that kReleaseFlag names, with kFeatureGatesFlag and the CRDs of kSchemaFlag and of `inputs`,
-// which must outlive them.
-std::vector<Validator> make_validators(const Arguments& arguments, std::span<const LoadedObject> inputs = {});
+// What kFeatureGatesFlag and kSchemaFlag name.
+Options load_options(const Arguments& arguments);
+
+// One for each release that kReleaseFlag names. They also get the CRDs of `inputs`, which must outlive them.
+std::vector<Validator> make_validators(const Arguments& arguments, Options options,
+                                       std::span<const LoadedObject> inputs = {});
 
 }  // namespace kubelith::cli

@@ -1,6 +1,7 @@
 // `kubelith validate` and `kubelith dry-run`.
 #include <algorithm>
 #include <cstdlib>
+#include <future>
 
 #include "cli/inputs.h"
 #include "cli/judge.h"
@@ -156,9 +157,13 @@ int judge_inputs(const Arguments& arguments, std::optional<kl_format> stored_for
   Policy policy(arguments);
   const std::string_view format = arguments.value(kReportFormatFlag);
   const Judge::Settings settings{input_mode(arguments), thread_count(arguments), format == "text", stored_format};
+  const bool loads_meanwhile = settings.threads > 1 && arguments.has(kSchemaFlag);
+  std::future<Options> options =
+      std::async(loads_meanwhile ? std::launch::async | std::launch::deferred : std::launch::deferred, load_options,
+                 std::cref(arguments));
   std::vector<InputFile> files = files_to_judge(arguments, settings.threads);
   const std::vector<LoadedObject> definitions = find_definitions(files, settings.mode, settings.threads);
-  std::vector<Validator> validators = make_validators(arguments, definitions);
+  std::vector<Validator> validators = make_validators(arguments, options.get(), definitions);
   const Judge judge(settings, std::move(policy), std::move(validators), previous_objects(arguments));
 
   Output out;

@@ -54,7 +54,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     succeeds(kl_validator_new(nullptr, &made, nullptr));
     return made;
   }();
-  const unsigned flags = KL_READ_BORROW | (size % 2 == 0 ? 0 : KL_READ_SERVER_MODE);
+  const unsigned flags = KL_READ_BORROW | (size & (KL_READ_SERVER_MODE | KL_READ_TO_JUDGE));
   Owned<kl_reader, kl_reader_free> reader;
   if (!succeeds(kl_reader_new(reinterpret_cast<const char*>(data), size, flags, nullptr, &reader.handle, nullptr)))
     return 0;

@@ -13,6 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (find_cut(bytes, {}, size / 2).size > size) std::abort();
   for (const InputMode mode : {InputMode::Kubectl, InputMode::Server}) {
     Reader reader(bytes, nullptr, mode);
+    if (size % 2 == 0) reader.limit_objects();
     for (size_t results = 0;; ++results) {
       if (results > size) std::abort();
       try {

@@ -47,6 +47,7 @@ func TestTheSizeOfAnObject(t *testing.T) {
 	}
 	wantRule(t, validator, ofSize(3<<20), "")
 	wantRule(t, validator, ofSize(3<<20+1), "object-too-large")
+	wantRule(t, validator, ofSize(33<<20), "object-too-large")
 }
 
 func TestNesting(t *testing.T) {
@@ -75,13 +76,13 @@ func TestTheSizeOfADocument(t *testing.T) {
 	if os.Getenv("KUBELITH_HUGE") == "" {
 		t.Skip("this takes 5 GiB of memory; set KUBELITH_HUGE=1")
 	}
-	validator, small := newValidator(t), podWith("", "")
+	validator := newValidator(t)
 	text := bytes.Repeat([]byte("       \n"), 1<<28+1)
-	copy(text, small[:len(small)-1])
+	copy(text, `{"apiVersion":"v1","kind":"PodList","items":[`)
 	for size, want := range map[int]string{1 << 31: "", 1<<31 + 1: "too-large"} {
-		text[size-1] = '}'
-		_, err := corev1.ParsePod(text[:size])
+		copy(text[size-2:], "]}")
+		_, err := corev1.ParsePodList(text[:size])
 		printsAs(t, want+" "+want)(firstRule(err), firstRule(validator.ValidateBytes(text[:size])))
-		text[size-1] = ' '
+		copy(text[size-2:], "  ")
 	}
 }

@@ -20,8 +20,10 @@ fuzz_one() {
   local name=$1 seconds=$2 log=build/fuzz/$1.log runs=-1
   # libFuzzer counts the inputs that it starts from among its runs.
   [[ -z ${FUZZ_RUNS:-} ]] || runs=$((FUZZ_RUNS + $(find "build/corpus/$name" -type f | wc -l)))
-  if "build/fuzz/bin/fuzz_$name" -seed=1 -runs="$runs" -max_total_time="$seconds" -timeout=60 -max_len=8192 -verbosity=0 \
-    -print_final_stats=1 -dict=build/fuzz/all.dict -artifact_prefix="build/fuzz/$name-" "build/corpus/$name" 2>"$log"; then
+  # With as many features as the core has, weighing inputs by entropy would take most of the time.
+  if "build/fuzz/bin/fuzz_$name" -seed=1 -runs="$runs" -max_total_time="$seconds" -timeout=60 -max_len=8192 -entropic=0 \
+    -verbosity=0 -print_final_stats=1 -dict=build/fuzz/all.dict -artifact_prefix="build/fuzz/$name-" \
+    "build/corpus/$name" 2>"$log"; then
     echo "fuzz: $name: $(awk '/number_of_executed_units/ {print $2}' "$log") runs, no finding"
   else
     tail -n 60 "$log"

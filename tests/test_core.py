@@ -10,6 +10,11 @@ TESTS = Path(__file__).resolve().parent
 PROGRAMS = Path(os.environ.get("KUBELITH", TESTS.parent / "build/bin/kubelith")).parent
 
 
+def test_reading_with_simdjsons_portable_kernel(monkeypatch):
+    monkeypatch.setenv("SIMDJSON_FORCE_IMPLEMENTATION", "fallback")
+    test_suite("codec")
+
+
 @pytest.mark.parametrize("suite", sorted(folder.name for folder in (TESTS / "core").iterdir()))
 def test_suite(suite):
     done = subprocess.run([PROGRAMS / f"{suite}_test"], capture_output=True, text=True, errors="replace")

@@ -20,7 +20,7 @@ class Input {
   const std::shared_ptr<const Document>& document() const { return document_; }
   std::span<const Object> objects() const { return objects_; }
   // For anything else.
-  Reader reader() const { return {text_, nullptr, mode_}; }
+  Reader reader() const;
 
   // Makes document() and objects() valid in either case. Throws ReadError unless there is exactly one document.
   void read();

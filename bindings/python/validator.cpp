@@ -39,6 +39,12 @@ bool Input::use_source(const Model& model, Value value) {
   return true;
 }
 
+Reader Input::reader() const {
+  Reader reader(text_, nullptr, mode_);
+  reader.limit_objects();
+  return reader;
+}
+
 void Input::read() {
   if (document_ != nullptr) return;
   Reader text = reader();

@@ -84,7 +84,9 @@ enum {
   /** Read as the server reads a request body, not as kubectl reads a file. */
   KL_READ_SERVER_MODE = 1,
   /** Do not copy the bytes. The caller keeps them unchanged until all that was read from them is freed. */
-  KL_READ_BORROW = 2
+  KL_READ_BORROW = 2,
+  /** Refuse an object that is far over the server's limit of 3 MiB, rather than spend time and memory on it. */
+  KL_READ_TO_JUDGE = 4
 };
 
 /**

@@ -25,7 +25,7 @@ typedef struct kl_stream_place {
  */
 size_t kl_stream_cut(const char* data, size_t size, size_t least, kl_stream_place* place);
 
-/** As kl_reader_new() with KL_READ_BORROW, for a piece. Lines are counted from the start of the stream. */
+/** As kl_reader_new() with KL_READ_BORROW and KL_READ_TO_JUDGE, for a piece. Lines count from the stream's start. */
 kl_status kl_reader_new_at(const char* data, size_t size, unsigned flags, kl_stream_place place, kl_reader** reader,
                            kl_error** error);
 

@@ -54,13 +54,14 @@ kl_str type_name(const kl_document* self, std::string_view Object::*member, std:
 }  // namespace
 
 Reader kubelith::capi::open_reader(const char* data, size_t size, unsigned flags, const char* type) {
-  if ((flags & ~unsigned{KL_READ_SERVER_MODE | KL_READ_BORROW}) != 0)
+  if ((flags & ~unsigned{KL_READ_SERVER_MODE | KL_READ_BORROW | KL_READ_TO_JUDGE}) != 0)
     throw std::invalid_argument("`flags` has an unknown flag");
   const InputMode mode = (flags & KL_READ_SERVER_MODE) != 0 ? InputMode::Server : InputMode::Kubectl;
   const std::string_view bytes(size == 0 ? "" : non_null(data, "data"), size);
-  if ((flags & KL_READ_BORROW) != 0) return {bytes, nullptr, mode, type_named(type)};
-  const auto copy = std::make_shared<const std::string>(bytes);
-  return {*copy, copy, mode, type_named(type)};
+  const auto copy = (flags & KL_READ_BORROW) != 0 ? nullptr : std::make_shared<const std::string>(bytes);
+  Reader reader(copy != nullptr ? *copy : bytes, copy, mode, type_named(type));
+  if ((flags & KL_READ_TO_JUDGE) != 0) reader.limit_objects();
+  return reader;
 }
 
 kl_document* kubelith::capi::document_of(Value value) {

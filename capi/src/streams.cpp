@@ -29,6 +29,7 @@ kl_status kl_reader_new_at(const char* data, size_t size, unsigned flags, kl_str
     kl_reader*& out = result(reader, "reader");
     const InputMode mode = (flags & KL_READ_SERVER_MODE) != 0 ? InputMode::Server : InputMode::Kubectl;
     out = new kl_reader{Reader({data, size}, nullptr, mode, schema::kAnyType, place_of(place))};
+    out->reader.limit_objects();
   });
 }
 

@@ -97,8 +97,9 @@ kl_status kl_validator_check_text(const kl_validator* self, const char* data, si
   return guard(error, [&] {
     kl_report*& out = result(report, "report");
     Batch batch(non_null(self, "self")->validator);
-    if (previous != nullptr) batch.add_previous(open_reader(previous, previous_size, flags | KL_READ_BORROW, nullptr));
-    batch.check(open_reader(data, size, flags | KL_READ_BORROW, nullptr));
+    flags |= KL_READ_BORROW | KL_READ_TO_JUDGE;
+    if (previous != nullptr) batch.add_previous(open_reader(previous, previous_size, flags, nullptr));
+    batch.check(open_reader(data, size, flags, nullptr));
     out = new kl_report{batch.take_report()};
   });
 }

@@ -62,7 +62,6 @@ class JsonReader::Parser {
       start(document.arena, &document, document.source.marks.empty() ? token : text_begin_);
       document.source.start = position_at(document_begin_);
       document.root = read_object(token, {type != kAnyType ? kind_of_type(type) : KindName(), type}, 0);
-      tokens_.check_size(tokens_.token_end());
       read_end_ = tokens_.token_end();
     } catch (const JsonFault& fault) {
       const bool marked = !document.source.marks.empty();
@@ -86,6 +85,7 @@ class JsonReader::Parser {
     }
   }
 
+  void limit_objects() { tokens_.limit_objects(); }
   size_t offset() const { return read_end_ - text_begin_; }
   Position position() const { return counted_.after({std::min(counted_end_, read_end_), read_end_}); }
 
@@ -229,6 +229,13 @@ class JsonReader::Parser {
     walk_members(tokens_, *arena_, [&](std::string_view key, const char*, const char* token) {
       if (*token == '"' && (key == "apiVersion" || key == "kind")) {
         (key == "kind" ? name.kind : name.api_version) = tokens_.string(*arena_, token);
+      } else if (*token == '[' && key == "items") {
+        tokens_.start_object(nullptr);
+        walk_items(tokens_, [&](const char* item) {
+          tokens_.start_object(item);
+          tokens_.skip_value(*arena_, item, depth + 2);
+          tokens_.start_object(nullptr);
+        });
       } else {
         tokens_.skip_value(*arena_, token, depth + 1);
       }
@@ -247,12 +254,14 @@ class JsonReader::Parser {
                       name.kind.empty() ? implied.name.kind : name.kind};
     };
     const auto read_as = [&](KindName name) {
+      tokens_.start_object(token);
       notice_limit_ = first_notice + kMaxNoticesPerObject;
       const TypeId type = name == implied.name ? implied.type : name.type();
       return *token == '{' && may_be_list(name, depth) ? read_object_list(name, type, depth)
                                                        : read_value(token, type, depth);
     };
 
+    tokens_.start_object(token);
     KindName name = *token == '{' && implied.type == kAnyType ? completed(peek_kind(token, depth)) : implied.name;
     Value value = read_as(name);
     // The guess is wrong for an item that is not of its list's kind, and for a repeated `kind`.
@@ -265,6 +274,9 @@ class JsonReader::Parser {
       tokens_.rewind_to(token);
       value = read_as(name);
     }
+
+    tokens_.check_size(tokens_.token_end());
+    tokens_.start_object(nullptr);
 
     const bool is_list = may_be_list(name, depth) && holds_only_items(value);
     if (depth == 0) document_->is_list = is_list;
@@ -299,7 +311,10 @@ class JsonReader::Parser {
     return read_mapping(type, [&](std::string_view key, const char* token, TypeId member_type) {
       if (key == "items") document_->objects.resize(first_object);
       if (key != "items" || *token != '[') return read_value(token, member_type, depth + 1);
-      return read_list([&](const char* item) { return read_object(item, implied, depth + 2); });
+      tokens_.start_object(nullptr);
+      const Value items = read_list([&](const char* item) { return read_object(item, implied, depth + 2); });
+      tokens_.start_object(tokens_.token_end());
+      return items;
     });
   }
 
@@ -325,6 +340,7 @@ JsonReader::JsonReader() : parser_(std::make_unique<Parser>()) {}
 JsonReader::~JsonReader() = default;
 
 void JsonReader::open(std::string_view text, Position start) { parser_->open(text, start); }
+void JsonReader::limit_objects() { parser_->limit_objects(); }
 bool JsonReader::next(Document& document, TypeId type) { return parser_->next(document, type); }
 size_t JsonReader::offset() const { return parser_->offset(); }
 Position JsonReader::position() const { return parser_->position(); }

@@ -17,6 +17,9 @@ class JsonReader {
   // Starts on `text`, whose first byte stands at `start` in the file. Buffers are kept from one text to the next.
   void open(std::string_view text, Position start = {1, 1});
 
+  // As Reader::limit_objects().
+  void limit_objects();
+
   // Reads the next value into a fresh `document`, whose `mode` is already set, or returns false at the end.
   // The document borrows from the text. `type` is for a root that names no kind.
   // If `document.source.marks` is filled (the text is one value, made from YAML), positions come from it.

@@ -5,12 +5,14 @@
 #include <limits>
 
 #include "core/base/text.h"
-#include "core/document/document.h"
+#include "core/codec/oversized.h"
 
 namespace kubelith {
 namespace {
 
 [[noreturn]] void fail(const char* at, std::string message) { throw JsonFault{at, "json-syntax", std::move(message)}; }
+
+[[noreturn]] void fail(const char* at, const ReadError& error) { throw JsonFault{at, error.rule, error.what()}; }
 
 bool is_json_number(std::string_view text) {
   take_char(text, '-');
@@ -96,10 +98,13 @@ void JsonTokens::open(std::string_view text) {
   document_begin_ = next_backslash_ = text.data();
   window_ = {.begin = document_begin_, .end = document_begin_};
   token_ = nullptr;
+  object_begin_ = nullptr;
 }
 
 void JsonTokens::load_window(const char* begin) {
-  window_ = index_.next_window(begin, text_end_);
+  window_ = index_.next_window(begin, text_end_, limits_objects_ ? kMaxObjectText : kMaxDocumentBytes);
+  if (window_.is_too_long && !limits_objects_) fail(document_begin_, too_large({}));
+  if (window_.is_too_long) fail(object_begin_ != nullptr ? object_begin_ : begin, object_too_large({}));
   token_ = window_.first_token;
   find_backslash(begin);
 }
@@ -119,9 +124,9 @@ bool JsonTokens::has_more() {
 }
 
 void JsonTokens::check_size(const char* end) const {
-  if (static_cast<size_t>(end - document_begin_) > kMaxDocumentBytes) {
-    throw JsonFault{document_begin_, "too-large",
-                    "this document is over the limit of 2 GiB; split it into a stream of documents"};
+  if (static_cast<size_t>(end - document_begin_) > kMaxDocumentBytes) fail(document_begin_, too_large({}));
+  if (object_begin_ != nullptr && static_cast<size_t>(end - object_begin_) > kMaxObjectText) {
+    fail(object_begin_, object_too_large({}));
   }
 }
 

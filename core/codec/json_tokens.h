@@ -25,7 +25,11 @@ class JsonTokens {
   bool has_more();
   // Counts the size of a document from `token`, to refuse one that is too large.
   void start_document(const char* token) { document_begin_ = token; }
-  // Refuses the document if it is too large with all up to `end`. Reading does so only once a window.
+  // From now on, also refuses an object of over kMaxObjectText.
+  void limit_objects() { limits_objects_ = true; }
+  // Counts the size of an object from `token`, or none if that is null.
+  void start_object(const char* token) { object_begin_ = limits_objects_ ? token : nullptr; }
+  // Refuses the document or object if it is too large with all up to `end`. Reading does so only once a window.
   void check_size(const char* end) const;
 
   const char* next() {
@@ -76,7 +80,9 @@ class JsonTokens {
   // No backslash stands between the last string read and this, so most strings need no scan of their own.
   const char* next_backslash_ = nullptr;
   const char* document_begin_ = nullptr;
+  const char* object_begin_ = nullptr;
   const char* text_end_ = nullptr;
+  bool limits_objects_ = false;
 };
 
 }  // namespace kubelith

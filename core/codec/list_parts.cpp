@@ -125,6 +125,7 @@ std::optional<ListParts::Part> ListParts::read(size_t first, size_t last) const 
   while (begin == kNowhere && first < last) begin = start_in(first++);
   if (begin == kNowhere) return Part{};
   const std::string_view items = text_.substr(begin, start_from(last) - begin);
+  if (items.size() > kMaxObjectText) return std::nullopt;
   if (!is_json_ && !yaml_stands_alone(items)) return std::nullopt;
   std::shared_ptr<Document> list = read_between_ends(items);
   if (list == nullptr || count_members(list->root) != member_count_) return std::nullopt;
@@ -142,6 +143,7 @@ std::shared_ptr<Document> ListParts::read_between_ends(std::string_view items) c
   text->append(text_.substr(end_));
   try {
     Reader reader(*text, text, InputMode::Kubectl, schema::kAnyType, {is_json_ ? Syntax::Json : Syntax::Yaml});
+    reader.limit_objects();
     std::shared_ptr<Document> list = reader.next();
     const bool is_one_list = list != nullptr && list->is_list && reader.next() == nullptr;
     return is_one_list && list->objects.empty() == items.empty() && !has_notices_outside_items(*list) ? list : nullptr;

@@ -116,4 +116,11 @@ ReadError too_large(Position start) {
   return {"too-large", start, "this document is over the limit of 2 GiB; split it into a stream of documents"};
 }
 
+ReadError object_too_large(Position start) {
+  return {"object-too-large", start,
+          "this object is too large to read for judging; the server's limit for a request is 3 MiB, so split it up"};
+}
+
+bool is_object_too_large(const ReadError& error) { return std::string_view(error.rule) == "object-too-large"; }
+
 }  // namespace kubelith

@@ -19,6 +19,9 @@ struct Oversized {
 std::optional<Oversized> find_oversized(std::string_view bytes,
                                         const std::function<void(std::string_view)>& passed = nullptr);
 
+// The refusals of a document, and of an object that is to be judged.
 ReadError too_large(Position start);
+ReadError object_too_large(Position start);
+bool is_object_too_large(const ReadError& error);
 
 }  // namespace kubelith

@@ -1,6 +1,7 @@
 #include "core/codec/reader.h"
 
 #include <algorithm>
+#include <cstring>
 #include <optional>
 #include <string>
 
@@ -121,6 +122,12 @@ class Reader::State {
     return document;
   }
 
+  void limit_objects() {
+    limits_objects_ = true;
+    json_.limit_objects();
+    tree_.limit_objects();
+  }
+
   bool has_ended() const { return has_ended_; }
   size_t offset() const { return size_ - rest_.size(); }
 
@@ -222,6 +229,7 @@ class Reader::State {
     } catch (const ReadError&) {
       if (!looks_like_json(text)) throw;
     }
+    has_ended_ = true;
     syntax_ = Syntax::Json;
     chances_for_yaml_ = 0;
     rest_ = text;
@@ -262,19 +270,28 @@ class Reader::State {
   std::shared_ptr<Document> next_in_yaml_stream() {
     while (!rest_.empty()) {
       const Position start = position_;
-      std::string_view text = cut_yaml_document();
-      if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-      check_size(text, start);
-      if (start.column == 1 && scan_common_yaml(text, start.line, tree_)) return read_tree();
-      YamlParser parser(text, start, mode_);
-      if (!parser.read(tree_)) continue;
-      if (const std::optional<Position> ignored = parser.find_next_document()) {
-        throw ReadError("lost-input", *ignored,
-                        "kubectl would ignore this document, because no line feed comes before its ---");
+      try {
+        if (std::shared_ptr<Document> document = read_yaml_document(cut_yaml_document(), start)) return document;
+      } catch (const ReadError& error) {
+        has_ended_ = !is_object_too_large(error);
+        throw;
       }
-      if (!tree_.is_null()) return read_tree();
     }
     return nullptr;
+  }
+
+  // Null if it is empty.
+  std::shared_ptr<Document> read_yaml_document(std::string_view text, Position start) {
+    if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+    check_size(text, start);
+    if (start.column == 1 && scan_common_yaml(text, start.line, tree_)) return read_tree();
+    YamlParser parser(text, start, mode_);
+    if (!parser.read(tree_)) return nullptr;
+    if (const std::optional<Position> ignored = parser.find_next_document()) {
+      throw ReadError("lost-input", *ignored,
+                      "kubectl would ignore this document, because no line feed comes before its ---");
+    }
+    return tree_.is_null() ? nullptr : read_tree();
   }
 
   std::shared_ptr<Document> read_yaml_body() {
@@ -296,8 +313,12 @@ class Reader::State {
     return document;
   }
 
-  static void check_size(std::string_view text, Position start) {
+  void check_size(std::string_view text, Position start) const {
     if (text.size() > kMaxDocumentBytes) throw too_large(start);
+    // The tree finds this out too, but only once it is given a whole scalar, however long.
+    if (limits_objects_ && text.size() > kMaxObjectText && memmem(text.data(), kMaxObjectText, "items", 5) == nullptr) {
+      throw object_too_large(start);
+    }
   }
 
   std::shared_ptr<Document> read_tree() {
@@ -317,6 +338,7 @@ class Reader::State {
   Syntax syntax_;
   Position position_;  // of rest_
   bool has_ended_ = false;
+  bool limits_objects_ = false;
   int64_t chances_for_yaml_ = 0;
   JsonReader json_;
   std::string_view json_text_;  // what json_ has open of the user's own JSON
@@ -331,6 +353,8 @@ Reader::Reader(std::string_view bytes, std::shared_ptr<const void> owner, InputM
 Reader::Reader(Reader&&) noexcept = default;
 Reader& Reader::operator=(Reader&&) noexcept = default;
 Reader::~Reader() = default;
+
+void Reader::limit_objects() { state_->limit_objects(); }
 
 std::shared_ptr<Document> Reader::next() { return state_->next(); }
 

@@ -36,8 +36,12 @@ class Reader {
   Reader& operator=(Reader&&) noexcept;
   ~Reader();
 
+  // For a caller that judges what it reads: an object far over the server's limit is refused before it is all read.
+  void limit_objects();
+
   // The next document that is not empty, or null at the end. Throws ReadError.
-  // After an error, reading goes on with the next line of JSON Lines; any other stream has ended.
+  // After an error, reading goes on with the next line of JSON Lines, or the YAML document after one that
+  // limit_objects() refused. Any other stream has ended.
   std::shared_ptr<Document> next();
 
   // After an error: whether it ended the stream.

@@ -9,7 +9,6 @@
 #include <type_traits>
 
 #include "core/base/text.h"
-#include "core/document/document.h"
 
 namespace kubelith {
 namespace {
@@ -18,14 +17,38 @@ using Stage1 = simdjson::internal::dom_parser_implementation;
 static_assert(std::is_same_v<decltype(Stage1::structural_indexes), std::unique_ptr<uint32_t[]>>);
 static_assert(std::is_same_v<decltype(Stage1::n_structural_indexes), uint32_t>);
 
+// For text with few keys and line breaks. Returns `begin` if no token ends within `longest_token` bytes.
+const char* find_cut_between_tokens(const char* begin, const char* text_end, size_t longest_token) {
+  const size_t size = text_end - begin;
+  size_t cut = 0;
+  bool in_string = false;
+  for (size_t at = 0; at < size; ++at) {
+    const char c = begin[at];
+    if (cut >= kWindowBytes || at > longest_token) return begin + cut;
+    if (c == '\\') {
+      ++at;
+    } else if (c == '"') {
+      in_string = !in_string;
+    } else if (c == '\n' || (!in_string && (c == ',' || c == ':' || c == '[' || c == '{' || c == ' ' || c == '\t'))) {
+      cut = at + 1;
+    }
+  }
+  return text_end;
+}
+
 // In valid JSON no string holds a line break, and a quote after a letter or digit can only close a string.
-const char* find_cut(const char* begin, const char* text_end) {
+const char* find_cut(const char* begin, const char* text_end, size_t longest_token) {
   if (text_end - begin <= kWindowBytes) return text_end;
-  const char* limit = begin + std::min(static_cast<size_t>(text_end - begin), kMaxDocumentBytes + 1);
+  const char* limit = begin + std::min(text_end - begin, 8 * kWindowBytes);
   for (const char* at = begin + kWindowBytes; at != limit; ++at) {
     if (*at == '\n' || (*at == '"' && (is_ascii_letter(at[-1]) || is_ascii_digit(at[-1])))) return at + 1;
   }
-  return limit;
+  return find_cut_between_tokens(begin, text_end, longest_token);
+}
+
+bool ends_inside_character(const Window& window) {
+  const auto from_end = [&](ptrdiff_t n) { return window.end - window.begin < n ? 0 : window.end[-n] & 0xff; };
+  return from_end(1) >= 0xc0 || from_end(2) >= 0xe0 || from_end(3) >= 0xf0;
 }
 
 // simdjson does not say where a fault is. This finds it, and ends the window before the string that holds it.
@@ -68,8 +91,9 @@ struct StructuralIndex::Kernel {
 StructuralIndex::StructuralIndex() : kernel_(std::make_unique<Kernel>()) {}
 StructuralIndex::~StructuralIndex() = default;
 
-Window StructuralIndex::next_window(const char* begin, const char* text_end) {
-  Window window{.begin = begin, .end = find_cut(begin, text_end)};
+Window StructuralIndex::next_window(const char* begin, const char* text_end, size_t longest_token) {
+  Window window{.begin = begin, .end = find_cut(begin, text_end, longest_token)};
+  window.is_too_long = window.end == begin;
   while (!index(window)) cut_at_fault(window);
   return window;
 }
@@ -86,7 +110,8 @@ bool StructuralIndex::index(Window& window) {
       throw std::bad_alloc();
     }
   }
-  // Stage 1 copies the last partial block, so unlike the rest of simdjson it never reads past the text.
+  // Unlike the rest of simdjson, stage 1 needs no padding, except that its portable kernel finishes a character.
+  if (ends_inside_character(window)) return false;
   const auto error =
       stage1->stage1(reinterpret_cast<const uint8_t*>(window.begin), size, simdjson::stage1_mode::regular);
   if (error == simdjson::EMPTY) return true;

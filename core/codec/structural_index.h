@@ -26,6 +26,8 @@ struct Window {
   const char* fault = nullptr;
   const char* fault_rule = nullptr;
   const char* fault_message = nullptr;
+  // It is empty, because its first token is longer than was allowed.
+  bool is_too_long = false;
 };
 
 class StructuralIndex {
@@ -34,7 +36,7 @@ class StructuralIndex {
   ~StructuralIndex();
 
   // The window that starts at `begin`. It is valid until the next call.
-  Window next_window(const char* begin, const char* text_end);
+  Window next_window(const char* begin, const char* text_end, size_t longest_token);
 
  private:
   struct Kernel;

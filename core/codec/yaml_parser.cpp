@@ -6,6 +6,7 @@
 #include <cstring>
 #include <new>
 
+#include "core/codec/oversized.h"
 #include "core/codec/yaml_errors.h"
 
 namespace kubelith {
@@ -42,7 +43,7 @@ class YamlParser::Events {
       for (advance(); event_.type != YAML_DOCUMENT_END_EVENT; advance()) add_event(tree);
       return true;
     } catch (const ReadError& error) {
-      refuse_if_template(text_, start_, error.position);
+      if (!is_object_too_large(error)) refuse_if_template(text_, start_, error.position);
       throw;
     }
   }

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/base/text.h"
+#include "core/codec/oversized.h"
 
 namespace kubelith {
 namespace {
@@ -343,7 +344,8 @@ bool scan_common_yaml(std::string_view text, uint32_t first_line, YamlTree& tree
   try {
     return repertoire != Repertoire::Unusual &&
            Scanner(text, first_line, repertoire == Repertoire::Ascii, tree).read_document();
-  } catch (const ReadError&) {
+  } catch (const ReadError& error) {
+    if (is_object_too_large(error)) throw;
     // The parser may meet another mistake first, and knows templates.
     return false;
   }

@@ -8,6 +8,7 @@
 
 #include "core/base/base64.h"
 #include "core/base/text.h"
+#include "core/codec/oversized.h"
 
 namespace kubelith {
 namespace {
@@ -82,9 +83,30 @@ void YamlTree::start_document() {
   visits_ = 1;
   alias_visits_ = 0;
   expanded_bytes_ = 0;
+  start_object();
+}
+
+bool YamlTree::is_in_items() const {
+  if (frames_.size() < 2 || nodes_[frames_[0].node].form != Form::Map || frames_[1].first_child == 0) return false;
+  const Node& key = nodes_[pending_[frames_[1].first_child - 1]];
+  return key.form == Form::Scalar && json_of(key) == "\"items\"";
+}
+
+// Each node takes at least a byte of JSON.
+void YamlTree::start_object() {
+  most_nodes_ = limits_objects_ ? nodes_.size() + kMaxObjectBytes : SIZE_MAX;
+  most_text_ = limits_objects_ ? text_.size() + kMaxObjectText : SIZE_MAX;
+}
+
+void YamlTree::check_object_size(size_t next_text, Position position) const {
+  if (nodes_.size() < most_nodes_ && text_.size() + next_text <= most_text_) [[likely]]
+    return;
+  if (frames_.empty()) throw object_too_large(position);
+  throw object_too_large(nodes_[frames_[frames_.size() > 2 && is_in_items() ? 2 : 0].node].position);
 }
 
 void YamlTree::add_scalar(const Properties& properties, std::string_view text, bool is_plain) {
+  check_object_size(text.size(), properties.position);
   YamlScalar scalar;
   std::string binary;
   bool may_merge = is_plain;
@@ -162,6 +184,7 @@ void YamlTree::open(const Properties& properties, bool is_map) {
   if (frames_.size() == kMaxDepth) {
     throw ReadError("too-deep", properties.position, "the document is nested more than 1,000 levels deep");
   }
+  check_object_size(0, properties.position);
   const auto id = static_cast<NodeId>(nodes_.size());
   nodes_.push_back({is_map ? Form::Map : Form::List, Type::String, true, 0, 0, properties.position, 0, 0});
   if (!properties.anchor.empty()) anchors_[std::string(properties.anchor)] = id;
@@ -174,6 +197,7 @@ void YamlTree::close() {
   if (frame.has_merge_key) merge(frame.first_child);
   Node& node = nodes_[frame.node];
   if (frames_.empty() && node.form == Form::Map) refuse_joined_objects(frame.first_child);
+  if (frames_.size() == 2 && node.form == Form::Map && is_in_items()) start_object();
   node.is_open = false;
   node.begin = children_.size();
   node.size = pending_.size() - frame.first_child;

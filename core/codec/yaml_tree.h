@@ -26,6 +26,9 @@ class YamlTree {
 
   explicit YamlTree(InputMode mode) : mode_(mode) {}
 
+  // From now on, refuses a root or an item of its `items` that is far too large to be judged.
+  void limit_objects() { limits_objects_ = true; }
+
   void start_document();
   void add_scalar(const Properties& properties, std::string_view text, bool is_plain);
   void add_alias(Position position, std::string_view anchor);
@@ -64,6 +67,9 @@ class YamlTree {
 
   const Node& root() const { return nodes_[pending_.front()]; }
   std::string_view json_of(const Node& scalar) const { return {text_.data() + scalar.begin, scalar.size}; }
+  bool is_in_items() const;
+  void start_object();
+  void check_object_size(size_t next_text, Position position) const;
   NodeId finish_scalar(Form form, YamlScalar::Type type, size_t begin, Position position);
   Form append_scalar(const YamlScalar& scalar, std::string_view text);
   void attach(NodeId id, Position position);
@@ -83,6 +89,9 @@ class YamlTree {
   uint64_t visits_ = 0;
   uint64_t alias_visits_ = 0;
   uint64_t expanded_bytes_ = 0;
+  bool limits_objects_ = false;
+  size_t most_nodes_ = 0;  // how far nodes_ and text_ may grow before the present object ends
+  size_t most_text_ = 0;
 };
 
 }  // namespace kubelith

@@ -16,6 +16,9 @@ namespace kubelith {
 
 inline constexpr int kMaxDepth = 1000;
 inline constexpr size_t kMaxDocumentBytes = size_t{2} << 30;
+// The server's limit on a request, and the most text that is read to learn whether an object is within it.
+inline constexpr size_t kMaxObjectBytes = size_t{3} << 20;
+inline constexpr size_t kMaxObjectText = size_t{32} << 20;
 
 enum class InputMode : uint8_t {
   Kubectl,  // a file given to `kubectl create --validate=strict`

@@ -8,8 +8,6 @@
 
 namespace kubelith {
 
-inline constexpr size_t kMaxObjectBytes = size_t{3} << 20;
-
 struct ValidatorOptions {
   Release release = kNewestRelease;
   std::vector<std::pair<std::string, bool>> feature_gates;

@@ -74,9 +74,46 @@ def test_size_of_an_object(judge, mode):
     assert_refused(judge(of_size(3 * MIB + 1), "--input-mode", mode), "object-too-large", "3 MiB")
 
 
-@pytest.mark.parametrize("form", [WIDGET, YAML_WIDGET], ids=["json", "yaml"])
-def test_an_object_of_very_many_values(judge, form):
-    assert_refused(judge(form % f"[{'0,' * 8_000_000}0]"), "object-too-large", "3 MiB")
+STREAMS = {"json": WIDGET + "\n" + WIDGET % 1, "yaml": YAML_WIDGET + "---\n" + YAML_WIDGET % 1}
+LISTS = {
+    "json list": f'{{"apiVersion":"v1","items":[{WIDGET % 1},{WIDGET}],"kind":"List"}}',
+    "yaml list": f"apiVersion: v1\nitems:\n- {WIDGET % 1}\n- {WIDGET}\nkind: List\n",
+}
+VAST = {
+    "values": lambda: f"[{'0,' * 12_000_000}0]",
+    "more values": lambda: f"[{'0,' * 60_000_000}0]",
+    "text": lambda: f'"{"x" * 100 * MIB}"',
+}
+
+
+@pytest.mark.parametrize("content", VAST)
+@pytest.mark.parametrize("form", STREAMS)
+def test_a_vast_object_is_refused_and_the_next_is_judged(judge, form, content):
+    (refused, valid), usage = judge(STREAMS[form] % VAST[content]())
+    assert assert_refused(([refused], usage), "object-too-large", "3 MiB")["line"] == 1
+    assert json.loads(valid)["valid"]
+
+
+@pytest.mark.parametrize("content", ["more values", "text"])
+@pytest.mark.parametrize("form", LISTS)
+def test_a_vast_item(judge, form, content):
+    error = assert_refused(judge(LISTS[form] % VAST[content]()), "object-too-large", "3 MiB")
+    assert (error["line"], error["column"]) == ((4, 3) if "yaml" in form else (1, 30 + len(WIDGET % 1)))
+
+
+@pytest.mark.parametrize(
+    ("form", "filler"), [(WIDGET % "1%s", " "), (YAML_WIDGET % "1 #%s", "x")], ids=["json", "yaml"]
+)
+def test_size_of_an_objects_text(judge, form, filler):
+    assert errors_of(judge(form % (filler * (32 * MIB - len(form % ""))))) == []
+    assert_refused(judge(form % (filler * (32 * MIB + 1 - len(form % "")))), "object-too-large", "3 MiB")
+
+
+@pytest.mark.parametrize("lead", ["", "# YAML\n"])
+def test_the_items_of_a_list_are_measured_one_by_one(judge, lead):
+    item = WIDGET % f'[{"0," * 400_000}"{"x" * 2 * MIB}"]'
+    lines, _ = judge(f'{lead}{{"apiVersion":"v1","items":[{",".join([item] * 17)}],"kind":"List"}}')
+    assert [json.loads(line)["valid"] for line in lines] == [True] * 17
 
 
 @pytest.fixture
@@ -111,7 +148,7 @@ def test_size_of_a_yaml_document(run, tmp_path):
     """The file is sparse, so within the limit its first mistake is a zero byte."""
     first = config_map() + "---\n"
     with (tmp_path / "huge").open("w") as out:
-        out.write(first + "kind: List\n")
+        out.write(first + "kind: List\nitems:\n")
         out.seek(len(first) + 2 * GIB - 1)
         print(file=out, flush=True)
         assert errors_of(run("validate", "huge")) == ["encoding"]

@@ -33,6 +33,14 @@ def test_an_object_may_have_3_mib(form):
     assert "3 MiB" in finding.message
 
 
+@pytest.mark.parametrize("lead", ["", "# YAML\n"])
+def test_a_vast_object_can_be_read_but_is_not_read_to_be_judged(lead):
+    text = lead + json.dumps({"apiVersion": "v1", "kind": "ConfigMap", "data": {"a": "x" * (33 << 20)}})
+    assert len(kubelith.loads(text).data["a"]) == 33 << 20
+    (finding,) = kubelith.validate(text).errors
+    assert (finding.rule, finding.reason, "3 MiB" in finding.message) == ("object-too-large", "Unreadable", True)
+
+
 def test_a_document_over_2_gib_is_refused_unread(tmp_path):
     path = tmp_path / "sparse.json"
     with path.open("wb") as file:

@@ -94,7 +94,7 @@ static inline outcome dry_run_text(const kl_validator* validator, const char* da
                                    size_t previous_size, unsigned flags) {
   outcome self = {0};
   kl_document *document = NULL, *before = NULL, *stored = NULL;
-  flags |= KL_READ_BORROW;
+  flags |= KL_READ_BORROW | KL_READ_TO_JUDGE;
   self.status = kl_document_read(data, size, flags, NULL, &document, &self.error);
   if (self.status == KL_OK && previous != NULL) {
     self.status = kl_document_read(previous, previous_size, flags, NULL, &before, &self.error);

@@ -30,7 +30,7 @@ func (c *Cluster) Add(stream []byte) (Outcome, error) {
 		var reader *C.kl_reader
 		data, size := lend(stream)
 		if err := try(func(failure **C.kl_error) C.kl_status {
-			return C.kl_reader_new(data, size, c.flags, nil, &reader, failure)
+			return C.kl_reader_new(data, size, c.flags|C.KL_READ_TO_JUDGE, nil, &reader, failure)
 		}); err != nil {
 			return all, err
 		}

@@ -1,6 +1,8 @@
 #include "core/codec/json_reader.h"
 
 #include <gtest/gtest.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "core/base/text.h"
 #include "core/codec/writer.h"
@@ -101,6 +103,20 @@ TEST(JsonReader, ReadsTheSameWhereverAWindowEnds) {
     ASSERT_EQ(written(document->root), text);
     ASSERT_EQ(document->objects.at(0).kind, "K");
   }
+}
+
+TEST(JsonReader, ReadsNothingPastTheText) {
+  const auto page = static_cast<size_t>(getpagesize());
+  char* const pages =
+      static_cast<char*>(mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  ASSERT_EQ(mprotect(pages + page, page, PROT_NONE), 0);
+  const std::string_view whole = R"({"é€😀":[true,false,null,-1.5e+3,12345678901234567,"\"\ud83d\ude00"],"kind":"K"})";
+  for (size_t size = 1; size <= whole.size(); ++size) {
+    char* const text = pages + page - size;
+    whole.copy(text, size);
+    EXPECT_EQ(failure({text, size}) == "read", size == whole.size()) << size;
+  }
+  munmap(pages, 2 * page);
 }
 
 TEST(JsonReader, AFaultDoesNotSpoilTheValuesBeforeIt) {
