@@ -29,7 +29,7 @@ jobs:
       fail-fast: false
       matrix:
         runner: [ubuntu-24.04, ubuntu-24.04-arm]
-        python: ["3.11", "3.12", "3.13", "3.14"]
+        python: ["3.11", "3.12", "3.13", "3.14", "3.15"]
     runs-on: ${{ matrix.runner }}
     # The packages need a C library as new as the one that they are built with.
     container: python:${{ matrix.python }}-bookworm
