@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-FOLDER = Path(__file__).resolve().parents[2] / "build/clients"
+FOLDER = Path(__file__).resolve().parents[2] / "build/clients" / sys.implementation.cache_tag
 
 REQUIREMENTS = {
     "35": ["kubernetes==35.0.0"],
