@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <filesystem>
 #include <map>
 #include <random>
 
@@ -47,7 +46,7 @@ inline ValidatorOptions options_of(size_t setting) {
 struct Stock {
   Stock() {
     for (const char* name : {"data/coverage.jsonl", "data/prerelease.jsonl", "differential/words.json"}) {
-      const std::string path = std::filesystem::path(__FILE__).parent_path() / "../tests" / name;
+      const std::string path = std::string(KUBELITH_TEST_DATA "/") + name;
       read_documents(name, read_file(path), [&](const auto& document) { documents.push_back(document); });
     }
     for (const auto& document : documents) collect("", document->root);
