@@ -47,7 +47,8 @@ threads() {
   cmake --build build/threads --target threads_test kubelith_cli
   export TSAN_OPTIONS=halt_on_error=1:exitcode=66
   build/threads/bin/threads_test
-  build/threads/bin/kubelith validate --quiet --kubernetes-version 1.34 examples/manifests
+  # These have many files, long lists and CRDs that load in the background.
+  KUBELITH=$PWD/build/threads/bin/kubelith pytest -q tests/cli/test_{validate,long_lists,kubeconform}.py
 }
 
 report_coverage() {

@@ -76,7 +76,10 @@ std::optional<Scale> Owners::scale_of_controller(meta::v1::ObjectMeta pod) const
   if (is_asked_for_scale && reference.api_version() != "apps/v1")
     return failure("is named in a version that is not served");
   const std::optional<int64_t> count = replicas(*owner);
-  return count ? Scale{owner, *count} : failure("has no scale subresource; use an integer minAvailable");
+  if (!count) return failure("has no scale subresource; use an integer minAvailable");
+  // A custom resource has not been judged if the validator lacks its CRD.
+  if (*count < 0 || *count > INT32_MAX) return failure(concat("has a count of replicas outside 0 to ", INT32_MAX));
+  return Scale{owner, *count};
 }
 
 }  // namespace kubelith

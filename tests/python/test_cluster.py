@@ -49,6 +49,32 @@ def test_drain_leaves_out_what_is_invalid():
         kubelith.Cluster("a: [")
 
 
+@pytest.mark.parametrize(("replicas", "expected"), [(2**31 - 1, 2**31 - 1), (2**31, 0), (2**63 - 1, 0), (-(2**63), 0)])
+def test_a_custom_owner_has_a_count_of_32_bits(replicas, expected):
+    version = {
+        "name": "v1",
+        "served": True,
+        "storage": True,
+        "schema": {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}},
+        "subresources": {"scale": {"specReplicasPath": ".spec.replicas", "statusReplicasPath": ".status.replicas"}},
+    }
+    names = {"plural": "widgets", "kind": "Widget"}
+    crd = {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": "widgets.example.com"},
+        "spec": {"group": "example.com", "scope": "Namespaced", "names": names, "versions": [version]},
+    }
+    kind = {"apiVersion": "example.com/v1", "kind": "Widget"}
+    owner = {**kind, "metadata": {"name": "w", "namespace": "shop"}, "spec": {"replicas": replicas}}
+    owned = pod("a")
+    owned.metadata.owner_references = [{**kind, "name": "w", "uid": "1", "controller": True}]
+    budget = {**BUDGET, "spec": {**BUDGET["spec"], "minAvailable": "50%"}}
+    answer = kubelith.Cluster(crd, owner, owned, budget).drain()
+    assert answer["status"]["shop/web"]["expectedPods"] == expected
+    assert ("count of replicas" in answer["neverAllows"].get("shop/web", "")) == (expected == 0)
+
+
 def test_allocate_gives_what_the_scheduler_gave():
     for case in map(json.loads, (ROOT / "tests/data/allocation.jsonl").read_text().splitlines()):
         if "corrected" in case or case.get("order_undefined"):  # that scheduler was wrong, or chose at random

@@ -1,4 +1,4 @@
-// Threads share a validator and documents. `./dev sanitize` runs this under ThreadSanitizer.
+// Threads share a validator and documents. `./dev threads` runs this under ThreadSanitizer.
 #include <gtest/gtest.h>
 #include <kubelith.h>
 
