@@ -55,9 +55,11 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     return made;
   }();
   const unsigned flags = KL_READ_BORROW | (size & (KL_READ_SERVER_MODE | KL_READ_TO_JUDGE));
+  const char* text = reinterpret_cast<const char*>(data);
+  Report of_text;
+  succeeds(kl_validator_check_text(validator, text, size, text, size / 2, flags, &of_text.handle, nullptr));
   Owned<kl_reader, kl_reader_free> reader;
-  if (!succeeds(kl_reader_new(reinterpret_cast<const char*>(data), size, flags, nullptr, &reader.handle, nullptr)))
-    return 0;
+  if (!succeeds(kl_reader_new(text, size, flags, nullptr, &reader.handle, nullptr))) return 0;
   std::unique_ptr<Document> previous;
   for (;;) {
     Document document;

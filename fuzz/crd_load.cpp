@@ -1,8 +1,32 @@
 // The input is a stream of CRDs and objects. The CRDs are loaded, and then every object is judged: as a create, and as
-// an update of the object before it.
+// an update of the object before it. Last, the kinds are explained and their classes generated.
 #include <cstdlib>
+#include <stdexcept>
 
+#include "core/typed/explain.h"
+#include "core/typed/go.h"
+#include "core/typed/kinds.h"
+#include "core/typed/python.h"
 #include "fuzz/manifest_mutator.h"
+
+namespace {
+
+void describe_kinds(const kubelith::Validator& validator) {
+  using namespace kubelith::typed;
+  kubelith::Arena arena;
+  try {
+    const std::string source = python_source(validator) + go_source(validator, "widgets");
+    if (source.find('\0') != std::string::npos) std::abort();
+    python_classes(arena, validator);
+    for (const KnownKind& kind : custom_kinds(validator)) {
+      explain(arena, validator, {kind.name, kind.api_version, "", -1});
+      explain(arena, validator, {kubelith::concat(kind.plural, ".spec"), "", "", 1});
+    }
+  } catch (const std::invalid_argument&) {  // NOLINT(bugprone-empty-catch)
+  }
+}
+
+}  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace kubelith;
@@ -24,5 +48,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
       previous = subject;
     }
   }
+  describe_kinds(validator);
   return 0;
 }

@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 
 from tests import test_cel_rules, test_rules
+from tests.cli.json_schemas import KEYWORD_CASES
 
 TESTS = test_rules.ROOT / "tests"
 RELEASES = ["1.32", "1.33", "1.34", "1.35", "1.36", "1.37"]
@@ -36,7 +37,7 @@ def manifests() -> Iterator[tuple[str, str]]:
             objects = [case.get("crd"), test_rules.previous_of(case), test_rules.object_of(case)]
             yield "crd_load" if "crd" in case else "objects", stream(objects, case)
     for case in lines_of("cli/input_cases.jsonl"):
-        for target in ("c_abi", "yaml_reader", "round_trip"):
+        for target in ("c_abi", "yaml_reader", "round_trip", "parts"):
             yield target, case.get("input", "")
 
 
@@ -56,8 +57,23 @@ def clusters() -> Iterator[tuple[str, str]]:
             yield "decisions", stream([case.get("node"), case.get("pod"), *case.get("objects", [])], case)
 
 
+def json_schemas() -> Iterator[tuple[str, str]]:
+    for schema, good, bad in KEYWORD_CASES:
+        yield "json_schema", stream([{"properties": {"spec": schema}}, *({"spec": spec} for spec in good + bad)], {})
+
+
+def long_lists() -> Iterator[tuple[str, str]]:
+    frame = {"apiVersion": "v1", "items": [], "kind": "List"}
+    for valid in lines_of("data/coverage.jsonl")[:12]:
+        head, tail = json.dumps(frame).split("[]")
+        item = json.dumps(valid)
+        yield "parts", "\0".join([f"{head}[", f"{item},", f"{item},", f"{item}]{tail}"])
+        item = yaml.safe_dump([valid])
+        yield "parts", "\0".join(["apiVersion: v1\nitems:\n", item, item, "kind: List\n"])
+
+
 if __name__ == "__main__":
-    for target, text in [*manifests(), *expressions(), *clusters()]:
+    for target, text in [*manifests(), *expressions(), *clusters(), *json_schemas(), *long_lists()]:
         folder = Path(sys.argv[1], target)
         folder.mkdir(parents=True, exist_ok=True)
         data = text.encode(errors="surrogatepass")

@@ -10,7 +10,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace kubelith;
   const std::string_view bytes(reinterpret_cast<const char*>(data), size);
   if (const auto scanned = read_by_scanner(bytes); scanned && *scanned != read_by_libyaml(bytes)) std::abort();
-  if (find_cut(bytes, {}, size / 2).size > size) std::abort();
   for (const InputMode mode : {InputMode::Kubectl, InputMode::Server}) {
     Reader reader(bytes, nullptr, mode);
     if (size % 2 == 0) reader.limit_objects();

@@ -67,7 +67,8 @@ coverage() {
   cmake --build build/coverage --target all
   rm -rf "$profiles"
   KUBELITH=$PWD/build/coverage/bin/kubelith LLVM_PROFILE_FILE=$profiles/tests-%m.profraw \
-    pytest -q tests/test_{core,rules,served,cel_rules,crd_loading,conformance,decisions,allocation}.py
+    pytest -q tests/test_{core,rules,served,cel_rules,crd_loading,conformance,decisions,allocation,key_pairs}.py \
+    tests/cli tests/typed/test_{explain,generate}.py
   seed_corpus
   for name in $(fuzz_targets); do
     LLVM_PROFILE_FILE=$profiles/fuzzers-%m.profraw "build/coverage/bin/fuzz_$name" -runs=0 "build/corpus/$name" 2>/dev/null

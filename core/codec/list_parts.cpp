@@ -13,9 +13,9 @@ using Syntax = StreamPlace::Syntax;
 
 constexpr size_t kNowhere = std::string_view::npos;
 constexpr std::string_view kJsonBlanks = " \t\r\n";
-constexpr size_t kPartBytes = 96 << 10;
-constexpr size_t kShortestList = 4 * kPartBytes;
+constexpr size_t kFewestParts = 4;
 constexpr size_t kLongestFrame = 4096;
+static_assert(kFewestParts * ListParts::kLeastPartBytes >= kLongestFrame);
 
 size_t find_word(std::string_view text, std::string_view word, size_t from = 0) {
   const void* found = memmem(text.data() + from, text.size() - from, word.data(), word.size());
@@ -55,12 +55,13 @@ bool has_notices_outside_items(const Document& list) {
 
 }  // namespace
 
-std::optional<ListParts> ListParts::of(std::string_view text, Syntax syntax) {
-  if (text.size() < kShortestList) return std::nullopt;
+std::optional<ListParts> ListParts::of(std::string_view text, Syntax syntax, size_t part_bytes) {
   if (text.starts_with("\uFEFF") && syntax == Syntax::Undecided) text.remove_prefix(3);
+  if (text.size() <= kFewestParts * part_bytes) return std::nullopt;
   const size_t first = text.substr(0, kLongestFrame).find_first_not_of(kJsonBlanks);
   ListParts parts;
   parts.text_ = text;
+  parts.part_bytes_ = part_bytes;
   parts.is_json_ = first != kNowhere && text[first] == '{';
   if (syntax == (parts.is_json_ ? Syntax::Yaml : Syntax::Json)) return std::nullopt;
   if (!(parts.is_json_ ? parts.find_json_items() : parts.find_yaml_items())) return std::nullopt;
@@ -99,13 +100,13 @@ bool ListParts::find_yaml_items() {
   return true;
 }
 
-size_t ListParts::size() const { return (end_ - begin_ + kPartBytes - 1) / kPartBytes; }
+size_t ListParts::size() const { return (end_ - begin_ + part_bytes_ - 1) / part_bytes_; }
 
 // Where an item seems to start in the stretch of text that has this index.
 size_t ListParts::start_in(size_t index) const {
   if (index == 0) return begin_;
-  const size_t from = begin_ + index * kPartBytes;
-  const std::string_view text = text_.substr(0, std::min(end_, from + kPartBytes));
+  const size_t from = begin_ + index * part_bytes_;
+  const std::string_view text = text_.substr(0, std::min(end_, from + part_bytes_));
   for (size_t at = find_word(text, opening_, from); at != kNowhere; at = find_word(text, opening_, at + 1)) {
     if (!is_json_) return at + 1;
     if (final_comma(text.substr(0, at)) != kNowhere) return at;

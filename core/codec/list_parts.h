@@ -20,8 +20,10 @@ class ListParts {
     Position end;
   };
 
+  static constexpr size_t kLeastPartBytes = 1 << 10;
+
   // Nothing unless `text`, which is borrowed, has the look of one long list.
-  static std::optional<ListParts> of(std::string_view text, StreamPlace::Syntax syntax);
+  static std::optional<ListParts> of(std::string_view text, StreamPlace::Syntax syntax, size_t part_bytes = 96 << 10);
 
   size_t size() const;
   // The parts in [first, last), as one. Nothing if they are not whole items, or need the rest of the list.
@@ -35,6 +37,7 @@ class ListParts {
   std::shared_ptr<Document> read_between_ends(std::string_view items) const;
 
   std::string_view text_;
+  size_t part_bytes_ = 0;
   bool is_json_ = false;
   size_t begin_ = 0;  // of the items in text_
   size_t end_ = 0;

@@ -78,11 +78,15 @@ StreamCut find_cut(std::string_view bytes, StreamPlace place, size_t least) {
   const size_t mark = bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
   if (place.syntax == Syntax::Undecided && !kubectl_tries_json(bytes.substr(mark))) place.syntax = Syntax::Yaml;
   bool value_ended = false;
+  // Whether kubectl reads the first two values as YAML depends on what follows them, so they stay with the third.
+  // What is longer than any object was not typed by hand, and is taken for JSON.
+  int early_gaps = place.syntax == Syntax::Undecided ? 2 : 0;
   for (size_t at = 0; at < bytes.size(); ++place.line) {
     const std::string_view line = first_line(bytes.substr(at));
     // In JSON, only the gap between two documents has a closing brace and then an opening one.
-    if (place.syntax != Syntax::Yaml && at >= least && value_ended && line[0] == '{') {
-      return {at, {Syntax::Json, place.line}};
+    if (place.syntax != Syntax::Yaml && value_ended && line[0] == '{') {
+      if (at >= least && (early_gaps == 0 || at > kMaxObjectBytes)) return {at, {Syntax::Json, place.line}};
+      if (early_gaps > 0) --early_gaps;
     }
     value_ended = line.ends_with("}\n") || line.ends_with("}\r\n") || (value_ended && line == "\n");
     at += line.size();

@@ -173,5 +173,12 @@ TEST(Reader, ReadsPiecesAsItReadsTheWhole) {
   }
 }
 
+TEST(Reader, KeepsTogetherWhatKubectlMayReadAsYaml) {
+  for (const std::string_view text : {"{\"a\":1}\n{b: 2}\n", "{\"a\":1,}\n{}\n", "{}\n{\"a\":1,}\n{}\n"})
+    EXPECT_EQ(find_cut(text, {}, 1).size, text.size()) << text;
+  const std::string dump = "{\"a\":\"" + std::string(kMaxObjectBytes, 'x') + "\"}\n";
+  EXPECT_EQ(find_cut(dump + dump, {}, 1).size, dump.size());
+}
+
 }  // namespace
 }  // namespace kubelith

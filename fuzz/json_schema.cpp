@@ -1,0 +1,48 @@
+// The first document is a JSON Schema, and the others are checked by it. They are also the files that it refers to.
+#include "core/crd/json_schema.h"
+
+#include <cstdlib>
+#include <stdexcept>
+
+#include "core/pipeline/fields.h"
+#include "fuzz/manifest_mutator.h"
+
+namespace kubelith::fuzz {
+namespace {
+
+void check(const crd::JsonSchema& schema, Value object) {
+  const std::vector<Finding> findings = schema.check(object);
+  std::vector<std::string_view> fields;
+  for (const Finding& finding : findings) {
+    if (finding.message.empty()) std::abort();
+    json_pointer(object, finding.field);
+    fields.emplace_back(finding.field);
+  }
+  Arena arena;
+  std::string rest;
+  write_json(rest, without_fields(arena, object, fields));
+}
+
+void exercise(std::string_view text) {
+  const Documents documents = read_all(text);
+  if (documents.empty()) return;
+  size_t fetched = 0;
+  const auto fetch = [&](const std::string&) {
+    std::string json;
+    write_json(json, documents[fetched++ % documents.size()]->root);
+    return json;
+  };
+  try {
+    const crd::JsonSchema schema("schemas/first.json", fetch);
+    for (const auto& document : std::span(documents).subspan(1)) check(schema, document->root);
+  } catch (const std::invalid_argument&) {  // NOLINT(bugprone-empty-catch)
+  }
+}
+
+}  // namespace
+}  // namespace kubelith::fuzz
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  kubelith::fuzz::exercise({reinterpret_cast<const char*>(data), size});
+  return 0;
+}
