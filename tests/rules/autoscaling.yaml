@@ -88,3 +88,61 @@ cases:
       metadata: {annotations: {autoscaling.alpha.kubernetes.io/metrics: '[{"type":1}]'}}
     warnings: [advice-autoscaler-annotation]
     stored: {metadata.annotations: null}
+---
+base:
+  apiVersion: autoscaling/v1
+  kind: HorizontalPodAutoscaler
+  metadata: {name: web}
+  spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, maxReplicas: 3}
+cases:
+  - name: metrics of every type in an annotation
+    patch:
+      metadata:
+        annotations:
+          autoscaling.alpha.kubernetes.io/metrics: >-
+            [{"type": "Resource", "resource": {"name": "memory", "targetAverageValue": "1Gi"}},
+            {"type": "ContainerResource", "containerResource": {"name": "cpu", "container": "app", "targetAverageUtilization": 50}},
+            {"type": "Object", "object": {"target": {"kind": "Service", "name": "web"}, "metricName": "hits", "targetValue": 5}},
+            {"type": "External", "external": {"metricName": "queue", "targetValue": "3", "metricSelector": {"matchLabels": {"a": "b"}}}}]
+  - name: wrong metrics of every type in an annotation
+    patch:
+      metadata:
+        annotations:
+          autoscaling.alpha.kubernetes.io/metrics: >-
+            [{"type": "Resource", "resource": {"name": "memory"}},
+            {"type": "ContainerResource", "containerResource": {"name": "cpu", "targetAverageUtilization": 0}},
+            {"type": "Object", "object": {"target": {"kind": "Service"}, "metricName": "hits", "targetValue": 0, "averageValue": -1}},
+            {"type": "Object", "object": {"target": {"kind": "Service", "name": "web"}, "metricName": "hits"}},
+            {"type": "External", "external": {"targetAverageValue": "0"}}]
+    errors:
+      - spec.metrics[0].resource.target.averageUtilization Required
+      - spec.metrics[1].containerResource.container Required
+      - spec.metrics[1].containerResource.target.averageUtilization Invalid
+      - spec.metrics[2].object.describedObject.name Required
+      - spec.metrics[2].object.target.averageValue Invalid
+      - spec.metrics[2].object.target.value Invalid
+      - spec.metrics[3].object.target.value Invalid
+      - spec.metrics[4].external.metric.name Required
+      - spec.metrics[4].external.target.averageValue Invalid
+  - name: an object's average with no value
+    patch: &average
+      metadata:
+        annotations:
+          autoscaling.alpha.kubernetes.io/metrics: >-
+            [{"type": "Object", "object": {"target": {"kind": "Service", "name": "web"}, "metricName": "hits", "averageValue": 1}}]
+    errors: ['spec.metrics[0].object.target.value Invalid']
+  - {name: an object's average with no value from 1.36, release: '1.36', patch: *average}  # from the server's source
+  - name: a behavior in an annotation
+    patch:
+      metadata:
+        annotations:
+          autoscaling.alpha.kubernetes.io/behavior: '{"ScaleUp": {"SelectPolicy": "Most", "Policies": [{"Type": "Pods", "Value": 0}, null]}}'
+    errors:
+      - spec.behavior.scaleUp.policies[0].periodSeconds Invalid
+      - spec.behavior.scaleUp.policies[0].value Invalid
+      - spec.behavior.scaleUp.policies[1].periodSeconds Invalid
+      - spec.behavior.scaleUp.policies[1].type NotSupported
+      - spec.behavior.scaleUp.policies[1].value Invalid
+      - spec.behavior.scaleUp.selectPolicy NotSupported
+  - name: a behavior that cannot be read is passed over
+    patch: {metadata: {annotations: {autoscaling.alpha.kubernetes.io/behavior: '{"ScaleUp": {"Policies": 1}}'}}}

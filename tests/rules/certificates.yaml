@@ -49,3 +49,28 @@ cases:
           CCqGSM49BAMCA0gAMEUCIBBx2pv9UBTQxFxtk3U7lwyhcbkskzukNGQzJq4tloRj
           AiEA/1N05Sn9nKu2YgXUO4gGxPpv4hTHwa1lJoYPW3GZDnw=
           -----END CERTIFICATE-----
+---
+base:
+  apiVersion: certificates.k8s.io/v1alpha1
+  kind: PodCertificateRequest
+  metadata: {name: web}
+  spec:
+    signerName: example.com/web
+    podName: web
+    podUID: '1'
+    serviceAccountName: default
+    serviceAccountUID: '2'
+    nodeName: node-1
+    nodeUID: '3'
+    pkixPublicKey: YQ==
+gates: {AllAlpha: true, AllBeta: true}
+cases:
+  - {name: a pod's request with no real key, errors: [spec.pkixPublicKey Invalid]}
+  - name: a pod's request with wrong names
+    patch: {spec: {podName: Web, nodeUID: '', signerName: web, maxExpirationSeconds: 60}}
+    errors:
+      - spec.maxExpirationSeconds Invalid
+      - spec.nodeUID Invalid
+      - spec.pkixPublicKey Invalid
+      - spec.podName Invalid
+      - spec.signerName Invalid

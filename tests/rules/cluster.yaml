@@ -46,3 +46,19 @@ cases:
   - {name: named, patch: {metadata: {name: a}}, errors: [metadata Invalid]}
   - {name: elsewhere, patch: {metadata: {namespace: shop}}, errors: [spec.resourceAttributes.namespace Invalid]}
   - {name: about nobody, patch: {spec: {user: null}}, errors: [spec.user Invalid]}
+---
+base:
+  apiVersion: coordination.k8s.io/v1beta1
+  kind: LeaseCandidate
+  metadata: {name: scheduler-1}
+  spec: {leaseName: scheduler, binaryVersion: 1.34.0, emulationVersion: 1.34.0, strategy: OldestEmulationVersion}
+gates: {AllAlpha: true, AllBeta: true}
+cases:
+  - {name: a version with a v, patch: {spec: {binaryVersion: v1.34.0}}, errors: [spec.binaryVersion Invalid]}
+  - {name: emulating a later version, patch: {spec: {emulationVersion: 1.35.0}}, errors: [spec.binaryVersion Invalid]}
+  - name: a strategy without its version
+    patch: {spec: {emulationVersion: null}}
+    errors: [spec.emulationVersion Required]
+  - name: a strategy of one's own
+    patch: {spec: {strategy: example.com/a b}}
+    errors: [spec.strategy.strategy Invalid]

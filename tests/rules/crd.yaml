@@ -275,3 +275,23 @@ cases:
             openAPIV3Schema: {type: object}
     previous: {}
     stored: {status.storedVersions: [v1, v2], metadata.generation: 2}
+---
+base:
+  apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata: {name: widgets.example.com}
+  spec:
+    group: example.com
+    scope: Namespaced
+    names: {plural: widgets, kind: Widget}
+    versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, properties: {size: {type: integer, default: 1}}}}}]
+cases:
+  - name: defaults where unknown fields are preserved
+    patch: {spec: {preserveUnknownFields: true}}
+    errors: [spec.preserveUnknownFields Invalid]
+  - name: a group of Kubernetes without approval
+    patch: {metadata: {name: widgets.example.k8s.io}, spec: {group: example.k8s.io}}
+    errors: ['metadata.annotations[api-approved.kubernetes.io] Required']
+  - name: an approval that is no URL
+    patch: {metadata: {name: widgets.example.k8s.io, annotations: {api-approved.kubernetes.io: 'sure'}}, spec: {group: example.k8s.io}}
+    errors: ['metadata.annotations[api-approved.kubernetes.io] Invalid']

@@ -33,3 +33,9 @@ cases:
   - {name: bytes as numbers, patch: {binaryData: {a: [104, 105]}}, stored: {binaryData.a: aGk=}}
   - {name: unpadded base64, patch: {binaryData: {a: aGk}}, errors: ["binaryData[a] BadBase64"]}
   - {name: bad time, patch: {metadata: {creationTimestamp: yesterday}}, errors: [metadata.creationTimestamp BadTime]}
+---
+base: {apiVersion: v1, kind: ConfigMap, metadata: {name: web}}
+cases:
+  - name: owned by an Event
+    patch: {metadata: {ownerReferences: [{apiVersion: v1, kind: Event, name: a, uid: '1'}]}}
+    errors: [metadata.ownerReferences Invalid]
