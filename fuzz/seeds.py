@@ -32,6 +32,9 @@ def manifests() -> Iterator[tuple[str, str]]:
         yield "c_abi", yaml.safe_dump(valid)
         yield "yaml_reader", yaml.safe_dump(valid, width=40, default_flow_style=None)
         yield "json_reader", " " + json.dumps(valid)
+    fields = {"f:a": {".": {}, 'k:{"name":"é\n"}': {}}, "f:b": ["\\", 1.5, None]}
+    managed = {"apiVersion": "v1", "kind": "Pod", "metadata": {"managedFields": [{"fieldsV1": fields}]}}
+    yield "json_reader", " " + stream([managed], {"release": "1.32"})
     for path in sorted(TESTS.glob("rules/*.yaml")):
         for case in test_rules.cases_of(path):
             objects = [case.get("crd"), test_rules.previous_of(case), test_rules.object_of(case)]

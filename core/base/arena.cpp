@@ -9,15 +9,14 @@
 namespace kubelith {
 namespace {
 constexpr size_t kFirstBlock = size_t{8} << 10;
-constexpr size_t kHugeBlock = size_t{4} << 20;
+constexpr size_t kLargestSmallBlock = size_t{512} << 10;
+constexpr size_t kHugePage = size_t{2} << 20;
 constexpr size_t kLargestBlock = size_t{16} << 20;
 
 // Faulting in small pages would take longer than filling them. This is only advice, so failure does not matter.
-void ask_for_huge_pages([[maybe_unused]] char* begin, [[maybe_unused]] char* end) {
+void ask_for_huge_pages([[maybe_unused]] char* begin, [[maybe_unused]] size_t size) {
 #ifdef MADV_HUGEPAGE
-  constexpr uintptr_t kHugePage = size_t{2} << 20;
-  char* first = begin + (-reinterpret_cast<uintptr_t>(begin) & (kHugePage - 1));
-  if (first < end) madvise(first, (end - first) & ~(kHugePage - 1), MADV_HUGEPAGE);
+  madvise(begin, size & ~(kHugePage - 1), MADV_HUGEPAGE);
 #endif
 }
 
@@ -37,15 +36,20 @@ void Arena::reset() {
   if (newest_ == nullptr) return;
   free_blocks(newest_->older);
   newest_->older = nullptr;
-  next_ = reinterpret_cast<char*>(newest_ + 1);
+  next_ = end_ - newest_->size;
 }
 
 void Arena::grow(size_t bytes) {
-  const size_t size = std::max(bytes, newest_ == nullptr ? kFirstBlock : std::min(newest_->size * 2, kLargestBlock));
-  newest_ = new (::operator new(sizeof(Block) + size)) Block{newest_, size};
+  const size_t doubled = newest_ == nullptr ? kFirstBlock : newest_->size * 2;
+  const size_t size =
+      std::max(bytes, doubled <= kLargestSmallBlock ? doubled : std::clamp(doubled, kHugePage, kLargestBlock));
+  // A large block starts at a huge page. What is passed over for that is never touched, so it takes no memory.
+  const size_t spare = size >= kHugePage ? kHugePage - 1 : 0;
+  newest_ = new (::operator new(sizeof(Block) + spare + size)) Block{newest_, size};
   next_ = reinterpret_cast<char*>(newest_ + 1);
+  next_ += -reinterpret_cast<uintptr_t>(next_) & spare;
   end_ = next_ + size;
-  if (size >= kHugeBlock) ask_for_huge_pages(next_, end_);
+  if (spare != 0) ask_for_huge_pages(next_, size);
 }
 
 }  // namespace kubelith

@@ -1,6 +1,8 @@
 #include "core/codec/json_tokens.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <charconv>
 #include <limits>
 
@@ -13,6 +15,12 @@ namespace {
 [[noreturn]] void fail(const char* at, std::string message) { throw JsonFault{at, "json-syntax", std::move(message)}; }
 
 [[noreturn]] void fail(const char* at, const ReadError& error) { throw JsonFault{at, error.rule, error.what()}; }
+
+// Unlike ==, this is compiled without a call.
+template <size_t N>
+bool spells(std::string_view text, const char (&word)[N]) {
+  return text.size() == N - 1 && std::memcmp(text.data(), word, N - 1) == 0;
+}
 
 bool is_json_number(std::string_view text) {
   take_char(text, '-');
@@ -91,6 +99,23 @@ std::string_view unescape(Arena& arena, const char* at, const char* end) {
   return {begin, out};
 }
 
+// Passes over text whose only escape is \", 32 bytes at a time. Keys in managedFields are full of those.
+const char* skip_escaped_quotes(const char* at, const char* end) {
+  using Bytes [[gnu::vector_size(16)]] = char;
+  const auto other_escapes = [](const char* from) {
+    Bytes here;
+    Bytes next;
+    std::memcpy(&here, from, sizeof here);
+    std::memcpy(&next, from + 1, sizeof next);
+    return (here == '\\') & (next != '"');
+  };
+  for (; end - at > 32; at += 32) {
+    const auto found = std::bit_cast<std::array<uint64_t, 2>>(other_escapes(at) | other_escapes(at + 16));
+    if ((found[0] | found[1]) != 0) break;
+  }
+  return at;
+}
+
 }  // namespace
 
 void JsonTokens::open(std::string_view text) {
@@ -153,8 +178,15 @@ std::string_view JsonTokens::string_after_backslash(Arena& arena, const char* be
   return unescape(arena, begin, end);
 }
 
+std::string_view JsonTokens::odd_key(Arena& arena, const char* token) {
+  const std::string_view text = string(arena, token);
+  if (const char* colon = next(); *colon != ':') fail_expecting(colon, "':'");
+  return text;
+}
+
 void JsonTokens::check_escapes_before(const char* end) {
-  for (const char* at = next_backslash_; at < end; ++at) {
+  if (end <= next_backslash_) return;
+  for (const char* at = skip_escaped_quotes(next_backslash_, end); at < end; ++at) {
     if (*at != '\\') continue;
     if (at[1] != '"' && short_escape(at[1]) == 0 && unicode_escape(at, end) < 0) fail_at_escape(at);
     ++at;
@@ -164,14 +196,14 @@ void JsonTokens::check_escapes_before(const char* end) {
 
 Value JsonTokens::literal(Arena& arena, const char* token) const {
   const std::string_view text(token, std::max(token + 1, token_end()));
+  if (spells(text, "true")) return Value::boolean(true);
+  if (spells(text, "false")) return Value::boolean(false);
+  if (spells(text, "null")) return Value::null();
   int64_t integer = 0;
   const char* end = token + text.size();
   const auto [integer_end, error] = std::from_chars(token, end, integer);
   const bool is_integer = error == std::errc() && integer_end == end;
   if (is_integer && (*token > '0' || text.size() == 1)) return Value::integer(arena, integer);
-  if (text == "true") return Value::boolean(true);
-  if (text == "false") return Value::boolean(false);
-  if (text == "null") return Value::null();
   if (!is_json_number(text)) {
     if (is_ascii_digit(*token) || *token == '-')
       fail(token, "this is not a JSON number; write it plainly, or in double quotes if it is text");
@@ -183,22 +215,30 @@ Value JsonTokens::literal(Arena& arena, const char* token) const {
   return Value::number(arena, number, text);
 }
 
-// A loop with its cursor in registers: managedFields, which is skipped, is about half of a cluster's dump.
 void JsonTokens::skip_value(Arena& arena, const char* token, int depth) {
+  try {
+    skip_tokens(arena, token, depth);
+  } catch (const JsonFault& fault) {
+    check_escapes_before(std::min(fault.at, window_.end));
+    throw;
+  }
+  check_escapes_before(window_.begin + *token_);
+}
+
+// A loop with its cursor in registers: managedFields, which is skipped, is about half of a cluster's dump.
+void JsonTokens::skip_tokens(Arena& arena, const char* token, int depth) {
   const uint32_t* cursor = token_;
   const char* base = window_.begin;
   const auto advance = [&] {
     if (cursor == window_.last_token) [[unlikely]] {
       token_ = cursor;
+      check_escapes_before(window_.end);
       refill();
       cursor = token_;
       base = window_.begin;
     }
     token = base + *cursor++;
     return *token;
-  };
-  const auto check_string = [&] {
-    if (next_backslash_ < base + *cursor) check_escapes_before(base + *cursor);
   };
   char closers[kMaxDepth];
   int open = 0;
@@ -214,7 +254,6 @@ void JsonTokens::skip_value(Arena& arena, const char* token, int depth) {
   const auto skip_key = [&] {
     do {
       if (*token != '"') fail_expecting(token, "a key in double quotes");
-      check_string();
       prefetch_next_window(token);
     } while (skip_empty_member());
     if (advance() != ':') fail_expecting(token, "':'");
@@ -231,9 +270,7 @@ void JsonTokens::skip_value(Arena& arena, const char* token, int depth) {
         if (first == '{') skip_key();
         continue;
       }
-    } else if (first == '"') {
-      check_string();
-    } else {
+    } else if (first != '"') {
       token_ = cursor;
       literal(arena, token);
     }

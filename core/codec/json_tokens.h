@@ -1,6 +1,7 @@
 // A cursor over the tokens of a JSON text, and the spelling of its scalars.
 #pragma once
 
+#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -41,7 +42,7 @@ class JsonTokens {
   void rewind_to(const char* token);
 
   // The end of the token last read.
-  const char* token_end() const {
+  [[gnu::always_inline]] const char* token_end() const {
     const char* end = window_.begin + *token_;
     while (is_space(end[-1])) [[unlikely]]-- end;
     return end;
@@ -53,6 +54,19 @@ class JsonTokens {
     if (next_backslash_ < close) [[unlikely]]
       return string_after_backslash(arena, token + 1, close);
     return {token + 1, static_cast<size_t>(close - token - 1)};
+  }
+
+  // Reads a member's key, from the token last read, and the colon. Gives the first token of its value.
+  [[gnu::always_inline]] const char* take_key(Arena& arena, const char* token, std::string_view& text) {
+    const char* colon = window_.begin + *token_;
+    if (window_.last_token - token_ >= 2 && std::memcmp(colon - 1, "\":", 2) == 0 && next_backslash_ > colon)
+        [[likely]] {
+      text = {token + 1, colon - 1};
+      token_ += 2;
+      return window_.begin + token_[-1];
+    }
+    text = odd_key(arena, token);
+    return next();
   }
 
   // The number, true, false or null last read. A number too large for a double is infinite.
@@ -70,7 +84,10 @@ class JsonTokens {
   }
   void load_window(const char* begin);
   [[gnu::noinline]] void refill();
+  [[gnu::noinline]] std::string_view odd_key(Arena& arena, const char* token);
   void find_backslash(const char* from);
+  // Leaves the escapes of its last window unchecked.
+  [[gnu::noinline]] void skip_tokens(Arena& arena, const char* token, int depth);
   [[gnu::noinline]] void check_escapes_before(const char* end);
   [[gnu::noinline]] std::string_view string_after_backslash(Arena& arena, const char* begin, const char* end);
 

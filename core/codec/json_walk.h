@@ -20,19 +20,18 @@ bool same_ends(const char* a, const char* b, size_t size) {
   if (size != b.size()) return false;
   if (size - 4 <= 4) return same_ends<uint32_t>(a.data(), b.data(), size);
   if (size - 8 <= 8) return same_ends<uint64_t>(a.data(), b.data(), size);
+  if (size - 16 <= 16) return same_ends<char[16]>(a.data(), b.data(), size);
   return a == b;
 }
 
-// Remembers where each key was found, under a cheap hash, so that the next object of its type needs no search.
+// Remembers which field came after which, so that the next object of its type needs no search.
 class FieldFinder {
  public:
   // The position of `key` in a type's `fields`, or -1. `expected` is the position after that of the key before.
   [[gnu::always_inline]] int find(std::span<const schema::Field> fields, size_t expected, std::string_view key) {
-    if (fields.empty() || key.empty()) return -1;
-    const auto byte = [&](size_t i) { return uint64_t{static_cast<uint8_t>(key[i])}; };
-    const uint64_t sample = reinterpret_cast<uintptr_t>(fields.data()) << 32 | key.size() << 24 | byte(0) << 16 |
-                            byte(key.size() / 2) << 8 | byte(key.size() - 1);
-    uint8_t& guess = guesses_[sample * 0x9e3779b97f4a7c15 >> (64 - kHashBits)];
+    if (fields.empty()) return -1;
+    uint8_t& guess =
+        guesses_[(reinterpret_cast<uintptr_t>(fields.data()) / sizeof(schema::Field) + expected) % kGuesses];
     if (guess < fields.size() && same_key(fields[guess].name, key)) [[likely]]
       return guess;
     const int field = search(fields, expected, key);
@@ -52,8 +51,8 @@ class FieldFinder {
     return -1;
   }
 
-  static constexpr int kHashBits = 12;
-  uint8_t guesses_[1 << kHashBits] = {};
+  static constexpr size_t kGuesses = 4096;
+  uint8_t guesses_[kGuesses] = {};
 };
 
 // After a '{': calls `visit(key, key_token, value_token)`, which reads the value and says whether to go on.
@@ -64,9 +63,9 @@ void walk_members(JsonTokens& tokens, Arena& arena, Visit&& visit) {
   for (;;) {
     if (*token != '"') JsonTokens::fail_expecting(token, "a key in double quotes");
     prefetch_next_window(token);
-    const std::string_view key = tokens.string(arena, token);
-    if (const char* colon = tokens.next(); *colon != ':') JsonTokens::fail_expecting(colon, "':'");
-    if (!visit(key, token, tokens.next())) return;
+    std::string_view key;
+    const char* value = tokens.take_key(arena, token, key);
+    if (!visit(key, token, value)) return;
     token = tokens.next();
     if (*token == '}') return;
     if (*token != ',') JsonTokens::fail_expecting(token, "',' or '}'");

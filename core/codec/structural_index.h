@@ -11,7 +11,7 @@ inline constexpr ptrdiff_t kWindowBytes = 32 << 10;
 
 // Called along the walk of one window, this has the next one in cache by the time that it is indexed.
 inline void prefetch_next_window(const char* at) {
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(at) + kWindowBytes), 0, 2);
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(at) + kWindowBytes), 0, 3);
 }
 
 // A stretch of JSON that begins and ends outside any string. It is valid UTF-8, and its strings are

@@ -53,7 +53,9 @@ Entry* Value::find(std::string_view key) const {
   const std::span<Entry> all = entries();
   if (all.size() <= kLargestUnindexedMap) {
     for (Entry& entry : all) {
-      if (entry.key.text() == key) return &entry;
+      const std::string_view text = entry.key.text();
+      // Readers look up each of a map's own keys, to find repeats.
+      if (text.size() == key.size() && (text.data() == key.data() || text == key)) return &entry;
     }
     return nullptr;
   }

@@ -70,6 +70,16 @@ bool check_names_its_kind(Checker& c, const Object& object, std::string_view key
   return false;
 }
 
+// Strings point into the text, which for an item of a long list has left the cache since it was read.
+// Unless this is inlined, gcc drops the call as having no effect.
+[[gnu::always_inline]] inline void prefetch_text(Subject subject) {
+  constexpr size_t kCacheLine = 64;
+  constexpr size_t kMostBytes = 16 << 10;
+  const std::string_view json = subject.document->source.json;
+  const size_t end = std::min({size_t{subject.object->end}, subject.object->begin + kMostBytes, json.size()});
+  for (size_t at = subject.object->begin; at < end; at += kCacheLine) __builtin_prefetch(json.data() + at);
+}
+
 }  // namespace
 
 void warn_of_invalid_previous(Checker& checker) {
@@ -93,6 +103,7 @@ Report Validator::dry_run(Arena& scratch, Subject subject, Subject previous, Val
 }
 
 Value Validator::judge(const Request& request) const {
+  prefetch_text(request.subject);
   report_notices(request);
   Checker checker = request.checker(request.subject, true);
   checker.set_root(&request.subject.object->value);

@@ -62,6 +62,21 @@ TEST(JsonReader, NamesTheCauseAndPlaceOfAFault) {
   for (const auto& [text, expected] : cases) EXPECT_EQ(failure(text), expected) << text;
 }
 
+TEST(JsonReader, ChecksTheEscapesOfWhatItKeepsAsText) {
+  const std::string head = R"({"apiVersion":"v1","kind":"Pod","metadata":{"managedFields":[{"fieldsV1":{"\"a":")";
+  for (const size_t least : {0, 32 << 10}) {
+    for (size_t size = least; size < least + 80; ++size) {
+      const std::string before = head + std::string(size, 'x');
+      const std::string fault = concat("json-syntax 1:", before.size() + 1);
+      const std::string after = concat(R"(","b":")", std::string(80, 'y'), R"("}}]}})");
+      EXPECT_EQ(failure(concat(before, R"(\"\\\n\u00e9\\)", after)), "read") << size;
+      EXPECT_EQ(failure(concat(before, R"(\q)", after)), fault) << size;
+      EXPECT_EQ(failure(concat(before, R"(\u12)", after)), fault) << size;
+      EXPECT_EQ(failure(concat(before, R"(\q" "no comma")", after)), fault) << size;
+    }
+  }
+}
+
 TEST(JsonReader, KeepsWhatDoesNotFitTheSchema) {
   constexpr std::string_view kPod =
       R"({"apiVersion":"v1","kind":"Pod","metadata":{"name":7,"labels":null},"spec":{"containers":{},"new":[1.50,12345678901234567890]}})";
