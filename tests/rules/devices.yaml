@@ -51,9 +51,11 @@ cases:
           - {name: a, consumesCounters: [{counterSet: card, counters: {memory: {value: 4}}}]}
           - {name: b, consumesCounters: [{counterSet: other, counters: {memory: {value: 4}}}]}
           - {name: c, consumesCounters: [{counterSet: card, counters: {cores: {value: 4}}}]}
+          - {name: d, consumesCounters: [{counterSet: card, counters: {}}]}
     errors:
       - spec.devices[1].consumesCounters[0].counterSet Invalid
       - spec.devices[2].consumesCounters[0].counters Invalid
+      - spec.devices[3].consumesCounters[0].counters Required
       - spec.sharedCounters[0].counters[Not_a_label] Invalid
   - name: a device chooses nodes in a slice that does
     patch: {spec: {devices: [{name: a, allNodes: true}]}}

@@ -142,9 +142,7 @@ void check_consumption(Checker& c, v1::Device device) {
   StringSet seen(c.arena());
   for (const v1::DeviceCounterConsumption use : uses) {
     if (c.required(use.counter_set()) && has_counter_slices(c)) check_label(c, use.counter_set());
-    if (has_counter_slices(c) ? c.required(use.counters()) : use.counters().is_set() || c.required(use.counters())) {
-      check_counter_names(c, use.counters());
-    }
+    if (c.required(use.counters())) check_counter_names(c, use.counters());
     check_compatibility_groups(c, use.compatibility_groups());
     check_unique(c, seen, use, use.counter_set());
   }
