@@ -205,15 +205,17 @@ void Contents::drain(int descriptor) {
   map(fileno(spool.get()), spooled);
 }
 
-bool Contents::contains(std::string_view word, size_t threads) const {
+Contents::Survey Contents::survey(std::string_view word, size_t threads) const {
   std::atomic<bool> is_found = false;
+  std::atomic<bool> may_be_cut = !is_mapped();
   for_each_index((bytes_.size() + kStep - 1) / kStep, threads, [&](size_t step) {
     if (is_found) return;
     const std::string_view part = bytes_.substr(step * kStep, kStep + word.size());
     if (memmem(part.data(), part.size(), word.data(), word.size()) != nullptr) is_found = true;
+    if (!may_be_cut && kl_stream_may_hold_cut(part.data(), part.size()) != 0) may_be_cut = true;
     release_up_to(part);
   });
-  return is_found;
+  return {is_found, !is_found && !may_be_cut};
 }
 
 void Contents::release_up_to(std::string_view part) const {

@@ -26,7 +26,13 @@ class Contents {
   const std::optional<Finding>& oversized() const { return oversized_; }
   bool is_pipe() const { return is_pipe_; }
   bool is_mapped() const { return mapping_ != nullptr; }
-  bool contains(std::string_view word, size_t threads) const;
+
+  struct Survey {
+    bool has_word;
+    bool is_one_piece;
+  };
+  // One pass on all threads, which spares a long list a second one to look for its end.
+  Survey survey(std::string_view word, size_t threads) const;
   // Gives back the memory of a part that has been dealt with, and of what came just before it. It can still be read.
   void release_up_to(std::string_view part) const;
 
@@ -53,6 +59,7 @@ struct InputFile {
   std::string problem;      // why it cannot be opened
   std::string skip_reason;  // why it is not judged
   std::shared_ptr<const Contents> kept;
+  bool is_one_piece = false;
 
   // The contents, or null once `problem` is set.
   std::shared_ptr<const Contents> open();

@@ -93,8 +93,9 @@ std::vector<LoadedObject> find_definitions(std::span<InputFile> files, Mode mode
     const auto fits = [&](size_t size) { return kept_bytes.fetch_add(size) + size <= kKeptBytes; };
     if (!contents->is_mapped() && fits(contents->bytes().size())) file.kept = contents;
     const bool is_utf16 = contents->bytes().substr(0, 8).find('\0') != std::string_view::npos;
-    if (is_utf16 || contents->contains(kDefinitionKind, threads / files_at_once))
-      found[i] = definitions_in({.path = file.path, .kept = contents}, mode);
+    const Contents::Survey survey = contents->survey(kDefinitionKind, threads / files_at_once);
+    file.is_one_piece = survey.is_one_piece;
+    if (is_utf16 || survey.has_word) found[i] = definitions_in({.path = file.path, .kept = contents}, mode);
   });
   return flatten(found);
 }

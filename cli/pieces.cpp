@@ -17,7 +17,8 @@ std::optional<Piece> PieceCutter::next() {
     if (mode_ == Mode::Server && extension_of(file.path) == ".json") place_.syntax = KL_SYNTAX_JSON;
   }
   const kl_stream_place place = place_;
-  const size_t size = mode_ == Mode::Server ? rest_.size() : kl_stream_cut(rest_.data(), rest_.size(), least_, &place_);
+  const bool is_whole = mode_ == Mode::Server || file.is_one_piece;
+  const size_t size = is_whole ? rest_.size() : kl_stream_cut(rest_.data(), rest_.size(), least_, &place_);
   Piece piece{&file,
               contents_,
               rest_.substr(0, size),

@@ -40,6 +40,7 @@ void check_stream(std::string_view text) {
   Outcomes in_parts;
   for (StreamPlace place; !text.empty();) {
     const StreamCut cut = find_cut(text, place, 1);
+    if (cut.size < text.size() && !may_hold_cut(text)) std::abort();
     if (!add_stream(in_parts, text.substr(0, cut.size), place, true)) break;
     text.remove_prefix(cut.size);
     place = cut.next;

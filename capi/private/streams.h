@@ -25,6 +25,9 @@ typedef struct kl_stream_place {
  */
 size_t kl_stream_cut(const char* data, size_t size, size_t least, kl_stream_place* place);
 
+/** Zero if no piece can end in this stretch of a stream. Threads can search stretches that overlap by three bytes. */
+int kl_stream_may_hold_cut(const char* data, size_t size);
+
 /** As kl_reader_new() with KL_READ_BORROW and KL_READ_TO_JUDGE, for a piece. Lines count from the stream's start. */
 kl_status kl_reader_new_at(const char* data, size_t size, unsigned flags, kl_stream_place place, kl_reader** reader,
                            kl_error** error);

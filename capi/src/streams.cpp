@@ -23,6 +23,8 @@ size_t kl_stream_cut(const char* data, size_t size, size_t least, kl_stream_plac
   return cut.size;
 }
 
+int kl_stream_may_hold_cut(const char* data, size_t size) { return may_hold_cut({data, size}) ? 1 : 0; }
+
 kl_status kl_reader_new_at(const char* data, size_t size, unsigned flags, kl_stream_place place, kl_reader** reader,
                            kl_error** error) {
   return guard(error, [&] {

@@ -97,6 +97,14 @@ StreamCut find_cut(std::string_view bytes, StreamPlace place, size_t least) {
   return {bytes.size(), place};
 }
 
+bool may_hold_cut(std::string_view stretch) {
+  for (size_t at = stretch.find('\n'); at != std::string_view::npos; at = stretch.find('\n', at + 1)) {
+    const std::string_view rest = stretch.substr(at + 1);
+    if (rest.starts_with('{') || (rest.starts_with('-') && rest.starts_with("---"))) return true;
+  }
+  return false;
+}
+
 class Reader::State {
  public:
   State(std::string_view bytes, std::shared_ptr<const void> owner, InputMode mode, schema::TypeId type,

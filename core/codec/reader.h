@@ -25,6 +25,9 @@ struct StreamCut {
 // readers of the two parts give what one reader of the whole would. `size` is that of `bytes` if there is none.
 StreamCut find_cut(std::string_view bytes, StreamPlace place, size_t least);
 
+// False if find_cut() could find no place in this stretch of a stream. Stretches must overlap by three bytes.
+bool may_hold_cut(std::string_view stretch);
+
 // Reads the documents of a file one at a time, and keeps nothing of those it has handed out.
 class Reader {
  public:

@@ -169,8 +169,14 @@ TEST(Reader, ReadsPiecesAsItReadsTheWhole) {
       place = cut.next;
     }
     EXPECT_GT(pieces, 3);
+    EXPECT_TRUE(may_hold_cut(text));
     EXPECT_EQ(joined, transcript(text) + " ");
   }
+}
+
+TEST(Reader, SeesNoCutInOneList) {
+  EXPECT_FALSE(may_hold_cut("{\n  \"items\": [\n    {},\n    {}\n  ]\n}\n"));
+  EXPECT_FALSE(may_hold_cut("---\nitems:\n- a: |\n    ---\n- b: 1\n"));
 }
 
 TEST(Reader, KeepsTogetherWhatKubectlMayReadAsYaml) {
