@@ -28,6 +28,8 @@ void exercise(std::string_view text) {
   if (documents.empty()) return;
   size_t fetched = 0;
   const auto fetch = [&](const std::string&) {
+    // With no end of files, most of the time would go on reaching the limit of 1,000.
+    if (fetched == 2 * documents.size()) throw std::invalid_argument("no such file");
     std::string json;
     write_json(json, documents[fetched++ % documents.size()]->root);
     return json;
