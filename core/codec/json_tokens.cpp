@@ -19,7 +19,7 @@ namespace {
 // Unlike ==, this is compiled without a call.
 template <size_t N>
 bool spells(std::string_view text, const char (&word)[N]) {
-  return text.size() == N - 1 && std::memcmp(text.data(), word, N - 1) == 0;
+  return text.size() == N - 1 && std::memcmp(text.data(), word, text.size()) == 0;
 }
 
 bool is_json_number(std::string_view text) {
