@@ -63,10 +63,12 @@ report_coverage() {
 # The tests that count are those of the core and the command. The bindings' tests use the ordinary build.
 coverage() {
   local profiles=$PWD/build/coverage/profiles name
-  configure coverage '-fprofile-instr-generate -fcoverage-mapping' -DKUBELITH_FUZZ=ON -DKUBELITH_SANITIZERS=
+  # Optimised, for the tests of stack use. The path is built in, since some tests clear the environment.
+  configure coverage "-O2 -fprofile-instr-generate=$profiles/tests-%m.profraw -fcoverage-mapping" \
+    -DKUBELITH_FUZZ=ON -DKUBELITH_SANITIZERS=
   cmake --build build/coverage --target all
   rm -rf "$profiles"
-  KUBELITH=$PWD/build/coverage/bin/kubelith LLVM_PROFILE_FILE=$profiles/tests-%m.profraw \
+  KUBELITH=$PWD/build/coverage/bin/kubelith \
     pytest -q tests/test_{core,rules,served,cel_rules,crd_loading,conformance,decisions,allocation,key_pairs}.py \
     tests/cli tests/typed/test_{explain,generate}.py
   seed_corpus
