@@ -79,8 +79,6 @@ inline constexpr const char* kRuleIds[] = {
     "claim-use-repeated",
     "claim-use-unknown",
     "composite-empty",
-    "condition-reason",
-    "condition-repeated",
     "config-key",
     "config-key-repeated",
     "container-name-repeated",

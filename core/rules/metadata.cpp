@@ -86,15 +86,6 @@ bool contains(List<String> values, std::string_view wanted) {
 bool takes_values(String operation) { return operation == "In" || operation == "NotIn"; }
 bool takes_no_values(String operation) { return operation == "Exists" || operation == "DoesNotExist"; }
 
-bool is_condition_reason(std::string_view reason) {
-  for (const char c : reason) {
-    if (!is_ascii_letter(c) && !is_ascii_digit(c) && c != '_' && c != ',' && c != ':') return false;
-  }
-  return !reason.empty() && is_ascii_letter(reason.front()) && reason.back() != ',' && reason.back() != ':';
-}
-constexpr Format kConditionReason{is_condition_reason, "condition-reason"_rule,
-                                  "a reason: write one word in CamelCase"};
-
 }  // namespace
 
 void check_labels(Checker& c, Map<String> labels) {
@@ -225,21 +216,6 @@ bool matches(meta::v1::LabelSelector selector, Map<String> labels) {
     if (found != (operation == "In" || operation == "Exists")) return false;
   }
   return selector.is_set();
-}
-
-void check_conditions(Checker& c, List<meta::v1::Condition> conditions) {
-  StringSet types(c.arena());
-  for (const auto condition : conditions) {
-    if (!types.insert(condition.type()))
-      c.duplicate(condition.type(), "condition-repeated"_rule, "keep one condition of each type");
-    c.format(condition.type(), kQualifiedName, Unset::IsChecked);
-    c.one_of(condition.status(), {"False", "True", "Unknown"}, Unset::IsChecked);
-    c.non_negative(condition.observed_generation());
-    c.required(condition.last_transition_time());
-    if (c.required(condition.reason())) c.format(condition.reason(), kConditionReason);
-    c.max_bytes(condition.reason(), 1024);
-    c.max_bytes(condition.message(), 32768);
-  }
 }
 
 }  // namespace kubelith

@@ -41,6 +41,4 @@ inline bool is_empty(meta::v1::LabelSelector selector) {
 // An unset selector matches nothing, and an empty one everything.
 bool matches(meta::v1::LabelSelector selector, Map<String> labels);
 
-void check_conditions(Checker& c, List<meta::v1::Condition> conditions);
-
 }  // namespace kubelith

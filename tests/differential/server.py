@@ -52,7 +52,8 @@ def control_plane(version: str = DEFAULT_VERSION, flags: Sequence[str] = ()) -> 
     """Runs a server on loopback, and gives the folder with its url, token, ca.crt and kubeconfig."""
     with tempfile.TemporaryDirectory(prefix="control-plane-") as folder:
         try:
-            environment = os.environ | {"K8S_VERSION": version}
+            # curl can hang under the sanitizer that `./dev test-python-asan` preloads.
+            environment = os.environ | {"K8S_VERSION": version, "LD_PRELOAD": ""}
             command = [str(CONTROL_PLANE), "up", folder, *flags]
             if subprocess.run(command, env=environment, stdout=subprocess.DEVNULL, check=False).returncode:
                 raise ServerError(f"Kubernetes {version} did not start")
