@@ -87,7 +87,6 @@ class JsonReader::Parser {
 
   void limit_objects() { tokens_.limit_objects(); }
   size_t offset() const { return read_end_ - text_begin_; }
-  Position position() const { return counted_.after({std::min(counted_end_, read_end_), read_end_}); }
 
  private:
   void start(Arena& arena, Document* document, const char* begin) {
@@ -343,7 +342,6 @@ void JsonReader::open(std::string_view text, Position start) { parser_->open(tex
 void JsonReader::limit_objects() { parser_->limit_objects(); }
 bool JsonReader::next(Document& document, TypeId type) { return parser_->next(document, type); }
 size_t JsonReader::offset() const { return parser_->offset(); }
-Position JsonReader::position() const { return parser_->position(); }
 
 Value read_json(Arena& arena, std::string_view json, TypeId type) {
   JsonReader::Parser parser;

@@ -26,9 +26,8 @@ class JsonReader {
   // A repeated key becomes a Notice and the last one wins. After a ReadError, only open() may be called.
   bool next(Document& document, schema::TypeId type = schema::kAnyType);
 
-  // How much of the text the values read so far take up, and the position there.
+  // How much of the text the values read so far take up.
   size_t offset() const;
-  Position position() const;
 
  private:
   class Parser;

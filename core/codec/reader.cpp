@@ -110,7 +110,6 @@ class Reader::State {
   State(std::string_view bytes, std::shared_ptr<const void> owner, InputMode mode, schema::TypeId type,
         StreamPlace place)
       : rest_(bytes),
-        size_(bytes.size()),
         owner_(std::move(owner)),
         mode_(mode),
         type_(type),
@@ -141,7 +140,6 @@ class Reader::State {
   }
 
   bool has_ended() const { return has_ended_; }
-  size_t offset() const { return size_ - rest_.size(); }
 
  private:
   void start() {
@@ -166,7 +164,6 @@ class Reader::State {
     if (is_utf16(rest_)) {
       const auto text = std::make_shared<std::string>(decode_utf16(rest_));
       rest_ = *text;
-      size_ = text->size();
       owner_ = text;
       return true;
     }
@@ -343,7 +340,6 @@ class Reader::State {
   }
 
   std::string_view rest_;
-  size_t size_;
   std::shared_ptr<const void> owner_;
   InputMode mode_;
   schema::TypeId type_;
@@ -371,7 +367,5 @@ void Reader::limit_objects() { state_->limit_objects(); }
 std::shared_ptr<Document> Reader::next() { return state_->next(); }
 
 bool Reader::has_ended() const { return state_->has_ended(); }
-
-size_t Reader::offset() const { return state_->offset(); }
 
 }  // namespace kubelith

@@ -50,9 +50,6 @@ class Reader {
   // After an error: whether it ended the stream.
   bool has_ended() const;
 
-  // How many bytes have been read. For UTF-16, bytes of the same text in UTF-8.
-  size_t offset() const;
-
  private:
   class State;
   std::unique_ptr<State> state_;

@@ -306,3 +306,9 @@ def test_bash_completion(kubelith, words, offered):
     ask = f'COMP_WORDS=(kubelith {words}); COMP_CWORD={len(words.split())}; _kubelith; echo "${{COMPREPLY[@]}}"'
     script = kubelith("completion", "bash").stdout + ask
     assert subprocess.run(["bash", "-c", script], capture_output=True, text=True).stdout.strip() == offered
+
+
+@pytest.mark.parametrize(("size", "expected"), [(256 * 1024, []), (256 * 1024 + 1, ["annotations-size"])])
+def test_the_keys_and_values_of_all_annotations_count_towards_their_size(kubelith, write, size, expected):
+    write({"a.yaml": config_map(extra=f"  annotations: {{a: {'x' * (size - 3)}, b: z}}\n")})
+    assert [rules(row) for row in rows(kubelith("validate", "-o", "jsonl", "a.yaml"))] == [expected]

@@ -62,3 +62,10 @@ cases:
   - name: a strategy of one's own
     patch: {spec: {strategy: example.com/a b}}
     errors: [spec.strategy.strategy Invalid]
+---
+base: {apiVersion: internal.apiserver.k8s.io/v1alpha1, kind: StorageVersion, metadata: {name: garden.pumps}, spec: {}}
+gates: {AllAlpha: true, AllBeta: true}
+cases:
+  - {name: a storage version}
+  - {name: a storage version with no group, patch: {metadata: {name: deployments}}, errors: [metadata.name Invalid]}
+  - {name: a resource that starts with a digit, patch: {metadata: {name: apps.1st}}, errors: [metadata.name Invalid]}

@@ -295,3 +295,29 @@ cases:
   - name: an approval that is no URL
     patch: {metadata: {name: widgets.example.k8s.io, annotations: {api-approved.kubernetes.io: 'sure'}}, spec: {group: example.k8s.io}}
     errors: ['metadata.annotations[api-approved.kubernetes.io] Invalid']
+---
+base:
+  apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata: {name: valves.garden.example.com}
+  spec:
+    group: garden.example.com
+    scope: Namespaced
+    names: {kind: Valve, plural: valves}
+    versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+previous:
+  status: {storedVersions: [v1], conditions: [{type: Established, status: 'True'}]}
+cases:
+  - name: an established CRD gets a webhook with no bundle
+    patch:
+      spec:
+        conversion:
+          strategy: Webhook
+          webhook: {conversionReviewVersions: [v1], clientConfig: {service: {namespace: a, name: b}}}
+  - name: an established CRD gets a bundle with no certificate
+    patch:
+      spec:
+        conversion:
+          strategy: Webhook
+          webhook: {conversionReviewVersions: [v1], clientConfig: {service: {namespace: a, name: b}, caBundle: Cg==}}
+    errors: [spec.conversion.webhookClientConfig.caBundle Invalid]

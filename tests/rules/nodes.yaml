@@ -75,3 +75,8 @@ cases:
       - status.declaredFeatures[1] Duplicate
       - status.declaredFeatures[2] Invalid
       - status.declaredFeatures[3] Invalid
+  - name: an update cannot add a source of configuration, so a bad one is dropped
+    previous: {}
+    patch: {spec: {configSource: {configMap: {namespace: a.b, uid: c, kubeletConfigKey: d/e}}}}
+    warnings: []
+    stored: {spec.configSource: null}

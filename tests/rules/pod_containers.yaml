@@ -351,3 +351,15 @@ cases:
         containers: [{name: a, image: a, volumeMounts: [{name: v, mountPath: /a}]}]
     warnings: [advice-gated-field]
     stored: {spec.volumes: null, spec.containers.0.volumeMounts: null}
+---
+base: {apiVersion: v1, kind: Pod, metadata: {name: rule-case}}
+cases:
+  - name: latest with a digest is always pulled
+    patch: {spec: {containers: [{name: app, image: 'app:latest@sha256:aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa'}]}}
+    stored: {spec.containers.0.imagePullPolicy: Always}
+  - name: latest with a short digest is no reference
+    patch: {spec: {containers: [{name: app, image: 'app:latest@sha256:aa'}]}}
+    stored: {spec.containers.0.imagePullPolicy: IfNotPresent}
+  - name: latest with a digest of another length
+    patch: {spec: {containers: [{name: app, image: 'app:latest@sha512:aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa'}]}}
+    stored: {spec.containers.0.imagePullPolicy: IfNotPresent}

@@ -81,3 +81,32 @@ cases:
     previous: {}
     patch: {metadata: {annotations: {container.apparmor.security.beta.kubernetes.io/app: unconfined}}}
     errors: ['metadata.annotations[container.apparmor.security.beta.kubernetes.io/app] Forbidden']
+---
+base:
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: rule-case}
+  spec:
+    containers: [{name: app, image: 'app:1'}]
+    schedulingGates: [{name: example.com/wait}]
+    affinity:
+      nodeAffinity:
+        requiredDuringSchedulingIgnoredDuringExecution:
+          nodeSelectorTerms: [{matchExpressions: [&zone {key: zone, operator: Exists}]}]
+previous: {}
+cases:
+  - name: a gated pod's term gains a requirement at its end
+    patch:
+      spec:
+        affinity:
+          nodeAffinity:
+            requiredDuringSchedulingIgnoredDuringExecution:
+              nodeSelectorTerms: [{matchExpressions: [*zone, &disk {key: disk, operator: Exists}]}]
+  - name: a gated pod's term gains a requirement at its start
+    patch:
+      spec:
+        affinity:
+          nodeAffinity:
+            requiredDuringSchedulingIgnoredDuringExecution:
+              nodeSelectorTerms: [{matchExpressions: [*disk, *zone]}]
+    errors: ['spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[0] Invalid']
