@@ -7,5 +7,5 @@ LD_PRELOAD="$(g++ -print-file-name=libasan.so) $(g++ -print-file-name=libstdc++.
 # CPython's own allocator would hide its objects. It frees little at exit, so the tests look for leaks themselves.
 export LD_PRELOAD PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0 PYTHONPATH=$PWD/build/python-asan
 
-(($#)) || set -- tests/python tests/typed/test_models.py --ignore tests/python/test_package.py
-exec pytest --capture=sys "$@"
+# Without a path, only the package's tests run: Go's race detector, for one, cannot share a process with the sanitizer.
+exec pytest --capture=sys -o 'testpaths=tests/python tests/typed/test_models.py' --ignore tests/python/test_package.py "$@"
