@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "cli/junit.h"
 #include "cli/reporter.h"
 #include "core/base/text.h"
 
@@ -75,66 +76,6 @@ class JsonReporter : public Reporter {
  private:
   Output& out_;
   bool is_first_ = true;
-};
-
-// A suite for each file and a case for each object. Totals come first in the format, so the text is held until the end.
-class JunitReporter : public Reporter {
- public:
-  explicit JunitReporter(Output& out) : out_(out) {}
-
-  void add(const Result& result) override {
-    if (result.file != file_) close_suite();
-    file_ = result.file;
-    suite_totals_.count(result);
-    const std::string subject = result.subject();
-    cases_ += concat(R"(    <testcase name=")", subject.empty() ? concat("line ", result.line) : xml_escaped(subject),
-                     R"(" classname=")", xml_escaped(file_->path), R"(">)");
-    if (!result.is_valid()) {
-      const std::string_view tag = result.is_unreadable ? "error" : "failure";
-      cases_ += concat('<', tag, R"( type=")", result.errors[0].rule, R"(" message=")",
-                       xml_escaped(result.errors[0].describe()), R"(">)", lines(result.errors), "</", tag, '>');
-    } else if (!result.skip_reason.empty()) {
-      cases_ += concat(R"(<skipped message=")", xml_escaped(result.skip_reason), R"("/>)");
-    }
-    if (!result.warnings.empty()) cases_ += concat("<system-out>", lines(result.warnings), "</system-out>");
-    cases_ += "</testcase>\n";
-  }
-
-  void finish(const Totals& totals) override {
-    close_suite();
-    out_.write(concat(R"(<?xml version="1.0" encoding="UTF-8"?>)", '\n', R"(<testsuites name="kubelith")",
-                      counts(totals), ">\n", suites_, "</testsuites>\n"));
-  }
-
- private:
-  static std::string counts(const Totals& totals) {
-    return concat(R"( tests=")", totals.objects() + totals.unreadable, R"(" failures=")", totals.invalid,
-                  R"(" errors=")", totals.unreadable, R"(" skipped=")", totals.skipped, '"');
-  }
-
-  std::string lines(const std::vector<Finding>& findings) const {
-    std::string out;
-    for (const Finding& finding : findings) {
-      out += xml_escaped(concat(file_->path, ':', finding.line, ':', finding.column, ": ", finding.describe(), " [",
-                                finding.rule, ']'));
-      out += '\n';
-    }
-    return out;
-  }
-
-  void close_suite() {
-    if (file_ == nullptr) return;
-    suites_ += concat(R"(  <testsuite name=")", xml_escaped(file_->path), '"', counts(suite_totals_), ">\n", cases_,
-                      "  </testsuite>\n");
-    cases_.clear();
-    suite_totals_ = {};
-  }
-
-  Output& out_;
-  const InputFile* file_ = nullptr;
-  Totals suite_totals_;
-  std::string cases_;
-  std::string suites_;
 };
 
 class SarifReporter : public Reporter {
@@ -218,7 +159,7 @@ class GithubReporter : public Reporter {
 
 std::unique_ptr<Reporter> machine_reporter(Output& out, std::string_view format, std::string_view releases) {
   if (format == "json") return std::make_unique<JsonReporter>(out);
-  if (format == "junit") return std::make_unique<JunitReporter>(out);
+  if (format == "junit") return junit_reporter(out);
   if (format == "sarif") return std::make_unique<SarifReporter>(out);
   if (format == "github") return std::make_unique<GithubReporter>(out, releases);
   return std::make_unique<JsonLinesReporter>(out);
