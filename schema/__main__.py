@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from schema import emit_cgo, emit_cpp, emit_field_notes, emit_go, emit_project, emit_python, model
+from schema import emit_cgo, emit_cpp, emit_field_notes, emit_go, emit_project, emit_python, emit_traits, model
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -12,6 +12,7 @@ ROOT = Path(__file__).resolve().parent.parent
 EMITTERS = [
     emit_cpp.emit,
     emit_field_notes.emit,
+    emit_traits.emit,
     emit_python.emit,
     emit_project.emit,
     emit_go.emit,

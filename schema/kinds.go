@@ -15,6 +15,7 @@ type kind struct {
 	Namespaced  bool   `json:"namespaced,omitempty"`
 	Plural      string `json:"plural,omitempty"`    // of its collection, if it has one
 	Creatable   bool   `json:"creatable,omitempty"` // in that collection
+	Stored      bool   `json:"stored,omitempty"`    // and kept there, as a review is not
 	ListOf      string `json:"listOf,omitempty"`
 	Introduced  int    `json:"introduced,omitempty"`
 	Deprecated  int    `json:"deprecated,omitempty"`
@@ -28,7 +29,7 @@ var specialKinds = map[string]kind{
 	"autoscaling/v1.Scale":           {Namespaced: true},
 	"core/v1.Binding":                {Namespaced: true, Plural: "bindings", Creatable: true},
 	"core/v1.ComponentStatus":        {Plural: "componentstatuses"},
-	"core/v1.Endpoints":              {Namespaced: true, Plural: "endpoints", Creatable: true},
+	"core/v1.Endpoints":              {Namespaced: true, Plural: "endpoints", Creatable: true, Stored: true},
 	"core/v1.List":                   {},
 	"meta/v1.APIGroup":               {},
 	"meta/v1.APIGroupList":           {},
@@ -53,7 +54,7 @@ func (r *release) kind(name string) (kind, bool) {
 	k, ok := specialKinds[name]
 	if item, isList := strings.CutSuffix(name, "List"); isList && !ok {
 		k, ok = r.kind(item)
-		k.Type, k.ListOf, k.Plural, k.Creatable = name, item, "", false
+		k.Type, k.ListOf, k.Plural, k.Creatable, k.Stored = name, item, "", false, false
 		return k, ok
 	}
 	if !ok {
@@ -63,6 +64,7 @@ func (r *release) kind(name string) (kind, bool) {
 		k.Namespaced = !t.markers.has("genclient:nonNamespaced")
 		if !t.markers.has("genclient:noVerbs") {
 			k.Plural, k.Creatable = plural(strings.ToLower(short)), true
+			k.Stored = t.markers.get("genclient:onlyVerbs") != "create"
 		}
 	}
 	p := r.packages[packageName]

@@ -53,6 +53,7 @@ type enumValue struct {
 type record struct {
 	Name string `json:"name"`
 	span
+	Atomic  bool  `json:"atomic,omitempty"` // marked as a struct that one manager owns whole
 	Markers spans `json:"markers,omitempty"`
 	fields  []*field
 }
@@ -62,14 +63,14 @@ type field struct {
 	GoName string `json:"goName"`
 	GoType string `json:"goType"`
 	span
-	OmitEmpty     bool            `json:"omitempty,omitempty"`
-	OmitZero      bool            `json:"omitzero,omitempty"`
-	Required      bool            `json:"required,omitempty"`
-	Via           []string        `json:"via,omitempty"`
-	Default       json.RawMessage `json:"default,omitempty"`
-	Gates         spans           `json:"gates,omitempty"`
-	ListType      string          `json:"listType,omitempty"`
-	ListMapKeys   []string        `json:"listMapKeys,omitempty"`
+	OmitEmpty bool            `json:"omitempty,omitempty"`
+	OmitZero  bool            `json:"omitzero,omitempty"`
+	Required  bool            `json:"required,omitempty"`
+	Via       []string        `json:"via,omitempty"`
+	Default   json.RawMessage `json:"default,omitempty"`
+	Gates     spans           `json:"gates,omitempty"`
+	traits
+	FormerTraits  []*formerTraits `json:"formerTraits,omitempty"`
 	Markers       spans           `json:"markers,omitempty"`
 	FormerGoTypes spans           `json:"formerGoTypes,omitempty"`
 }
@@ -160,7 +161,7 @@ func (s *schema) addNamed(r *release, name string) {
 func (s *schema) addRecord(r *release, name, source string) {
 	rec := s.records[name]
 	if rec == nil {
-		rec = &record{Name: name, Markers: spans{}}
+		rec = &record{Name: name, Atomic: r.isAtomic(source), Markers: spans{}}
 		s.records[name] = rec
 	}
 	if rec.Since == r.minor {
@@ -187,6 +188,7 @@ func (s *schema) addField(r *release, f *field, from goField) {
 		log.Printf("note: field %s (%s) is in 1.%d and 1.%d but not between them", f.Name, f.GoType, r.minor, f.Since)
 	}
 	f.extend(r.minor)
+	f.noteTraits(r.traits(from), r.minor)
 	f.Markers.extend(validationMarkers(from.markers), r.minor)
 	for _, gates := range from.markers.all("featureGate") {
 		f.Gates.extend(gateName.FindAllString(gates, -1), r.minor)
@@ -210,7 +212,7 @@ func (r *release) newField(owner string, from goField) *field {
 	f := &field{
 		Name: from.name, GoName: from.goName, GoType: from.goType, Via: from.via,
 		OmitEmpty: slices.Contains(from.options, "omitempty"), OmitZero: slices.Contains(from.options, "omitzero"),
-		ListType: m.get("listType"), ListMapKeys: m.all("listMapKey"), Default: json.RawMessage(m.get("default")),
+		traits: r.traits(from), Default: json.RawMessage(m.get("default")),
 		Gates: spans{}, Markers: spans{}, FormerGoTypes: spans{},
 	}
 	f.Required = m.has("required") || (!f.OmitEmpty && !m.has("optional"))

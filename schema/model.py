@@ -1,4 +1,4 @@
-"""The schema as every emitter sees it: gen/schema.json, with additions.json and gates.json merged in."""
+"""The schema as every emitter sees it: gen/schema.json, with the JSON files beside this one merged in."""
 
 from __future__ import annotations
 
@@ -48,6 +48,17 @@ class Package:
 
 
 @dataclass(frozen=True)
+class Merging:
+    """What a field's tags and markers say of how its value is merged with another."""
+
+    list_type: str
+    list_map_keys: tuple[str, ...]
+    map_type: str  # of a map or a struct: "atomic", "granular", or empty to leave it to the type
+    patch_strategies: tuple[str, ...]
+    patch_merge_key: str
+
+
+@dataclass(frozen=True)
 class Field:
     name: str  # as in JSON
     go_name: str
@@ -60,8 +71,10 @@ class Field:
     via: tuple[str, ...]  # the embedded structs that it was flattened from, outermost first
     default: object  # from +default, or None
     gates: dict[str, Releases]  # from +featureGate, each with the releases whose marker names it
-    list_type: str
-    list_map_keys: tuple[str, ...]
+    merging: Merging
+    former_merging: dict[Releases, Merging]
+    protobuf: tuple[int, ...]  # the numbers of the structs in `via`, then its own; empty if protobuf leaves it out
+    wrapped_list: bool  # its list, or each list in its map, is a message in protobuf
     markers: dict[str, Releases]  # of declarative validation: "k8s:minimum=0"
     former_go_types: dict[str, Releases]
     upstream: bool  # false if it comes from additions.json
@@ -69,6 +82,14 @@ class Field:
     @property
     def pointer(self) -> bool:
         return self.go_type.startswith("*")
+
+    @property
+    def list_type(self) -> str:
+        return self.merging.list_type
+
+    @property
+    def list_map_keys(self) -> tuple[str, ...]:
+        return self.merging.list_map_keys
 
 
 @dataclass(frozen=True)
@@ -90,6 +111,7 @@ class Declaration:
 class Record(Declaration):
     fields: tuple[Field, ...]
     upstream: bool
+    atomic: bool  # one manager owns it whole
 
 
 @dataclass(frozen=True)
@@ -117,6 +139,10 @@ class Kind:
     namespaced: bool
     plural: str  # of its collection, if it has one
     creatable: bool  # in that collection
+    stored: bool  # and kept there, as a review is not
+    short_names: tuple[str, ...]
+    categories: tuple[str, ...]
+    subresources: tuple[str, ...]  # other than status
     list_of: str  # of a typed list: the record of its items
     introduced: int  # these three are 0 if unknown or never
     deprecated: int
@@ -217,6 +243,16 @@ def _spans(entry: Json, key: str) -> dict[str, Releases]:
     return {name: Releases(*span) for name, span in entry.get(key, {}).items()}
 
 
+def _merging(entry: Json) -> Merging:
+    return Merging(
+        list_type=entry.get("listType", ""),
+        list_map_keys=tuple(entry.get("listMapKeys", ())),
+        map_type=entry.get("mapType", ""),
+        patch_strategies=tuple(filter(None, entry.get("patchStrategy", "").split(","))),
+        patch_merge_key=entry.get("patchMergeKey", ""),
+    )
+
+
 def _field(entry: Json, named: dict[str, Named]) -> Field:
     return Field(
         name=entry["name"],
@@ -230,8 +266,10 @@ def _field(entry: Json, named: dict[str, Named]) -> Field:
         via=tuple(entry.get("via", ())),
         default=entry.get("default"),
         gates=_spans(entry, "gates"),
-        list_type=entry.get("listType", ""),
-        list_map_keys=tuple(entry.get("listMapKeys", ())),
+        merging=_merging(entry),
+        former_merging={_releases(former): _merging(former) for former in entry.get("formerTraits", ())},
+        protobuf=tuple(entry.get("protobuf", ())),
+        wrapped_list=entry.get("wrappedList", False),
         markers=_spans(entry, "markers"),
         former_go_types=_spans(entry, "formerGoTypes"),
         upstream=entry.get("upstream", True),
@@ -240,7 +278,8 @@ def _field(entry: Json, named: dict[str, Named]) -> Field:
 
 def _record(entry: Json, named: dict[str, Named]) -> Record:
     fields = tuple(_field(field, named) for field in entry["fields"])
-    return Record(entry["name"], _releases(entry), _spans(entry, "markers"), fields, entry.get("upstream", True))
+    upstream, atomic = entry.get("upstream", True), entry.get("atomic", False)
+    return Record(entry["name"], _releases(entry), _spans(entry, "markers"), fields, upstream, atomic)
 
 
 def _named(entry: Json) -> Named:
@@ -249,7 +288,9 @@ def _named(entry: Json) -> Named:
     return Named(entry["name"], _releases(entry), _spans(entry, "markers"), entry["goType"], enum, values)
 
 
-def _kind(entry: Json) -> Kind:
+def _kind(entry: Json, resources: Json) -> Kind:
+    group = entry["apiVersion"].rpartition("/")[0]
+    resource = resources.get(f"{group}/{entry.get('plural')}".removeprefix("/"), {})
     return Kind(
         record=entry["type"],
         api_version=entry["apiVersion"],
@@ -258,6 +299,10 @@ def _kind(entry: Json) -> Kind:
         namespaced=entry.get("namespaced", False),
         plural=entry.get("plural", ""),
         creatable=entry.get("creatable", False),
+        stored=entry.get("stored", False),
+        short_names=tuple(resource.get("shortNames", ())),
+        categories=tuple(resource.get("categories", ())),
+        subresources=tuple(resource.get("subresources", ())),
         list_of=entry.get("listOf", ""),
         introduced=entry.get("introduced", 0),
         deprecated=entry.get("deprecated", 0),
@@ -316,6 +361,7 @@ def _read(name: str) -> Json:
 
 def load() -> Schema:
     upstream, additions, gates = _read("gen/schema.json"), _read("additions.json"), _read("gates.json")
+    resources = _read("resources.json")
     minors = [int(version.split(".")[1]) for version in upstream["modules"]]
     supported = Releases(min(minors), max(minors))
     named = {entry["name"]: _named(entry) for entry in upstream["named"]}
@@ -328,7 +374,7 @@ def load() -> Schema:
             entry["name"]: Package(entry["name"], entry["group"], entry["version"], entry["goImport"])
             for entry in upstream["packages"] + additions["packages"]
         },
-        kinds={entry["type"]: _kind(entry) for entry in upstream["kinds"] + additions["kinds"]},
+        kinds={entry["type"]: _kind(entry, resources) for entry in upstream["kinds"] + additions["kinds"]},
         named=named,
         records={name: _record(records[name], named) for name in sorted(records)},
         gates={name: _gate_states(changes, supported) for name, changes in sorted(gates["gates"].items())},

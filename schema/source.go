@@ -41,6 +41,8 @@ type goField struct {
 	name, goName, goType string
 	options              []string // of the JSON tag
 	via                  []string // the embedded structs that it was flattened from, outermost first
+	protobuf             []int    // the numbers of those structs, then its own; empty if protobuf leaves it out
+	tag                  reflect.StructTag
 	markers              markers
 }
 
@@ -214,8 +216,12 @@ func (s scope) readType(expression ast.Expr, m markers) *goType {
 	}
 	t := &goType{markers: m}
 	for _, f := range structure.Fields.List {
-		tag := strings.Split(reflect.StructTag(unquote(f.Tag)).Get("json"), ",")
-		field := goField{name: tag[0], options: tag[1:], goType: s.typeName(f.Type), markers: markersIn(f.Doc)}
+		tag := reflect.StructTag(unquote(f.Tag))
+		name, options, _ := strings.Cut(tag.Get("json"), ",")
+		field := goField{
+			name: name, options: strings.Split(options, ","), goType: s.typeName(f.Type),
+			protobuf: protobufNumber(tag), tag: tag, markers: markersIn(f.Doc),
+		}
 		_, field.goName, _ = strings.Cut(field.goType, ".")
 		if f.Names != nil {
 			field.goName = f.Names[0].Name
@@ -252,6 +258,11 @@ func (r *release) flatten(name string) []goField {
 		inlined := r.flatten(field.goType)
 		for i := range inlined {
 			inlined[i].via = append([]string{field.goType}, inlined[i].via...)
+			if field.protobuf == nil {
+				inlined[i].protobuf = nil
+			} else {
+				inlined[i].protobuf = slices.Concat(field.protobuf, inlined[i].protobuf)
+			}
 		}
 		if field.goType == typeMeta {
 			slices.SortFunc(inlined, func(a, b goField) int { return strings.Compare(a.name, b.name) })

@@ -2,3 +2,4 @@
 #include "core/gen/field_notes.cpp"
 #include "core/gen/gates.cpp"
 #include "core/gen/tables.cpp"
+#include "core/gen/traits.cpp"
