@@ -6,6 +6,7 @@ package gen
 
 import (
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/capi_src"
+	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_admission"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_base"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_cel"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_cel_libraries"
@@ -35,5 +36,6 @@ import (
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_pipeline"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_rules"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_schema"
+	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_store"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_typed"
 )

@@ -1,0 +1,55 @@
+// What an object takes that others then cannot have. Objects are judged on many threads, each against the cluster
+// alone; a Ledger then adds up their claims in the order of the input, so that the answer does not depend on timing.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/base/quantity.h"
+#include "core/rules/finding.h"
+
+namespace kubelith::admission {
+
+// Something that only one object can have: a name, a node port, an address, the place of the default class.
+struct Reservation {
+  std::string key;
+  std::string holder;  // "the Service shop/web", for the message of whoever comes later
+  Finding refusal;     // if another object of the run has it; the holder is added to the message
+};
+
+// A share of one resource of one quota.
+struct Charge {
+  std::string space;
+  std::string quota;
+  std::string resource;
+  Quantity amount;  // what this adds to the quota's use; below zero if it gives some back
+  Quantity used;    // before the run
+  Quantity hard;
+  Finding refusal;  // if earlier objects of the run have left too little; the amounts are added to the message
+};
+
+struct Claims {
+  std::vector<Reservation> reservations;
+  std::vector<Charge> charges;
+  std::vector<Charge> charges_of_pods;  // for the pods and claims that a workload will make
+
+  bool empty() const { return reservations.empty() && charges.empty() && charges_of_pods.empty(); }
+};
+
+// For one thread at a time.
+class Ledger {
+ public:
+  // Grants the claims of an object that has no `errors`, or adds to those why not. What keeps a workload from getting
+  // its pods goes to `pods`.
+  void settle(const Claims& claims, std::vector<Finding>& errors, std::vector<Finding>& pods);
+
+ private:
+  bool fit(const std::vector<Charge>& charges, std::vector<Finding>& refusals) const;
+  void take(const std::vector<Charge>& charges);
+
+  std::map<std::string, std::string> holders_;
+  std::map<std::string, Quantity> spent_;
+};
+
+}  // namespace kubelith::admission
