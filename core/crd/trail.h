@@ -79,7 +79,7 @@ class Reporter {
   }
   void report(const Trail& at, Reason reason, Rule rule, std::string_view message) const;
   // Whether further findings would be dropped, so that there is no point in spelling out their paths.
-  bool is_full() const { return checker_.error_count() > Checker::kMaxFindings; }
+  bool is_full() const { return checker_.is_full(); }
 
  private:
   Checker& checker_;

@@ -12,13 +12,14 @@ namespace kubelith {
 // No release serves policy/v1alpha1, but its budgets mean what today's do, except that an empty selector matches no
 // pod.
 const Object& Cluster::current_form(const Document& document, const Object& object, Report& report) {
-  const Request request{validator_.catalog(), arena_, {&document, &object}, {}, report, false};
-  check_structure(request);
-  Checker checker = request.checker(request.subject, false);
+  const Subject subject{&document, &object};
+  Checker reporting(validator_.catalog().release(), gates(), arena_, document, object, &report);
+  check_structure(validator_.catalog(), reporting, subject);
+  Checker checker = reporting.silent();
   Editor editor(checker);
   auto* current = new (arena_.allocate<Object>()) Object(object);
   current->api_version = "policy/v1";
-  current->value = convert(editor, load_built_in(validator_.catalog(), arena_, request.subject),
+  current->value = convert(editor, load_built_in(validator_.catalog(), arena_, subject),
                            policy::v1::PodDisruptionBudget::kType);
   const auto selector = policy::v1::PodDisruptionBudget(&current->value).spec().selector();
   if (selector.match_labels().empty() && selector.match_expressions().empty()) editor.clear(selector);

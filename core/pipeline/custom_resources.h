@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/pipeline/catalog.h"
 #include "core/pipeline/request.h"
 
 namespace kubelith {
@@ -15,32 +16,31 @@ class Definition;
 
 // An object that may be a CustomResourceDefinition. Any other is passed over.
 struct SchemaSource {
+  // Of two for one kind, the one whose origin comes first here is used.
+  enum class Origin : uint8_t { Given, Input, Cluster };
+
   std::string file;  // for messages
   std::shared_ptr<const Document> document;
   const Object* object;
-  bool is_input;  // found among the inputs, so one that was given as a schema wins over it
+  Origin origin;
 };
 
 class CustomResources {
  public:
   using GroupAndKind = std::pair<std::string_view, std::string_view>;
 
-  // Reads only the names. Throws a ReadError if a CRD that is not among the inputs has no group or no kind.
-  explicit CustomResources(const std::vector<SchemaSource>& sources);
-  ~CustomResources();
+  // Reads only the names. Throws a ReadError if a CRD that was given as a schema has no group or no kind.
+  // What `earlier` has compiled from the same sources is shared, so it must be for the same release and gates.
+  explicit CustomResources(const std::vector<SchemaSource>& sources, const CustomResources* earlier = nullptr);
 
-  // Nothing if no CRD defines the object's kind. Otherwise the object as the server would return it,
-  // if the request wants that and the object is valid, and else an absent value.
-  std::optional<Value> judge(const Request& request) const;
-  // Nothing if no CRD defines the object's kind.
-  std::optional<bool> is_namespaced(const Object& object) const;
-
-  const std::map<GroupAndKind, std::unique_ptr<Definition>>& definitions() const { return definitions_; }
+  // Null if no CRD defines the kind.
+  const Definition* find(std::string_view group, std::string_view kind) const;
+  const std::map<GroupAndKind, std::shared_ptr<Definition>>& definitions() const { return definitions_; }
 
  private:
-  const Definition* find(const Object& object) const;
+  void add(const SchemaSource& source);
 
-  std::map<GroupAndKind, std::unique_ptr<Definition>> definitions_;
+  std::map<GroupAndKind, std::shared_ptr<Definition>> definitions_;
 };
 
 }  // namespace kubelith

@@ -321,7 +321,7 @@ class Decoder {
   }
 
   [[gnu::cold, gnu::noinline]] void report_unknown(const Value& slot, std::string_view name, TypeId type) {
-    const std::string message = c_.error_count() > 2 * Checker::kMaxFindings ? "" : explain_unknown(name, type);
+    const std::string message = c_.is_full() ? "" : explain_unknown(name, type);
     const Path path = Path(View(&slot)).up().child(name);
     if (strict_) {
       c_.report(path, Reason::UnknownField, "unknown-field"_rule, message);

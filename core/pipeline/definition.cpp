@@ -1,5 +1,7 @@
 #include "core/pipeline/definition.h"
 
+#include <algorithm>
+
 #include "core/codec/json_reader.h"
 #include "core/crd/rules.h"
 #include "core/groups/apiextensions/schemas.h"
@@ -22,6 +24,12 @@ CustomResourceDefinition load(const Catalog& catalog, Arena& arena, const Schema
 
 std::string Definition::place_of(const SchemaSource& source) {
   return concat(source.file, ':', source.document->source.position(source.object->begin).line);
+}
+
+bool Definition::has_sources_of(const Definition& other) const {
+  const auto are_one = [](const SchemaSource& a, const SchemaSource& b) { return a.object == b.object; };
+  return are_one(source_, other.source_) &&
+         std::equal(rivals_.begin(), rivals_.end(), other.rivals_.begin(), other.rivals_.end(), are_one);
 }
 
 const Definition::Decoded& Definition::decoded(const Catalog& catalog) const {
@@ -61,7 +69,7 @@ void Definition::decode(const Catalog& catalog) const {
 
   // The status and metadata of a CRD saved from another release do not matter.
   for (const Finding& error : report.errors) {
-    if (!error.field.starts_with("spec")) continue;
+    if (error.path.empty() || error.path.front().name != "spec") continue;
     if (error.reason != Reason::UnknownField) {
       if (decoded_.problem.empty()) decoded_.problem = describe(error);
     } else if (decoded_.warnings.empty()) {

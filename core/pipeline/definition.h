@@ -35,6 +35,9 @@ class Definition {
   // Notes another CRD for the same kind, which is not used.
   void add_rival(SchemaSource rival) { rivals_.push_back(std::move(rival)); }
 
+  bool has_sources_of(const Definition& other) const;
+
+  std::string_view plural() const { return source_.object->value.get("spec").get("names").get("plural").as_string(); }
   bool is_namespaced() const { return source_.object->value.get("spec").get("scope").as_string() != "Cluster"; }
   // "file:line".
   std::string place() const { return place_of(source_); }

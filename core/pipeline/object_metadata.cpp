@@ -51,14 +51,15 @@ void prepare_changed(Editor& e, meta::v1::ObjectMeta metadata, meta::v1::ObjectM
 
 }  // namespace
 
-void prepare_request_metadata(Editor& e, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous, Scope scope) {
+void prepare_namespace(Editor& e, meta::v1::ObjectMeta metadata, Scope scope, std::string_view fallback) {
   if (scope == Scope::Namespaced) {
-    e.default_text(metadata.namespace_(), previous.is_set() ? previous.namespace_().value() : kDefaultNamespace);
+    e.default_text(metadata.namespace_(), fallback);
   } else {
     e.clear(metadata.namespace_());
   }
-  e.clear(metadata.managed_fields());
-  if (previous.is_set()) return;
+}
+
+void clear_server_metadata(Editor& e, meta::v1::ObjectMeta metadata) {
   e.clear(metadata.self_link());
   e.clear(metadata.creation_timestamp());
   e.clear(metadata.deletion_timestamp());
@@ -77,7 +78,7 @@ void prepare_stored_metadata(Editor& e, meta::v1::ObjectMeta metadata, meta::v1:
 
 void check_common_metadata(Checker& c, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous, Scope scope) {
   if (previous.is_set()) check_metadata_update(c, metadata, previous);
-  if (previous.is_set() || c.error_count() == 0) check_metadata(c, metadata, scope, kPathSegment);
+  if (previous.is_set() || !c.has_errors_to_report()) check_metadata(c, metadata, scope, kPathSegment);
 }
 
 void hide_placeholders(Editor& e, meta::v1::ObjectMeta metadata) {

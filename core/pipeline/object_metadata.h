@@ -8,16 +8,12 @@ namespace kubelith {
 
 inline constexpr std::string_view kDefaultNamespace = "default";
 
-// On a create, `previous` is unset.
-// For any request: fills in the namespace, and clears what only the server sets.
-void prepare_request_metadata(Editor& e, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous, Scope scope);
-// Then, for an object to be stored: a uid and a generated name, or what is kept from the previous object.
+// Fills in `fallback` where a namespace is needed, and clears one where it is not.
+void prepare_namespace(Editor& e, meta::v1::ObjectMeta metadata, Scope scope, std::string_view fallback);
+// On a create: clears what only the server sets.
+void clear_server_metadata(Editor& e, meta::v1::ObjectMeta metadata);
+// For an object to be stored: a uid and a generated name or, unless `previous` is unset, what is kept from that.
 void prepare_stored_metadata(Editor& e, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous);
-
-inline void prepare_metadata(Editor& e, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous, Scope scope) {
-  prepare_request_metadata(e, metadata, previous, scope);
-  prepare_stored_metadata(e, metadata, previous);
-}
 
 // After the kind's own rules.
 void check_common_metadata(Checker& c, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous, Scope scope);

@@ -51,8 +51,9 @@ std::vector<std::string> manifests_in(const std::string& folder) {
 
 void add_schemas(ValidatorOptions& options, std::string_view name, const std::shared_ptr<const Document>& document,
                  std::span<const Object> objects, bool is_input) {
+  const SchemaSource::Origin origin = is_input ? SchemaSource::Origin::Input : SchemaSource::Origin::Given;
   for (const Object& object : objects) {
-    if (object.kind == kCrdKind) options.schemas.push_back({std::string(name), document, &object, is_input});
+    if (object.kind == kCrdKind) options.schemas.push_back({std::string(name), document, &object, origin});
   }
 }
 

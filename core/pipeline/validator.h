@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -19,26 +20,33 @@ class Validator {
  public:
   // Throws std::invalid_argument for a feature gate that cannot be set.
   explicit Validator(const ValidatorOptions& options);
+  // The release and gates of `base`, with these CRDs instead of its own. Those that both have are compiled only once.
+  Validator(const Validator& base, std::vector<SchemaSource> schemas);
 
-  // Judges `subject` as an update of `previous` or, if that is empty, as a create. `scratch` may be reset afterwards.
+  // `scratch` may be reset once the outcome's values are no longer needed.
+  Outcome judge(Arena& scratch, const Request& request) const;
+
+  // Judges `subject` as an update of `previous` or, if that is empty, as a create.
   Report check(Arena& scratch, Subject subject, Subject previous = {}) const;
   // The same, and if the object is valid `stored` is what the server would return. It borrows from all the arguments.
   Report dry_run(Arena& scratch, Subject subject, Subject previous, Value& stored) const;
 
+  // A stored object as the server would give it in another version of its kind. Absent if either is unknown.
+  Value read_as(Arena& scratch, Subject stored, std::string_view api_version) const;
+
   // Equal for two objects exactly if one would be an update of the other. Empty for an object with no name.
-  std::string identity(const Object& object) const;
+  std::string identity(const Object& object, std::string_view default_namespace = {}) const;
   // That of an object of the same kind with this namespace and name.
   std::string identity(const Object& object, std::string_view space, std::string_view name) const;
+  // A kind that nothing defines is taken to be.
+  bool is_namespaced(const Object& object) const;
 
   std::span<const SchemaSource> schemas() const { return schemas_; }
-  const Catalog& catalog() const { return catalog_; }
+  const Catalog& catalog() const { return *catalog_; }
   const CustomResources& custom_resources() const { return custom_resources_; }
 
  private:
-  Value judge(const Request& request) const;
-  Value judge_by_kind(const Request& request, Checker& checker) const;
-
-  Catalog catalog_;
+  std::shared_ptr<const Catalog> catalog_;
   std::vector<SchemaSource> schemas_;
   CustomResources custom_resources_;
 };

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -17,6 +18,17 @@ class FeatureGates;
 class Rename;
 struct Document;
 struct Object;
+struct Step;
+
+// For an object that is not as the user wrote it, such as a merged one.
+class Provenance {
+ public:
+  // Sets the position of a finding about the value at `steps`, and may add to its message where that came from.
+  virtual void place(std::span<const Step> steps, bool at_key, Finding& finding) const = 0;
+
+ protected:
+  ~Provenance() = default;
+};
 
 // A form that a string must have. The common ones are in formats.h.
 struct Format {
@@ -31,7 +43,7 @@ enum class Unset : uint8_t { Passes, IsChecked };
 class Checker {
  public:
   static constexpr size_t kMaxFindings = 500;    // errors, and again warnings, of one object
-  static constexpr size_t kMaxTextBytes = 2048;  // of a finding's field, and of its message
+  static constexpr size_t kMaxTextBytes = kMaxFindingTextBytes;  // of a finding's field, and of its message
 
   // With a null `report`, findings are only counted.
   Checker(Release release, const FeatureGates& gates, Arena& arena, const Document& document, const Object& object,
@@ -44,7 +56,12 @@ class Checker {
   std::string_view api_version() const;
   // Scratch memory that lasts until the object is judged.
   Arena& arena() const { return arena_; }
+  // Ignored errors count here, since later rules may rely on what they check.
   size_t error_count() const { return error_count_; }
+  bool has_errors_to_report() const { return error_count_ > ignored_error_count_; }
+  // Whether further errors would be dropped, so that there is no point in wording them.
+  bool is_full() const { return error_count_ - ignored_error_count_ > kMaxFindings; }
+  bool may_ignore() const { return filter_ != nullptr; }
   size_t warning_count() const { return warning_count_; }
   // A fresh checker that only counts, to ask whether something else, such as the previous object, is valid.
   Checker silent() const { return {release_, gates_, arena_, document_, object_, nullptr}; }
@@ -87,11 +104,25 @@ class Checker {
 
   // For the pipeline: the slot that paths start from.
   void set_root(const Value* root) { root_ = root; }
+  // `name` must outlive the findings, as a literal does.
+  void set_stage(const char* name) { stage_ = name; }
+  const char* stage() const { return stage_; }
+  void set_filter(const FindingFilter* filter) { filter_ = filter; }
+  void set_field_validation(FieldValidation mode) { field_validation_ = mode; }
+  void set_provenance(const Provenance* provenance) { provenance_ = provenance; }
+  // For an object that is maps throughout: `spec.size`, not `[spec][size]`.
+  void set_dotted_keys(bool are_dotted) { has_dotted_keys_ = are_dotted; }
+  // Once decoding has left out the fields of ignored errors, no rule can trip over them.
+  void forget_ignored_errors() {
+    error_count_ -= ignored_error_count_;
+    ignored_error_count_ = 0;
+  }
   // The text of a path, for a message.
   std::string field(const Path& path) const;
 
  private:
   friend class Rename;
+  friend class SlotFinder;
 
   Release release_;
   const FeatureGates& gates_;
@@ -101,8 +132,18 @@ class Checker {
   Report* report_;
   const Value* root_ = nullptr;
   const Rename* renames_ = nullptr;
+  const char* stage_ = stage::kValidation;
+  const FindingFilter* filter_ = nullptr;
+  const Provenance* provenance_ = nullptr;
+  FieldValidation field_validation_ = FieldValidation::Strict;
+  bool has_dotted_keys_ = false;
   size_t error_count_ = 0;
   size_t warning_count_ = 0;
+  size_t ignored_error_count_ = 0;
+  size_t ignored_warning_count_ = 0;
+  // Findings mostly come in the object's order, so each search starts where the last ended: a member for each depth.
+  mutable uint32_t last_found_[16] = {};
+  mutable uint64_t searched_values_ = 0;
 };
 
 // While it lives, findings at or under `view` have `path` in place of that view's own. For one check:

@@ -43,6 +43,10 @@ struct KindRules {
   uint8_t traits;
   void (*prepare)(Editor&, View object, View previous);
   void (*check)(Checker&, View object, View previous);
+  // With kStatusSubresource: copies what a create keeps of the status that was sent into the emptied one.
+  void (*keep_sent_status)(Editor&, View sent, View status) = nullptr;
+
+  constexpr KindRules keeping(void (*keep)(Editor&, View, View)) const { return {type, traits, prepare, check, keep}; }
 };
 
 template <class T>

@@ -97,6 +97,11 @@ void default_http_get(Editor& e, HTTPGetAction action) {
 
 void default_field_selector(Editor& e, ObjectFieldSelector selector) { e.default_text(selector.api_version(), "v1"); }
 
+// The class is all that a client's status carries into a create.
+void keep_sent_class(Editor& e, View sent, View status) {
+  e.copy(PodStatus(status.slot()).qos_class(), PodStatus(sent.slot()).qos_class());
+}
+
 void prepare_new_pod(Editor& e, Pod pod) {
   const PodSpec spec = pod.spec();
   merge_label_keys(e, spec, pod.metadata().labels());
@@ -204,7 +209,7 @@ void check_template_object(Checker& c, PodTemplate object, PodTemplate previous)
 }
 
 constexpr KindRules kKinds[] = {
-    kKindRules<Pod, check_pod, kStatusSubresource, prepare_pod>,
+    kKindRules<Pod, check_pod, kStatusSubresource, prepare_pod>.keeping(keep_sent_class),
     kKindRules<PodTemplate, check_template_object, kNoTraits, prepare_template_object>,
 };
 

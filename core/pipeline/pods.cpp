@@ -1,0 +1,7 @@
+#include "core/pipeline/pods.h"
+
+namespace kubelith {
+
+void judge_pods(const Exchange& /*exchange*/, Passage& /*passage*/, const Passage* /*previous*/) {}
+
+}  // namespace kubelith
