@@ -30,6 +30,7 @@ inline constexpr const char* kRuleIds[] = {
     "advice-quantity-lost",
     "advice-template-warnings",
     "allowed-values",
+    "already-exists",
     "annotation-immutable",
     "annotation-number",
     "annotations-size",

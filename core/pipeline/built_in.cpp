@@ -83,7 +83,7 @@ class BuiltInPassage final : public Passage {
     const bool lacks_defaults = !std::exchange(has_defaults_, true);
     default_into_hub(editor_, catalog_, object_,
                      {.apply_defaults = lacks_defaults, .drop_gated_fields = true, .previous = before.raw()});
-    if (has_stored_metadata()) prepare_stored_metadata(editor_, metadata(), metadata_of(before));
+    if (has_stored_metadata()) prepare_stored_metadata(editor_, metadata(), metadata_of(before), choices_);
     if (has(kStatusSubresource) && before.is_set()) editor_.copy(member(object(), "status"), member(before, "status"));
     if (has(kStatusSubresource) && !before.is_set()) empty_status();
     if (rules_ == nullptr) return true;
@@ -91,6 +91,7 @@ class BuiltInPassage final : public Passage {
     const size_t errors = checker_.error_count();
     rules_->prepare(editor_, object(), before);
     if (checker_.error_count() > errors) return false;
+    if (choices_ != nullptr && !before.is_set()) date_conditions();
     if (has(kGenerationOfSpec)) count_generation(before);
     return true;
   }
@@ -138,7 +139,7 @@ class BuiltInPassage final : public Passage {
     Editor editor(silent);
     const auto encoded = editor.scratch<View>(wire(version));
     hide_placeholders(editor, metadata_of(encoded));
-    hide_clock(editor, encoded);
+    if (choices_ == nullptr) hide_clock(editor, encoded);
     // Only a cluster can answer a review.
     if (has(kNeverStored)) editor.clear(member(encoded, "status"));
     return encoded.raw();
@@ -154,6 +155,13 @@ class BuiltInPassage final : public Passage {
     const Value sent = status.raw();
     editor_.put(status, editor_.zero_record(sent.type()));
     if (rules_->keep_sent_status != nullptr) rules_->keep_sent_status(editor_, View(&sent), status);
+  }
+
+  // Those that the server gives a new object.
+  void date_conditions() {
+    if (!has(kStatusSubresource)) return;
+    for (const Value& condition : member(member(object(), "status"), "conditions").raw().items())
+      editor_.default_text(member(View(&condition), "lastTransitionTime"), choices_->now);
   }
 
   void count_generation(View previous) {

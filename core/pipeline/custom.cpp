@@ -96,7 +96,7 @@ class CustomPassage final : public Passage {
     const ObjectMeta before = previous != nullptr ? previous->metadata() : ObjectMeta();
     const Value old_object = previous != nullptr ? previous->object().raw() : Value();
     if (subresources().status().is_set()) set("status", clone(arena(), old_object.get("status")));
-    prepare_stored_metadata(editor_, metadata(), before);
+    prepare_stored_metadata(editor_, metadata(), before, choices_);
     const int64_t generation = before.generation().value();
     if (previous == nullptr || (generation != INT64_MAX && !same_but_for_metadata(object_, old_object)))
       editor_.set_number(metadata().generation(), generation + 1);

@@ -7,8 +7,7 @@
 namespace kubelith {
 namespace {
 
-constexpr std::string_view kPlaceholderUid = "00000000-0000-0000-0000-000000000000";
-constexpr std::string_view kGeneratedSuffix = "xxxxx";
+constexpr ServerChoices kPlaceholders{.uid = "00000000-0000-0000-0000-000000000000", .name_suffix = "xxxxx"};
 constexpr size_t kLongestGeneratedName = 63;
 
 void drop_repeated_owners(Editor& e, List<meta::v1::OwnerReference> owners) {
@@ -29,13 +28,14 @@ void drop_repeated_owners(Editor& e, List<meta::v1::OwnerReference> owners) {
   if (kept.size() != owners.size()) e.put(owners, Value::list(e.arena(), kept));
 }
 
-void prepare_new(Editor& e, meta::v1::ObjectMeta metadata) {
-  e.set_text(metadata.uid(), kPlaceholderUid);
+void prepare_new(Editor& e, meta::v1::ObjectMeta metadata, const ServerChoices& choices) {
+  e.set_text(metadata.uid(), choices.uid);
+  if (!choices.now.empty()) e.set_text(metadata.creation_timestamp(), choices.now);
   if (metadata.name().is_set() || !metadata.generate_name().is_set()) return;
   const std::string_view prefix = metadata.generate_name();
-  size_t kept = std::min(prefix.size(), kLongestGeneratedName - kGeneratedSuffix.size());
+  size_t kept = std::min(prefix.size(), kLongestGeneratedName - choices.name_suffix.size());
   while (kept < prefix.size() && (prefix[kept] & 0xc0) == 0x80) --kept;
-  e.set_text(metadata.name(), e.arena().copy(concat(prefix.substr(0, kept), kGeneratedSuffix)));
+  e.set_text(metadata.name(), e.arena().copy(concat(prefix.substr(0, kept), choices.name_suffix)));
 }
 
 void prepare_changed(Editor& e, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous) {
@@ -67,12 +67,12 @@ void clear_server_metadata(Editor& e, meta::v1::ObjectMeta metadata) {
   e.clear(metadata.uid());
 }
 
-void prepare_stored_metadata(Editor& e, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous) {
+void prepare_stored_metadata(Editor& e, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous, const ServerChoices* choices) {
   drop_repeated_owners(e, metadata.owner_references());
   if (previous.is_set()) {
     prepare_changed(e, metadata, previous);
   } else {
-    prepare_new(e, metadata);
+    prepare_new(e, metadata, choices != nullptr ? *choices : kPlaceholders);
   }
 }
 
@@ -82,7 +82,7 @@ void check_common_metadata(Checker& c, meta::v1::ObjectMeta metadata, meta::v1::
 }
 
 void hide_placeholders(Editor& e, meta::v1::ObjectMeta metadata) {
-  if (metadata.uid() == kPlaceholderUid) e.clear(metadata.uid());
+  if (metadata.uid() == kPlaceholders.uid) e.clear(metadata.uid());
 }
 
 }  // namespace kubelith

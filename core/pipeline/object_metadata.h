@@ -1,6 +1,7 @@
 // What the server does to the metadata of every object that it stores, built in or custom.
 #pragma once
 
+#include "core/pipeline/request.h"
 #include "core/rules/editor.h"
 #include "core/rules/metadata.h"
 
@@ -13,7 +14,7 @@ void prepare_namespace(Editor& e, meta::v1::ObjectMeta metadata, Scope scope, st
 // On a create: clears what only the server sets.
 void clear_server_metadata(Editor& e, meta::v1::ObjectMeta metadata);
 // For an object to be stored: a uid and a generated name or, unless `previous` is unset, what is kept from that.
-void prepare_stored_metadata(Editor& e, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous);
+void prepare_stored_metadata(Editor& e, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous, const ServerChoices* choices);
 
 // After the kind's own rules.
 void check_common_metadata(Checker& c, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous, Scope scope);

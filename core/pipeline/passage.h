@@ -79,6 +79,7 @@ class Passage {
   Passage(const Exchange& exchange, const ServedKind& kind)
       : catalog_(exchange.catalog),
         subject_(exchange.request.subject),
+        choices_(exchange.request.choices),
         kind_(kind),
         checker_(exchange.checker()),
         editor_(checker_) {}
@@ -88,6 +89,7 @@ class Passage {
 
   const Catalog& catalog_;
   Subject subject_;
+  const ServerChoices* choices_;
   ServedKind kind_;
   Checker checker_;
   Editor editor_;

@@ -30,7 +30,14 @@ enum class Method : uint8_t {
   StrategicMergePatch,
 };
 
-enum class Subresource : uint8_t { None, Status, Scale };
+enum class Subresource : uint8_t { None, Status, Scale, Approval, Finalize, EphemeralContainers, Resize };
+
+// What a server chooses freely. Without them the stored form lacks a uid and times, and a name ends in "xxxxx".
+struct ServerChoices {
+  std::string_view uid;
+  std::string_view name_suffix;  // five characters
+  std::string_view now;          // as in 2025-01-31T12:00:00Z
+};
 
 // Who sends a request, and to which cluster. It is defined in admitting.h.
 struct Admission;
@@ -47,6 +54,7 @@ struct Request {
   bool forces_conflicts = false;
   bool keeps_ownership = false;          // writes managedFields by any method, as a server does
   const Admission* admission = nullptr;  // with none, every request is authorized and no plugin runs
+  const ServerChoices* choices = nullptr;
   const FindingFilter* filter = nullptr;
   bool judges_past_decoding = false;  // unlike the server, goes on without the fields that cannot be decoded
   bool wants_stored = false;

@@ -1,5 +1,6 @@
 #include "core/pipeline/stages.h"
 
+#include "core/crd/node.h"
 #include "core/groups/storage/bound_claim.h"
 #include "core/pipeline/admitting.h"
 #include "core/pipeline/built_in.h"
@@ -54,7 +55,8 @@ Request first_sending(const Request& request) {
           .method = is_applied ? request.method : Method::Create,
           .default_namespace = request.default_namespace,
           .field_manager = request.field_manager,
-          .keeps_ownership = request.keeps_ownership};
+          .keeps_ownership = request.keeps_ownership,
+          .choices = request.choices};
 }
 
 void report_existing(Passage& passage) {
@@ -63,26 +65,23 @@ void report_existing(Passage& passage) {
                               "an object with this name already exists; replace or apply it instead");
 }
 
-// A write that changes nothing else keeps its resource version and its owners' times too.
+// Both have been stored, so that neither has an empty list where the other has none.
 bool changes_nothing(const Passage& passage, const Passage& previous) {
   const meta::v1::ObjectMeta metadata = passage.metadata();
-  const bool same_metadata =
-      same_except(metadata, previous.metadata(), {metadata.resource_version(), metadata.managed_fields()});
-  if (!same_metadata) return false;
-  bool same_rest = true;
-  const auto compare = [&](Value one, Value other) {
-    one.for_each_member([&](std::string_view name, Value member) {
-      if (name == "metadata" || name == "apiVersion" || name == "kind") return;
-      same_rest = same_rest && (one.is(Value::Kind::Map) ? equal(member, other.get(name)) : same(member, other.get(name)));
-    });
-  };
-  compare(passage.object().raw(), previous.object().raw());
-  // A member that only the previous object has is a change too.
-  previous.object().raw().for_each_member([&](std::string_view name, Value member) {
-    if (name == "apiVersion" || name == "kind" || !passage.object().raw().get(name).is_absent()) return;
-    same_rest = same_rest && previous.object().raw().is(Value::Kind::Record) && same(member, Value());
+  if (!same_except(metadata, previous.metadata(), {metadata.resource_version(), metadata.managed_fields()}))
+    return false;
+  const bool is_built_in = passage.kind().built_in != nullptr;
+  bool is_same = true;
+  passage.object().raw().for_each_member([&](std::string_view name, Value member) {
+    if (!is_same || crd::is_resource_member(name)) return;
+    const Value before = previous.object().raw().get(name);
+    is_same = is_built_in ? same(member, before) : equal(member, before);
   });
-  return same_rest;
+  previous.object().raw().for_each_member([&](std::string_view name, Value member) {
+    const bool is_gone = !crd::is_resource_member(name) && passage.object().raw().get(name).is_absent();
+    if (is_gone && !(is_built_in && same(member, Value()))) is_same = false;
+  });
+  return is_same;
 }
 
 }  // namespace

@@ -97,7 +97,8 @@ Report Validator::dry_run(Arena& scratch, Subject subject, Subject previous, Val
 Value Validator::read_as(Arena& scratch, Subject stored, std::string_view api_version) const {
   const std::optional<ServedKind> kind = known_kind(*this, api_version, stored.object->kind);
   if (!kind) return {};
-  const Request request{stored, stored};
+  const ServerChoices already_made;
+  const Request request{.subject = stored, .previous = stored, .choices = stored.is_stored() ? &already_made : nullptr};
   const Passage* passage = stored_previous({*this, *catalog_, scratch, request, nullptr}, *kind);
   return passage != nullptr ? passage->response(*kind) : Value();
 }
