@@ -19,8 +19,8 @@ const Object& Cluster::current_form(const Document& document, const Object& obje
   Editor editor(checker);
   auto* current = new (arena_.allocate<Object>()) Object(object);
   current->api_version = "policy/v1";
-  current->value = convert(editor, load_built_in(validator_.catalog(), arena_, subject),
-                           policy::v1::PodDisruptionBudget::kType);
+  current->value =
+      convert(editor, load_built_in(validator_.catalog(), arena_, subject), policy::v1::PodDisruptionBudget::kType);
   const auto selector = policy::v1::PodDisruptionBudget(&current->value).spec().selector();
   if (selector.match_labels().empty() && selector.match_expressions().empty()) editor.clear(selector);
   return *current;

@@ -67,7 +67,8 @@ void clear_server_metadata(Editor& e, meta::v1::ObjectMeta metadata) {
   e.clear(metadata.uid());
 }
 
-void prepare_stored_metadata(Editor& e, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous, const ServerChoices* choices) {
+void prepare_stored_metadata(Editor& e, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous,
+                             const ServerChoices* choices) {
   drop_repeated_owners(e, metadata.owner_references());
   if (previous.is_set()) {
     prepare_changed(e, metadata, previous);

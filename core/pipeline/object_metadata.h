@@ -14,7 +14,8 @@ void prepare_namespace(Editor& e, meta::v1::ObjectMeta metadata, Scope scope, st
 // On a create: clears what only the server sets.
 void clear_server_metadata(Editor& e, meta::v1::ObjectMeta metadata);
 // For an object to be stored: a uid and a generated name or, unless `previous` is unset, what is kept from that.
-void prepare_stored_metadata(Editor& e, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous, const ServerChoices* choices);
+void prepare_stored_metadata(Editor& e, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous,
+                             const ServerChoices* choices);
 
 // After the kind's own rules.
 void check_common_metadata(Checker& c, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous, Scope scope);

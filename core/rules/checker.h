@@ -42,7 +42,7 @@ enum class Unset : uint8_t { Passes, IsChecked };
 
 class Checker {
  public:
-  static constexpr size_t kMaxFindings = 500;    // errors, and again warnings, of one object
+  static constexpr size_t kMaxFindings = 500;                    // errors, and again warnings, of one object
   static constexpr size_t kMaxTextBytes = kMaxFindingTextBytes;  // of a finding's field, and of its message
 
   // With a null `report`, findings are only counted.

@@ -74,7 +74,8 @@ class SlotFinder {
 
   Step step_to(Value container, size_t member, const Entry* entry) const {
     const bool is_record = container.is(Value::Kind::Record);
-    if (entry != nullptr) return {is_record || checker_.has_dotted_keys_ ? Step::Field : Step::Key, entry->key.as_string()};
+    if (entry != nullptr)
+      return {is_record || checker_.has_dotted_keys_ ? Step::Field : Step::Key, entry->key.as_string()};
     return is_record ? Step{Step::Field, schema::type(container.type()).fields()[member].name}
                      : Step{Step::Index, {}, member};
   }

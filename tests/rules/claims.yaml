@@ -58,8 +58,11 @@ cases:
     previous: {}
     patch: {spec: {resources: {requests: {storage: 2048Mi}}}}
     warnings: []
-  - name: unbound claim grows
+  - name: the manifest of a claim stands for a bound one
     previous: {}
+    patch: {spec: {resources: {requests: {storage: 3Gi}}}}
+  - name: unbound claim grows
+    previous: {metadata: {uid: u}, status: {phase: Pending}}
     patch: {spec: {resources: {requests: {storage: 3Gi}}}}
     errors: [spec Forbidden]
   - name: size removed
@@ -87,7 +90,7 @@ cases:
     patch: {spec: {storageClassName: b}}
     errors: [metadata.annotations.volume.beta.kubernetes.io/storage-class Invalid, spec Forbidden]
   - name: attributes class removed
-    previous: {spec: {volumeAttributesClassName: gold}}
+    previous: {metadata: {uid: u}, status: {phase: Pending}, spec: {volumeAttributesClassName: gold}}
     errors: [spec Forbidden]
 ---
 base:
