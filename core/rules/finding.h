@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -63,6 +64,14 @@ struct PathStep {
   bool is_index = false;
 };
 
+// As it was written, but cut short where it is far too long to be valid.
+struct ObjectName {
+  std::string api_version;
+  std::string kind;
+  std::string namespace_name;
+  std::string name;
+};
+
 struct Finding {
   std::string field;  // as the server spells it, which is not always where the value is
   Reason reason;
@@ -71,6 +80,9 @@ struct Finding {
   Position position;
   const char* stage = reason == Reason::Unreadable ? stage::kReading : stage::kValidation;
   std::vector<PathStep> path;  // from the object's root to the value, or to the nearest one that would hold it
+  std::shared_ptr<const ObjectName> object;  // null for text from which no object could be read
+  std::vector<std::string> releases;         // in a run over several: those in which it holds
+  std::string source_line;                   // if a run was asked for it, and it can hold no secret
 };
 
 inline constexpr size_t kMaxFindingTextBytes = 2048;
