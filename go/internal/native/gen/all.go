@@ -33,6 +33,7 @@ import (
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_groups_reviews"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_groups_scheduling"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_groups_storage"
+	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_merge"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_pipeline"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_rules"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_schema"

@@ -1,0 +1,183 @@
+// Sets of paths as text: the JSON of `fieldsV1`, and a path in a message.
+#include <algorithm>
+#include <utility>
+
+#include "core/base/text.h"
+#include "core/codec/json_reader.h"
+#include "core/codec/writer.h"
+#include "core/document/document.h"
+#include "core/merge/error.h"
+#include "core/merge/field_set.h"
+#include "core/merge/values.h"
+
+namespace kubelith::merge {
+namespace {
+
+constexpr std::string_view kStepLetters = "fkvi";  // in the order of FieldStep::Kind
+
+[[noreturn]] void refuse_fields(std::string_view problem) {
+  throw Error(Status::Internal, "managed-fields"_rule, concat("a fieldsV1 in metadata.managedFields ", problem));
+}
+
+// Removes an integer, or a string that Go writes with no escape, from the front of `text`.
+bool take_plain_scalar(std::string_view& text) {
+  if (!take_char(text, '"')) {
+    const std::string_view digits = take_digits(text);
+    return !digits.empty() && digits.size() < 16 && (digits[0] != '0' || digits.size() == 1);
+  }
+  const auto is_plain = [](char c) {
+    return is_ascii(c) && c >= ' ' && c != '"' && c != '\\' && c != '<' && c != '>' && c != '&';
+  };
+  text.remove_prefix(std::find_if_not(text.begin(), text.end(), is_plain) - text.begin());
+  return take_char(text, '"');
+}
+
+// Whether the keys of an item are plainly in Go's JSON already, as all are that a server wrote.
+bool are_plain_keys(std::string_view text) {
+  std::string_view previous_name;
+  for (char lead = '{'; take_char(text, lead); lead = ',') {
+    const std::string_view start = text;
+    if (!text.starts_with('"') || !take_plain_scalar(text)) return false;
+    const std::string_view name = start.substr(1, start.size() - text.size() - 2);
+    if (name <= std::exchange(previous_name, name) || !take_char(text, ':') || !take_plain_scalar(text)) return false;
+  }
+  return text == "}" && !previous_name.empty();
+}
+
+// Reads well-formed JSON straight into a set. A general reader would cost more than the whole merge.
+class FieldsReader {
+ public:
+  FieldsReader(Arena& arena, std::string_view json) : arena_(arena), builder_(arena), rest_(json) {}
+
+  FieldSet read_set(int depth = 0) {
+    if (depth > kMaxDepth) refuse_fields("is nested too deeply");
+    if (take("null")) return kOnlySelf;
+    if (!take("{")) refuse_fields("must hold nothing but mappings");
+    const size_t level = builder_.open();
+    bool has_self = false;
+    while (!take("}")) {
+      take(",");
+      const std::string_view key = read_key();
+      take(":");
+      const FieldSet set = read_set(depth + 1);
+      if (key == ".") {
+        has_self = true;
+      } else if (key.size() < 2 || key[1] != ':') {
+        refuse_fields(concat("has the key ", quote(key), ", which must start with f:, k: or v:"));
+      } else if (const size_t kind = kStepLetters.find(key[0]); kind != std::string_view::npos) {
+        builder_.add(step_of(static_cast<FieldStep::Kind>(kind), key.substr(2)), set);
+      }
+    }
+    return builder_.close(level, has_self || builder_.open() == level);
+  }
+
+ private:
+  bool take(std::string_view token) {
+    while (!rest_.empty() && static_cast<unsigned char>(rest_[0]) <= ' ') rest_.remove_prefix(1);
+    if (!rest_.starts_with(token)) return false;
+    rest_.remove_prefix(token.size());
+    return true;
+  }
+
+  std::string_view read_key() {
+    take("\"");
+    size_t size = 0;
+    size_t escapes = 0;
+    bool only_quotes_are_escaped = true;
+    for (; rest_[size] != '"'; ++size) {
+      if (rest_[size] != '\\') continue;
+      ++escapes;
+      only_quotes_are_escaped = rest_[++size] == '"' && only_quotes_are_escaped;
+    }
+    const std::string_view text = rest_.substr(0, size);
+    rest_.remove_prefix(size + 1);
+    if (escapes == 0) return text;
+    if (!only_quotes_are_escaped) return read_json(arena_, {text.data() - 1, size + 2}).as_string();
+    char* unescaped = arena_.allocate<char>(size - escapes);
+    std::remove_copy(text.begin(), text.end(), unescaped, '\\');
+    return {unescaped, size - escapes};
+  }
+
+  FieldStep step_of(FieldStep::Kind kind, std::string_view text) {
+    std::string_view after_scalar = text;
+    const bool is_plain =
+        kind == FieldStep::Field || (kind == FieldStep::Key ? are_plain_keys(text)
+                                                          : take_plain_scalar(after_scalar) && after_scalar.empty());
+    if (is_plain && (kind != FieldStep::Index || !text.starts_with('"'))) return {kind, text};
+    try {
+      const Value value = read_json(arena_, text);
+      if (kind == FieldStep::Item || (kind == FieldStep::Key ? is_object(value) : value.is(Value::Kind::Int))) {
+        std::string canonical;
+        append_go_json(canonical, value);
+        return {kind, arena_.copy(canonical)};
+      }
+    } catch (const ReadError&) {
+      refuse_fields(concat("names a list item by ", quote(text), ", which is not JSON"));
+    }
+    refuse_fields(concat("names a list item by ", quote(text), ", which is of the wrong type"));
+  }
+
+  Arena& arena_;
+  FieldSetBuilder builder_;
+  std::string_view rest_;
+};
+
+void append_fields(std::string& out, FieldSet set, bool is_root) {
+  const bool marks_self = set.has_self && set.count > 0 && !is_root;
+  out += marks_self ? R"({".":{},)" : "{";
+  for (const Branch& branch : set.branches()) {
+    if (&branch != set.first) out += ',';
+    // The prefix goes in place of the text's own opening quote.
+    out += '"';
+    out += kStepLetters[branch.step.kind];
+    const size_t colon = out.size();
+    append_json_string(out, branch.step.text);
+    out[colon] = ':';
+    out += ':';
+    append_fields(out, branch.set, false);
+  }
+  out += '}';
+}
+
+}  // namespace
+
+FieldSet read_fields(Arena& arena, Value fields) {
+  std::string_view json = fields.raw_json();
+  if (!fields.is(Value::Kind::Raw)) {
+    std::string text;
+    write_json(text, fields);
+    json = arena.copy(text);
+  }
+  FieldSet set = FieldsReader(arena, json).read_set();
+  set.has_self = false;
+  return set;
+}
+
+Value write_fields(Arena& arena, FieldSet set) {
+  std::string json;
+  append_fields(json, set, true);
+  return Value::raw(arena, arena.copy(json));
+}
+
+std::string spell_path(std::span<const FieldStep> steps) {
+  Arena arena;
+  std::string text;
+  for (const FieldStep& step : steps) {
+    if (step.kind == FieldStep::Field || step.kind == FieldStep::Index) {
+      text += step.kind == FieldStep::Field ? concat('.', step.text) : concat('[', step.text, ']');
+      continue;
+    }
+    const Value value = read_json(arena, step.text);
+    text += step.kind == FieldStep::Item ? "[=" : "[";
+    if (step.kind == FieldStep::Item) write_json(text, value);
+    std::string_view separator;
+    for (const Entry& key : step.kind == FieldStep::Key ? value.entries() : std::span<Entry>()) {
+      text += concat(std::exchange(separator, ","), key.key.as_string(), '=');
+      write_json(text, key.value);
+    }
+    text += ']';
+  }
+  return text;
+}
+
+}  // namespace kubelith::merge
