@@ -101,8 +101,8 @@ class FieldsReader {
   FieldStep step_of(FieldStep::Kind kind, std::string_view text) {
     std::string_view after_scalar = text;
     const bool is_plain =
-        kind == FieldStep::Field || (kind == FieldStep::Key ? are_plain_keys(text)
-                                                          : take_plain_scalar(after_scalar) && after_scalar.empty());
+        kind == FieldStep::Field ||
+        (kind == FieldStep::Key ? are_plain_keys(text) : take_plain_scalar(after_scalar) && after_scalar.empty());
     if (is_plain && (kind != FieldStep::Index || !text.starts_with('"'))) return {kind, text};
     try {
       const Value value = read_json(arena_, text);

@@ -20,7 +20,9 @@ class KeyedList {
   FieldStep step(size_t position) const { return {kind_, keys_[position]}; }
   // Of the first item with the key, or Positions::kNone.
   size_t position(std::string_view key) const { return positions_.find(key); }
-  bool is_first(size_t position) const { return !is_repeated(position) || positions_.find(keys_[position]) == position; }
+  bool is_first(size_t position) const {
+    return !is_repeated(position) || positions_.find(keys_[position]) == position;
+  }
   // Whether another item has the same key.
   bool is_repeated(size_t position) const { return next_ != nullptr && next_[position] != position; }
   // The next item with the same key; after the last, the first.

@@ -196,9 +196,11 @@ class StrategicMerger {
     check_order(arena_, changes.items(), order.items(), type.merge_key());
     if (current.is_absent() && changes.is_absent()) return;
     if (current.items().empty() && changes.items().empty())
-      refuse_directive(concat("the patch puts ", quote(slot.name), " in order, but it is empty"), patch, Status::Internal);
+      refuse_directive(concat("the patch puts ", quote(slot.name), " in order, but it is empty"), patch,
+                       Status::Internal);
 
-    const MergedList merged = changes.is_absent()   ? MergedList{current, {current.items().begin(), current.items().end()}}
+    const MergedList merged = changes.is_absent()
+                                  ? MergedList{current, {current.items().begin(), current.items().end()}}
                               : current.is_absent() ? MergedList{without_directives(arena_, changes)}
                                                     : list(current, changes, type);
     const std::string_view key = merge_key_for(holds_objects(current.items(), changes.items()), type, changes);

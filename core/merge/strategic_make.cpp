@@ -170,7 +170,8 @@ Value make_strategic_patch(Arena& arena, Value from, Value to, Type type) {
 Value make_three_way_strategic_patch(Arena& arena, Value last_applied, Value wanted, Value live, Type type) {
   using strategic::StrategicMaker;
   const Value changes = StrategicMaker(arena, strategic::Wanted::OnlyChanges).object(live, wanted, type, false);
-  const Value removals = StrategicMaker(arena, strategic::Wanted::OnlyRemovals).object(last_applied, wanted, type, false);
+  const Value removals =
+      StrategicMaker(arena, strategic::Wanted::OnlyRemovals).object(last_applied, wanted, type, false);
   return strategic::combine(arena, removals, changes, type);
 }
 

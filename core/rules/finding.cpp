@@ -148,6 +148,7 @@ std::string_view name_of(Reason reason) {
                                          "FieldValueTooMany",
                                          "FieldValueTypeInvalid",
                                          "InternalError",
+                                         "FieldManagerConflict",
                                          "UnknownField",
                                          "TypeMismatch",
                                          "BadQuantity",

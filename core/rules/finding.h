@@ -30,6 +30,7 @@ enum class Reason : uint8_t {
   TooMany,
   TypeInvalid,
   Internal,
+  Conflict,  // with another field manager
   // The server gives these no cause, since it never gets to validate.
   UnknownField,
   TypeMismatch,
