@@ -1,5 +1,5 @@
 // The first document is a JSON Schema, and the others are checked by it. They are also the files that it refers to.
-#include "core/crd/json_schema.h"
+#include "core/json_schema/json_schema.h"
 
 #include <cstdlib>
 #include <stdexcept>
@@ -10,7 +10,7 @@
 namespace kubelith::fuzz {
 namespace {
 
-void check(const crd::JsonSchema& schema, Value object) {
+void check(const json_schema::JsonSchema& schema, Value object) {
   const std::vector<Finding> findings = schema.check(object);
   std::vector<std::string_view> fields;
   for (const Finding& finding : findings) {
@@ -35,7 +35,7 @@ void exercise(std::string_view text) {
     return json;
   };
   try {
-    const crd::JsonSchema schema("schemas/first.json", fetch);
+    const json_schema::JsonSchema schema("schemas/first.json", fetch);
     for (const auto& document : std::span(documents).subspan(1)) check(schema, document->root);
   } catch (const std::invalid_argument&) {  // NOLINT(bugprone-empty-catch)
   }

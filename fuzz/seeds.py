@@ -13,7 +13,7 @@ from tests import test_cel_rules, test_rules
 from tests.cli.json_schemas import KEYWORD_CASES
 
 TESTS = test_rules.ROOT / "tests"
-RELEASES = ["1.32", "1.33", "1.34", "1.35", "1.36", "1.37"]
+RELEASES = ["1.32", "1.33", "1.34", "1.35", "1.36", "1.37", "1.38"]
 
 
 def lines_of(pattern: str) -> list[Any]:

@@ -108,15 +108,26 @@ def _views(schema: Schema, package: str) -> list[str]:
     lines = ["#pragma once", "", '#include "core/document/view.h"']
     lines += [f'#include "{_header_path(other)}"' for other in sorted(imports)]
     lines += ["", f"namespace {namespace} {{"]
+    # Records that hold each other cannot each come after the other, so some accessors are defined at the end.
+    to_come = {record.name for record in records}
+    definitions = []
     for record in records:
-        lines += ["", f"struct {_struct_name(record)} : Record {{", "  using Record::Record;"]
+        to_come.remove(record.name)
+        struct = _struct_name(record)
+        awaited = {name for field in record.fields for name in _records_in(field.type)} & to_come
+        lines += ["", *(f"struct {_struct_name(schema.records[name])};" for name in sorted(awaited))]
+        lines += [f"struct {struct} : Record {{", "  using Record::Record;"]
         lines.append(f"  static constexpr schema::TypeId kType = {schema.type_ids[Type(Shape.Record, record.name)]};")
         for position, field in enumerate(record.fields):
             view, name = _view(schema, field.type, package), snake_case(field.name)
             name += "_" if name in _RESERVED_NAMES else ""
-            lines.append(f"  {view} {name}() const {{ return {view}(field({position})); }}{_remarks(schema, field)}")
+            body = f" {{ return {view}(field({position})); }}"
+            if awaited.intersection(_records_in(field.type)):
+                definitions += ["", f"inline {view} {struct}::{name}() const{body}"]
+                body = ";"
+            lines.append(f"  {view} {name}() const{body}{_remarks(schema, field)}")
         lines.append("};")
-    return [*lines, "", f"}}  // namespace {namespace}"]
+    return [*lines, *definitions, "", f"}}  // namespace {namespace}"]
 
 
 def _range(releases: Releases) -> str:

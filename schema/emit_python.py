@@ -31,6 +31,9 @@ LEAVES = {
     Shape.MicroTime: "datetime",
     Shape.IntOrString: "int_or_str",
 }
+# Users' programs know these plain names, so the types that 1.38 brought under the same ones take their group's.
+KEEP_PLAIN_NAME = {"meta/v1.Condition"}
+YIELD_PLAIN_NAME = {"meta/v1.GroupVersionKind"}
 HOLDERS_OF_RESOURCES = {("V1WatchEvent", "object"): "resource", ("V1List", "items"): "list[resource]"}
 ANNOTATIONS = {
     "str": "_str",
@@ -84,8 +87,10 @@ def class_names(schema: Schema) -> dict[str, str]:
     records = [record for record in schema.records.values() if record.fields]
     plain = {record.name: record.package.partition("/")[2].capitalize() + record.short_name for record in records}
     uses = Counter(plain.values())
+    grouped = {record for record, name in plain.items() if uses[name] > 1 and record not in KEEP_PLAIN_NAME}
+    grouped |= YIELD_PLAIN_NAME
     return {
-        record: name if uses[name] == 1 else record.partition("/")[0].capitalize() + name
+        record: record.partition("/")[0].capitalize() + name if record in grouped else name
         for record, name in plain.items()
     }
 

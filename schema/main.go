@@ -14,14 +14,20 @@ import (
 )
 
 // Newest first: the newest release that has a field decides its type.
-var moduleVersions = []string{"v0.37.4", "v0.36.8", "v0.35.12", "v0.34.3", "v0.33.13", "v0.32.13"}
+var moduleVersions = []string{"v0.38.0", "v0.37.4", "v0.36.8", "v0.35.12", "v0.34.3", "v0.33.13", "v0.32.13"}
 
-// The API packages of each module, as patterns.
-var modules = map[string]string{
-	"k8s.io/api":                     "*/v[0-9]*",
-	"k8s.io/apimachinery":            "pkg/apis/meta/v1",
-	"k8s.io/apiextensions-apiserver": "pkg/apis/apiextensions/v1",
-	"k8s.io/kube-aggregator":         "pkg/apis/apiregistration/v1",
+// modulesOf gives the API packages of each module of a release, as patterns.
+func modulesOf(minor int) map[string]string {
+	extensions := "k8s.io/apiextensions-api"
+	if minor < 38 {
+		extensions = "k8s.io/apiextensions-apiserver"
+	}
+	return map[string]string{
+		"k8s.io/api":             "*/v[0-9]*",
+		"k8s.io/apimachinery":    "pkg/apis/meta/v1",
+		extensions:               "pkg/apis/apiextensions/v1",
+		"k8s.io/kube-aggregator": "pkg/apis/apiregistration/v1",
+	}
 }
 
 func main() {
@@ -44,6 +50,7 @@ func readRelease(version string) (*release, error) {
 	if _, err := fmt.Sscanf(version, "v0.%d", &r.minor); err != nil {
 		return nil, err
 	}
+	modules := modulesOf(r.minor)
 	for _, module := range sortedKeys(modules) {
 		root, err := download(module + "@" + version)
 		if err != nil {
@@ -59,6 +66,7 @@ func readRelease(version string) (*release, error) {
 			}
 		}
 	}
+	r.keepNames()
 	return r, nil
 }
 

@@ -341,7 +341,8 @@ def _gate_states(changes: dict[str, str], supported: Releases) -> tuple[GateStat
     for minor in range(supported.since, supported.until + 1):
         if words := changes.get(f"1.{minor}", "").split():
             stage = stages[words[0]]
-            state = GateState(stage, state.on if stage is Stage.Removed else "on" in words, "locked" in words)
+            stays_on = stage is Stage.Removed and state.on
+            state = GateState(stage, stays_on or "on" in words, "locked" in words)
         states.append(state)
     return tuple(states)
 

@@ -3,14 +3,14 @@
 #include <system_error>
 
 #include "capi/src/handles.h"
-#include "core/crd/json_schema.h"
+#include "core/json_schema/json_schema.h"
 #include "core/pipeline/fields.h"
 
 using namespace kubelith;
 using namespace kubelith::capi;
 
 struct kl_json_schema {
-  crd::JsonSchema schema;
+  json_schema::JsonSchema schema;
 };
 
 kl_status kl_document_without(const kl_document* self, const kl_str* fields, size_t count, kl_document** copy,

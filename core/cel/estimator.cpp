@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/cel/cost.h"
 #include "core/cel/library.h"
+#include "core/schema/changes.h"
 
 namespace kubelith::cel {
 namespace {
@@ -333,8 +334,9 @@ class Estimator {
       case Price::Quote: return {scan, Size{first.min + 2, first.max * 2 + 2}};
       case Price::Copy: return {scan, first};
       // 1.32 overlooks the argument of these.
-      case Price::Parse: return {environment_.release > 32 ? scan : 1};
-      case Price::ParseAndPrint: return {environment_.release > 32 ? scaled(first.max, 2 * kScanFactor) : 1};
+      case Price::Parse: return {has_change(environment_.release, Change::CostOfParsing) ? scan : 1};
+      case Price::ParseAndPrint:
+        return {has_change(environment_.release, Change::CostOfParsing) ? scaled(first.max, 2 * kScanFactor) : 1};
       case Price::Replace:
         return {scaled(first.max, 2 * kScanFactor), replaced_size(first, second, size_of(*arguments[2]))};
       case Price::Split: {

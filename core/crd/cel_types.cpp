@@ -4,6 +4,7 @@
 
 #include "core/base/names.h"
 #include "core/rules/string_set.h"
+#include "core/schema/changes.h"
 
 namespace kubelith::crd {
 namespace {
@@ -72,7 +73,7 @@ bool declares_resource_members(JSONSchemaProps schema) {
 
 const cel::Type* metadata_type(Arena& arena, JSONSchemaProps declared, Release release) {
   const auto name_field = [&](std::string_view name, uint64_t longest) {
-    if (release < 37) return cel::Field{name, &kAnyString};
+    if (!has_change(release, Change::CostOfNames)) return cel::Field{name, &kAnyString};
     const uint64_t length = std::min(longest, limit_or(declared.properties()[name].max_length(), longest));
     return cel::Field{name, sized(arena, cel::Kind::String, length * kBytesPerCharacter, 2)};
   };
@@ -117,7 +118,7 @@ const cel::Type* object_type(Arena& arena, const Node& node, bool is_resource, R
 
 const cel::Type* make_cel_type(Arena& arena, const Node& node, bool is_resource, Release release) {
   if (node.is_int_or_string) {
-    const Int max_length = release >= 34 ? node.source.max_length() : Int();
+    const Int max_length = has_change(release, Change::CostOfIntOrString) ? node.source.max_length() : Int();
     return sized(arena, cel::Kind::Dyn, limit_or(max_length, kMaxContentBytes, kBytesPerCharacter), 1);
   }
   switch (node.types) {

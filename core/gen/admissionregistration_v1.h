@@ -8,40 +8,40 @@ namespace kubelith::admissionregistration::v1 {
 
 struct ApplyConfiguration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 13;
-  String expression() const { return String(field(0)); }  // 1.36 to 1.37
+  static constexpr schema::TypeId kType = 14;
+  String expression() const { return String(field(0)); }  // 1.36 to 1.38
 };
 
 struct AuditAnnotation : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 14;
+  static constexpr schema::TypeId kType = 15;
   String key() const { return String(field(0)); }
   String value_expression() const { return String(field(1)); }
 };
 
 struct ExpressionWarning : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 15;
+  static constexpr schema::TypeId kType = 16;
   String field_ref() const { return String(field(0)); }
   String warning() const { return String(field(1)); }
 };
 
 struct JSONPatch : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 16;
-  String expression() const { return String(field(0)); }  // 1.36 to 1.37
+  static constexpr schema::TypeId kType = 17;
+  String expression() const { return String(field(0)); }  // 1.36 to 1.38
 };
 
 struct MatchCondition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 17;
+  static constexpr schema::TypeId kType = 18;
   String name() const { return String(field(0)); }
   String expression() const { return String(field(1)); }
 };
 
 struct NamedRuleWithOperations : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 29;
+  static constexpr schema::TypeId kType = 30;
   List<String> resource_names() const { return List<String>(field(0)); }
   List<String> operations() const { return List<String>(field(1)); }
   List<String> api_groups() const { return List<String>(field(2)); }
@@ -52,7 +52,7 @@ struct NamedRuleWithOperations : Record {
 
 struct MatchResources : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 18;
+  static constexpr schema::TypeId kType = 19;
   meta::v1::LabelSelector namespace_selector() const { return meta::v1::LabelSelector(field(0)); }  // pointer
   meta::v1::LabelSelector object_selector() const { return meta::v1::LabelSelector(field(1)); }  // pointer
   List<NamedRuleWithOperations> resource_rules() const { return List<NamedRuleWithOperations>(field(2)); }
@@ -62,50 +62,50 @@ struct MatchResources : Record {
 
 struct ParamKind : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 30;
+  static constexpr schema::TypeId kType = 31;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
 };
 
 struct Variable : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 46;
+  static constexpr schema::TypeId kType = 47;
   String name() const { return String(field(0)); }
   String expression() const { return String(field(1)); }
 };
 
 struct Mutation : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 28;
-  String patch_type() const { return String(field(0)); }  // 1.36 to 1.37
-  ApplyConfiguration apply_configuration() const { return ApplyConfiguration(field(1)); }  // pointer, 1.36 to 1.37
-  JSONPatch json_patch() const { return JSONPatch(field(2)); }  // pointer, 1.36 to 1.37
+  static constexpr schema::TypeId kType = 29;
+  String patch_type() const { return String(field(0)); }  // 1.36 to 1.38
+  ApplyConfiguration apply_configuration() const { return ApplyConfiguration(field(1)); }  // pointer, 1.36 to 1.38
+  JSONPatch json_patch() const { return JSONPatch(field(2)); }  // pointer, 1.36 to 1.38
 };
 
 struct MutatingAdmissionPolicySpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 24;
-  ParamKind param_kind() const { return ParamKind(field(0)); }  // pointer, 1.36 to 1.37
-  MatchResources match_constraints() const { return MatchResources(field(1)); }  // pointer, 1.36 to 1.37
-  List<Variable> variables() const { return List<Variable>(field(2)); }  // 1.36 to 1.37
-  List<Mutation> mutations() const { return List<Mutation>(field(3)); }  // 1.36 to 1.37
-  String failure_policy() const { return String(field(4)); }  // pointer, 1.36 to 1.37
-  List<MatchCondition> match_conditions() const { return List<MatchCondition>(field(5)); }  // 1.36 to 1.37
-  String reinvocation_policy() const { return String(field(6)); }  // 1.36 to 1.37
+  static constexpr schema::TypeId kType = 25;
+  ParamKind param_kind() const { return ParamKind(field(0)); }  // pointer, 1.36 to 1.38
+  MatchResources match_constraints() const { return MatchResources(field(1)); }  // pointer, 1.36 to 1.38
+  List<Variable> variables() const { return List<Variable>(field(2)); }  // 1.36 to 1.38
+  List<Mutation> mutations() const { return List<Mutation>(field(3)); }  // 1.36 to 1.38
+  String failure_policy() const { return String(field(4)); }  // pointer, 1.36 to 1.38
+  List<MatchCondition> match_conditions() const { return List<MatchCondition>(field(5)); }  // 1.36 to 1.38
+  String reinvocation_policy() const { return String(field(6)); }  // 1.36 to 1.38
 };
 
 struct MutatingAdmissionPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 19;
-  String api_version() const { return String(field(0)); }  // 1.36 to 1.37
-  String kind() const { return String(field(1)); }  // 1.36 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.36 to 1.37
-  MutatingAdmissionPolicySpec spec() const { return MutatingAdmissionPolicySpec(field(3)); }  // 1.36 to 1.37
+  static constexpr schema::TypeId kType = 20;
+  String api_version() const { return String(field(0)); }  // 1.36 to 1.38
+  String kind() const { return String(field(1)); }  // 1.36 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.36 to 1.38
+  MutatingAdmissionPolicySpec spec() const { return MutatingAdmissionPolicySpec(field(3)); }  // 1.36 to 1.38
 };
 
 struct ParamRef : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 31;
+  static constexpr schema::TypeId kType = 32;
   String name() const { return String(field(0)); }
   String namespace_() const { return String(field(1)); }
   meta::v1::LabelSelector selector() const { return meta::v1::LabelSelector(field(2)); }  // pointer
@@ -114,42 +114,42 @@ struct ParamRef : Record {
 
 struct MutatingAdmissionPolicyBindingSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 22;
-  String policy_name() const { return String(field(0)); }  // 1.36 to 1.37
-  ParamRef param_ref() const { return ParamRef(field(1)); }  // pointer, 1.36 to 1.37
-  MatchResources match_resources() const { return MatchResources(field(2)); }  // pointer, 1.36 to 1.37
+  static constexpr schema::TypeId kType = 23;
+  String policy_name() const { return String(field(0)); }  // 1.36 to 1.38
+  ParamRef param_ref() const { return ParamRef(field(1)); }  // pointer, 1.36 to 1.38
+  MatchResources match_resources() const { return MatchResources(field(2)); }  // pointer, 1.36 to 1.38
 };
 
 struct MutatingAdmissionPolicyBinding : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 20;
-  String api_version() const { return String(field(0)); }  // 1.36 to 1.37
-  String kind() const { return String(field(1)); }  // 1.36 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.36 to 1.37
-  MutatingAdmissionPolicyBindingSpec spec() const { return MutatingAdmissionPolicyBindingSpec(field(3)); }  // 1.36 to 1.37
+  static constexpr schema::TypeId kType = 21;
+  String api_version() const { return String(field(0)); }  // 1.36 to 1.38
+  String kind() const { return String(field(1)); }  // 1.36 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.36 to 1.38
+  MutatingAdmissionPolicyBindingSpec spec() const { return MutatingAdmissionPolicyBindingSpec(field(3)); }  // 1.36 to 1.38
 };
 
 struct MutatingAdmissionPolicyBindingList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 21;
-  String api_version() const { return String(field(0)); }  // 1.36 to 1.37
-  String kind() const { return String(field(1)); }  // 1.36 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.36 to 1.37
-  List<MutatingAdmissionPolicyBinding> items() const { return List<MutatingAdmissionPolicyBinding>(field(3)); }  // 1.36 to 1.37
+  static constexpr schema::TypeId kType = 22;
+  String api_version() const { return String(field(0)); }  // 1.36 to 1.38
+  String kind() const { return String(field(1)); }  // 1.36 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.36 to 1.38
+  List<MutatingAdmissionPolicyBinding> items() const { return List<MutatingAdmissionPolicyBinding>(field(3)); }  // 1.36 to 1.38
 };
 
 struct MutatingAdmissionPolicyList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 23;
-  String api_version() const { return String(field(0)); }  // 1.36 to 1.37
-  String kind() const { return String(field(1)); }  // 1.36 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.36 to 1.37
-  List<MutatingAdmissionPolicy> items() const { return List<MutatingAdmissionPolicy>(field(3)); }  // 1.36 to 1.37
+  static constexpr schema::TypeId kType = 24;
+  String api_version() const { return String(field(0)); }  // 1.36 to 1.38
+  String kind() const { return String(field(1)); }  // 1.36 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.36 to 1.38
+  List<MutatingAdmissionPolicy> items() const { return List<MutatingAdmissionPolicy>(field(3)); }  // 1.36 to 1.38
 };
 
 struct ServiceReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 33;
+  static constexpr schema::TypeId kType = 34;
   String namespace_() const { return String(field(0)); }
   String name() const { return String(field(1)); }
   String path() const { return String(field(2)); }  // pointer
@@ -158,7 +158,7 @@ struct ServiceReference : Record {
 
 struct WebhookClientConfig : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 47;
+  static constexpr schema::TypeId kType = 48;
   String url() const { return String(field(0)); }  // pointer
   ServiceReference service() const { return ServiceReference(field(1)); }  // pointer
   Bytes ca_bundle() const { return Bytes(field(2)); }
@@ -166,7 +166,7 @@ struct WebhookClientConfig : Record {
 
 struct RuleWithOperations : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 32;
+  static constexpr schema::TypeId kType = 33;
   List<String> operations() const { return List<String>(field(0)); }
   List<String> api_groups() const { return List<String>(field(1)); }
   List<String> api_versions() const { return List<String>(field(2)); }
@@ -176,7 +176,7 @@ struct RuleWithOperations : Record {
 
 struct MutatingWebhook : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 25;
+  static constexpr schema::TypeId kType = 26;
   String name() const { return String(field(0)); }
   WebhookClientConfig client_config() const { return WebhookClientConfig(field(1)); }
   List<RuleWithOperations> rules() const { return List<RuleWithOperations>(field(2)); }
@@ -193,7 +193,7 @@ struct MutatingWebhook : Record {
 
 struct MutatingWebhookConfiguration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 26;
+  static constexpr schema::TypeId kType = 27;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -202,7 +202,7 @@ struct MutatingWebhookConfiguration : Record {
 
 struct MutatingWebhookConfigurationList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 27;
+  static constexpr schema::TypeId kType = 28;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -211,13 +211,13 @@ struct MutatingWebhookConfigurationList : Record {
 
 struct TypeChecking : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 34;
+  static constexpr schema::TypeId kType = 35;
   List<ExpressionWarning> expression_warnings() const { return List<ExpressionWarning>(field(0)); }
 };
 
 struct Validation : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 45;
+  static constexpr schema::TypeId kType = 46;
   String expression() const { return String(field(0)); }
   String message() const { return String(field(1)); }
   String reason() const { return String(field(2)); }  // pointer
@@ -226,7 +226,7 @@ struct Validation : Record {
 
 struct ValidatingAdmissionPolicySpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 40;
+  static constexpr schema::TypeId kType = 41;
   ParamKind param_kind() const { return ParamKind(field(0)); }  // pointer
   MatchResources match_constraints() const { return MatchResources(field(1)); }  // pointer
   List<Validation> validations() const { return List<Validation>(field(2)); }
@@ -238,7 +238,7 @@ struct ValidatingAdmissionPolicySpec : Record {
 
 struct ValidatingAdmissionPolicyStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 41;
+  static constexpr schema::TypeId kType = 42;
   Int observed_generation() const { return Int(field(0)); }
   TypeChecking type_checking() const { return TypeChecking(field(1)); }  // pointer
   List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(2)); }
@@ -246,7 +246,7 @@ struct ValidatingAdmissionPolicyStatus : Record {
 
 struct ValidatingAdmissionPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 35;
+  static constexpr schema::TypeId kType = 36;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -256,7 +256,7 @@ struct ValidatingAdmissionPolicy : Record {
 
 struct ValidatingAdmissionPolicyBindingSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 38;
+  static constexpr schema::TypeId kType = 39;
   String policy_name() const { return String(field(0)); }
   ParamRef param_ref() const { return ParamRef(field(1)); }  // pointer
   MatchResources match_resources() const { return MatchResources(field(2)); }  // pointer
@@ -265,7 +265,7 @@ struct ValidatingAdmissionPolicyBindingSpec : Record {
 
 struct ValidatingAdmissionPolicyBinding : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 36;
+  static constexpr schema::TypeId kType = 37;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -274,7 +274,7 @@ struct ValidatingAdmissionPolicyBinding : Record {
 
 struct ValidatingAdmissionPolicyBindingList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 37;
+  static constexpr schema::TypeId kType = 38;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -283,7 +283,7 @@ struct ValidatingAdmissionPolicyBindingList : Record {
 
 struct ValidatingAdmissionPolicyList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 39;
+  static constexpr schema::TypeId kType = 40;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -292,7 +292,7 @@ struct ValidatingAdmissionPolicyList : Record {
 
 struct ValidatingWebhook : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 42;
+  static constexpr schema::TypeId kType = 43;
   String name() const { return String(field(0)); }
   WebhookClientConfig client_config() const { return WebhookClientConfig(field(1)); }
   List<RuleWithOperations> rules() const { return List<RuleWithOperations>(field(2)); }
@@ -308,7 +308,7 @@ struct ValidatingWebhook : Record {
 
 struct ValidatingWebhookConfiguration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 43;
+  static constexpr schema::TypeId kType = 44;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -317,7 +317,7 @@ struct ValidatingWebhookConfiguration : Record {
 
 struct ValidatingWebhookConfigurationList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 44;
+  static constexpr schema::TypeId kType = 45;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }

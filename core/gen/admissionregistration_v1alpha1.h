@@ -8,26 +8,26 @@ namespace kubelith::admissionregistration::v1alpha1 {
 
 struct ApplyConfiguration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 48;
+  static constexpr schema::TypeId kType = 49;
   String expression() const { return String(field(0)); }
 };
 
 struct JSONPatch : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 49;
+  static constexpr schema::TypeId kType = 50;
   String expression() const { return String(field(0)); }
 };
 
 struct MatchCondition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 50;
+  static constexpr schema::TypeId kType = 51;
   String name() const { return String(field(0)); }
   String expression() const { return String(field(1)); }
 };
 
 struct NamedRuleWithOperations : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 59;
+  static constexpr schema::TypeId kType = 60;
   List<String> resource_names() const { return List<String>(field(0)); }
   List<String> operations() const { return List<String>(field(1)); }
   List<String> api_groups() const { return List<String>(field(2)); }
@@ -38,7 +38,7 @@ struct NamedRuleWithOperations : Record {
 
 struct MatchResources : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 51;
+  static constexpr schema::TypeId kType = 52;
   meta::v1::LabelSelector namespace_selector() const { return meta::v1::LabelSelector(field(0)); }  // pointer
   meta::v1::LabelSelector object_selector() const { return meta::v1::LabelSelector(field(1)); }  // pointer
   List<NamedRuleWithOperations> resource_rules() const { return List<NamedRuleWithOperations>(field(2)); }
@@ -48,21 +48,21 @@ struct MatchResources : Record {
 
 struct ParamKind : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 60;
+  static constexpr schema::TypeId kType = 61;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
 };
 
 struct Variable : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 62;
+  static constexpr schema::TypeId kType = 63;
   String name() const { return String(field(0)); }
   String expression() const { return String(field(1)); }
 };
 
 struct Mutation : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 58;
+  static constexpr schema::TypeId kType = 59;
   String patch_type() const { return String(field(0)); }
   ApplyConfiguration apply_configuration() const { return ApplyConfiguration(field(1)); }  // pointer
   JSONPatch json_patch() const { return JSONPatch(field(2)); }  // pointer
@@ -70,7 +70,7 @@ struct Mutation : Record {
 
 struct MutatingAdmissionPolicySpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 57;
+  static constexpr schema::TypeId kType = 58;
   ParamKind param_kind() const { return ParamKind(field(0)); }  // pointer
   MatchResources match_constraints() const { return MatchResources(field(1)); }  // pointer
   List<Variable> variables() const { return List<Variable>(field(2)); }
@@ -82,7 +82,7 @@ struct MutatingAdmissionPolicySpec : Record {
 
 struct MutatingAdmissionPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 52;
+  static constexpr schema::TypeId kType = 53;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -91,7 +91,7 @@ struct MutatingAdmissionPolicy : Record {
 
 struct ParamRef : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 61;
+  static constexpr schema::TypeId kType = 62;
   String name() const { return String(field(0)); }
   String namespace_() const { return String(field(1)); }
   meta::v1::LabelSelector selector() const { return meta::v1::LabelSelector(field(2)); }  // pointer
@@ -100,7 +100,7 @@ struct ParamRef : Record {
 
 struct MutatingAdmissionPolicyBindingSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 55;
+  static constexpr schema::TypeId kType = 56;
   String policy_name() const { return String(field(0)); }
   ParamRef param_ref() const { return ParamRef(field(1)); }  // pointer
   MatchResources match_resources() const { return MatchResources(field(2)); }  // pointer
@@ -108,7 +108,7 @@ struct MutatingAdmissionPolicyBindingSpec : Record {
 
 struct MutatingAdmissionPolicyBinding : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 53;
+  static constexpr schema::TypeId kType = 54;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -117,7 +117,7 @@ struct MutatingAdmissionPolicyBinding : Record {
 
 struct MutatingAdmissionPolicyBindingList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 54;
+  static constexpr schema::TypeId kType = 55;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -126,7 +126,7 @@ struct MutatingAdmissionPolicyBindingList : Record {
 
 struct MutatingAdmissionPolicyList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 56;
+  static constexpr schema::TypeId kType = 57;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }

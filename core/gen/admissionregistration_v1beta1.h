@@ -8,40 +8,40 @@ namespace kubelith::admissionregistration::v1beta1 {
 
 struct ApplyConfiguration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 63;
-  String expression() const { return String(field(0)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 64;
+  String expression() const { return String(field(0)); }  // 1.34 to 1.38
 };
 
 struct AuditAnnotation : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 64;
+  static constexpr schema::TypeId kType = 65;
   String key() const { return String(field(0)); }
   String value_expression() const { return String(field(1)); }
 };
 
 struct ExpressionWarning : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 65;
+  static constexpr schema::TypeId kType = 66;
   String field_ref() const { return String(field(0)); }
   String warning() const { return String(field(1)); }
 };
 
 struct JSONPatch : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 66;
-  String expression() const { return String(field(0)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 67;
+  String expression() const { return String(field(0)); }  // 1.34 to 1.38
 };
 
 struct MatchCondition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 67;
+  static constexpr schema::TypeId kType = 68;
   String name() const { return String(field(0)); }
   String expression() const { return String(field(1)); }
 };
 
 struct NamedRuleWithOperations : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 76;
+  static constexpr schema::TypeId kType = 77;
   List<String> resource_names() const { return List<String>(field(0)); }
   List<String> operations() const { return List<String>(field(1)); }
   List<String> api_groups() const { return List<String>(field(2)); }
@@ -52,7 +52,7 @@ struct NamedRuleWithOperations : Record {
 
 struct MatchResources : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 68;
+  static constexpr schema::TypeId kType = 69;
   meta::v1::LabelSelector namespace_selector() const { return meta::v1::LabelSelector(field(0)); }  // pointer
   meta::v1::LabelSelector object_selector() const { return meta::v1::LabelSelector(field(1)); }  // pointer
   List<NamedRuleWithOperations> resource_rules() const { return List<NamedRuleWithOperations>(field(2)); }
@@ -62,50 +62,50 @@ struct MatchResources : Record {
 
 struct ParamKind : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 77;
+  static constexpr schema::TypeId kType = 78;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
 };
 
 struct Variable : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 88;
+  static constexpr schema::TypeId kType = 89;
   String name() const { return String(field(0)); }
   String expression() const { return String(field(1)); }
 };
 
 struct Mutation : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 75;
-  String patch_type() const { return String(field(0)); }  // 1.34 to 1.37
-  ApplyConfiguration apply_configuration() const { return ApplyConfiguration(field(1)); }  // pointer, 1.34 to 1.37
-  JSONPatch json_patch() const { return JSONPatch(field(2)); }  // pointer, 1.34 to 1.37
+  static constexpr schema::TypeId kType = 76;
+  String patch_type() const { return String(field(0)); }  // 1.34 to 1.38
+  ApplyConfiguration apply_configuration() const { return ApplyConfiguration(field(1)); }  // pointer, 1.34 to 1.38
+  JSONPatch json_patch() const { return JSONPatch(field(2)); }  // pointer, 1.34 to 1.38
 };
 
 struct MutatingAdmissionPolicySpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 74;
-  ParamKind param_kind() const { return ParamKind(field(0)); }  // pointer, 1.34 to 1.37
-  MatchResources match_constraints() const { return MatchResources(field(1)); }  // pointer, 1.34 to 1.37
-  List<Variable> variables() const { return List<Variable>(field(2)); }  // 1.34 to 1.37
-  List<Mutation> mutations() const { return List<Mutation>(field(3)); }  // 1.34 to 1.37
-  String failure_policy() const { return String(field(4)); }  // pointer, 1.34 to 1.37
-  List<MatchCondition> match_conditions() const { return List<MatchCondition>(field(5)); }  // 1.34 to 1.37
-  String reinvocation_policy() const { return String(field(6)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 75;
+  ParamKind param_kind() const { return ParamKind(field(0)); }  // pointer, 1.34 to 1.38
+  MatchResources match_constraints() const { return MatchResources(field(1)); }  // pointer, 1.34 to 1.38
+  List<Variable> variables() const { return List<Variable>(field(2)); }  // 1.34 to 1.38
+  List<Mutation> mutations() const { return List<Mutation>(field(3)); }  // 1.34 to 1.38
+  String failure_policy() const { return String(field(4)); }  // pointer, 1.34 to 1.38
+  List<MatchCondition> match_conditions() const { return List<MatchCondition>(field(5)); }  // 1.34 to 1.38
+  String reinvocation_policy() const { return String(field(6)); }  // 1.34 to 1.38
 };
 
 struct MutatingAdmissionPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 69;
-  String api_version() const { return String(field(0)); }  // 1.34 to 1.37
-  String kind() const { return String(field(1)); }  // 1.34 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.34 to 1.37
-  MutatingAdmissionPolicySpec spec() const { return MutatingAdmissionPolicySpec(field(3)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 70;
+  String api_version() const { return String(field(0)); }  // 1.34 to 1.38
+  String kind() const { return String(field(1)); }  // 1.34 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.34 to 1.38
+  MutatingAdmissionPolicySpec spec() const { return MutatingAdmissionPolicySpec(field(3)); }  // 1.34 to 1.38
 };
 
 struct ParamRef : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 78;
+  static constexpr schema::TypeId kType = 79;
   String name() const { return String(field(0)); }
   String namespace_() const { return String(field(1)); }
   meta::v1::LabelSelector selector() const { return meta::v1::LabelSelector(field(2)); }  // pointer
@@ -114,48 +114,48 @@ struct ParamRef : Record {
 
 struct MutatingAdmissionPolicyBindingSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 72;
-  String policy_name() const { return String(field(0)); }  // 1.34 to 1.37
-  ParamRef param_ref() const { return ParamRef(field(1)); }  // pointer, 1.34 to 1.37
-  MatchResources match_resources() const { return MatchResources(field(2)); }  // pointer, 1.34 to 1.37
+  static constexpr schema::TypeId kType = 73;
+  String policy_name() const { return String(field(0)); }  // 1.34 to 1.38
+  ParamRef param_ref() const { return ParamRef(field(1)); }  // pointer, 1.34 to 1.38
+  MatchResources match_resources() const { return MatchResources(field(2)); }  // pointer, 1.34 to 1.38
 };
 
 struct MutatingAdmissionPolicyBinding : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 70;
-  String api_version() const { return String(field(0)); }  // 1.34 to 1.37
-  String kind() const { return String(field(1)); }  // 1.34 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.34 to 1.37
-  MutatingAdmissionPolicyBindingSpec spec() const { return MutatingAdmissionPolicyBindingSpec(field(3)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 71;
+  String api_version() const { return String(field(0)); }  // 1.34 to 1.38
+  String kind() const { return String(field(1)); }  // 1.34 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.34 to 1.38
+  MutatingAdmissionPolicyBindingSpec spec() const { return MutatingAdmissionPolicyBindingSpec(field(3)); }  // 1.34 to 1.38
 };
 
 struct MutatingAdmissionPolicyBindingList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 71;
-  String api_version() const { return String(field(0)); }  // 1.34 to 1.37
-  String kind() const { return String(field(1)); }  // 1.34 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.34 to 1.37
-  List<MutatingAdmissionPolicyBinding> items() const { return List<MutatingAdmissionPolicyBinding>(field(3)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 72;
+  String api_version() const { return String(field(0)); }  // 1.34 to 1.38
+  String kind() const { return String(field(1)); }  // 1.34 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.34 to 1.38
+  List<MutatingAdmissionPolicyBinding> items() const { return List<MutatingAdmissionPolicyBinding>(field(3)); }  // 1.34 to 1.38
 };
 
 struct MutatingAdmissionPolicyList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 73;
-  String api_version() const { return String(field(0)); }  // 1.34 to 1.37
-  String kind() const { return String(field(1)); }  // 1.34 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.34 to 1.37
-  List<MutatingAdmissionPolicy> items() const { return List<MutatingAdmissionPolicy>(field(3)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 74;
+  String api_version() const { return String(field(0)); }  // 1.34 to 1.38
+  String kind() const { return String(field(1)); }  // 1.34 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.34 to 1.38
+  List<MutatingAdmissionPolicy> items() const { return List<MutatingAdmissionPolicy>(field(3)); }  // 1.34 to 1.38
 };
 
 struct TypeChecking : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 79;
+  static constexpr schema::TypeId kType = 80;
   List<ExpressionWarning> expression_warnings() const { return List<ExpressionWarning>(field(0)); }
 };
 
 struct Validation : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 87;
+  static constexpr schema::TypeId kType = 88;
   String expression() const { return String(field(0)); }
   String message() const { return String(field(1)); }
   String reason() const { return String(field(2)); }  // pointer
@@ -164,7 +164,7 @@ struct Validation : Record {
 
 struct ValidatingAdmissionPolicySpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 85;
+  static constexpr schema::TypeId kType = 86;
   ParamKind param_kind() const { return ParamKind(field(0)); }  // pointer
   MatchResources match_constraints() const { return MatchResources(field(1)); }  // pointer
   List<Validation> validations() const { return List<Validation>(field(2)); }
@@ -176,7 +176,7 @@ struct ValidatingAdmissionPolicySpec : Record {
 
 struct ValidatingAdmissionPolicyStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 86;
+  static constexpr schema::TypeId kType = 87;
   Int observed_generation() const { return Int(field(0)); }
   TypeChecking type_checking() const { return TypeChecking(field(1)); }  // pointer
   List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(2)); }
@@ -184,7 +184,7 @@ struct ValidatingAdmissionPolicyStatus : Record {
 
 struct ValidatingAdmissionPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 80;
+  static constexpr schema::TypeId kType = 81;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -194,7 +194,7 @@ struct ValidatingAdmissionPolicy : Record {
 
 struct ValidatingAdmissionPolicyBindingSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 83;
+  static constexpr schema::TypeId kType = 84;
   String policy_name() const { return String(field(0)); }
   ParamRef param_ref() const { return ParamRef(field(1)); }  // pointer
   MatchResources match_resources() const { return MatchResources(field(2)); }  // pointer
@@ -203,7 +203,7 @@ struct ValidatingAdmissionPolicyBindingSpec : Record {
 
 struct ValidatingAdmissionPolicyBinding : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 81;
+  static constexpr schema::TypeId kType = 82;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -212,7 +212,7 @@ struct ValidatingAdmissionPolicyBinding : Record {
 
 struct ValidatingAdmissionPolicyBindingList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 82;
+  static constexpr schema::TypeId kType = 83;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -221,7 +221,7 @@ struct ValidatingAdmissionPolicyBindingList : Record {
 
 struct ValidatingAdmissionPolicyList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 84;
+  static constexpr schema::TypeId kType = 85;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }

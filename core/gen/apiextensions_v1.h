@@ -8,7 +8,7 @@ namespace kubelith::apiextensions::v1 {
 
 struct CustomResourceColumnDefinition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 89;
+  static constexpr schema::TypeId kType = 90;
   String name() const { return String(field(0)); }
   String type() const { return String(field(1)); }
   String format() const { return String(field(2)); }
@@ -19,7 +19,7 @@ struct CustomResourceColumnDefinition : Record {
 
 struct ServiceReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 105;
+  static constexpr schema::TypeId kType = 106;
   String namespace_() const { return String(field(0)); }
   String name() const { return String(field(1)); }
   String path() const { return String(field(2)); }  // pointer
@@ -28,7 +28,7 @@ struct ServiceReference : Record {
 
 struct WebhookClientConfig : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 107;
+  static constexpr schema::TypeId kType = 108;
   String url() const { return String(field(0)); }  // pointer
   ServiceReference service() const { return ServiceReference(field(1)); }  // pointer
   Bytes ca_bundle() const { return Bytes(field(2)); }
@@ -36,21 +36,21 @@ struct WebhookClientConfig : Record {
 
 struct WebhookConversion : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 108;
+  static constexpr schema::TypeId kType = 109;
   WebhookClientConfig client_config() const { return WebhookClientConfig(field(0)); }  // pointer
   List<String> conversion_review_versions() const { return List<String>(field(1)); }
 };
 
 struct CustomResourceConversion : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 90;
+  static constexpr schema::TypeId kType = 91;
   String strategy() const { return String(field(0)); }
   WebhookConversion webhook() const { return WebhookConversion(field(1)); }  // pointer
 };
 
 struct CustomResourceDefinitionNames : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 94;
+  static constexpr schema::TypeId kType = 95;
   String plural() const { return String(field(0)); }
   String singular() const { return String(field(1)); }
   List<String> short_names() const { return List<String>(field(2)); }
@@ -61,14 +61,14 @@ struct CustomResourceDefinitionNames : Record {
 
 struct ExternalDocumentation : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 102;
+  static constexpr schema::TypeId kType = 103;
   String description() const { return String(field(0)); }
   String url() const { return String(field(1)); }
 };
 
 struct ValidationRule : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 106;
+  static constexpr schema::TypeId kType = 107;
   String rule() const { return String(field(0)); }
   String message() const { return String(field(1)); }
   String message_expression() const { return String(field(2)); }
@@ -79,7 +79,7 @@ struct ValidationRule : Record {
 
 struct JSONSchemaProps : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 103;
+  static constexpr schema::TypeId kType = 104;
   String id() const { return String(field(0)); }
   String schema() const { return String(field(1)); }
   String ref() const { return String(field(2)); }  // pointer
@@ -128,18 +128,18 @@ struct JSONSchemaProps : Record {
 
 struct CustomResourceValidation : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 101;
+  static constexpr schema::TypeId kType = 102;
   JSONSchemaProps open_apiv3_schema() const { return JSONSchemaProps(field(0)); }  // pointer
 };
 
 struct CustomResourceSubresourceStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 99;
+  static constexpr schema::TypeId kType = 100;
 };
 
 struct CustomResourceSubresourceScale : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 98;
+  static constexpr schema::TypeId kType = 99;
   String spec_replicas_path() const { return String(field(0)); }
   String status_replicas_path() const { return String(field(1)); }
   String label_selector_path() const { return String(field(2)); }  // pointer
@@ -147,20 +147,20 @@ struct CustomResourceSubresourceScale : Record {
 
 struct CustomResourceSubresources : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 100;
+  static constexpr schema::TypeId kType = 101;
   CustomResourceSubresourceStatus status() const { return CustomResourceSubresourceStatus(field(0)); }  // pointer
   CustomResourceSubresourceScale scale() const { return CustomResourceSubresourceScale(field(1)); }  // pointer
 };
 
 struct SelectableField : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 104;
+  static constexpr schema::TypeId kType = 105;
   String json_path() const { return String(field(0)); }
 };
 
 struct CustomResourceDefinitionVersion : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 97;
+  static constexpr schema::TypeId kType = 98;
   String name() const { return String(field(0)); }
   Bool served() const { return Bool(field(1)); }
   Bool storage() const { return Bool(field(2)); }
@@ -174,7 +174,7 @@ struct CustomResourceDefinitionVersion : Record {
 
 struct CustomResourceDefinitionSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 95;
+  static constexpr schema::TypeId kType = 96;
   String group() const { return String(field(0)); }
   CustomResourceDefinitionNames names() const { return CustomResourceDefinitionNames(field(1)); }
   String scope() const { return String(field(2)); }
@@ -185,27 +185,27 @@ struct CustomResourceDefinitionSpec : Record {
 
 struct CustomResourceDefinitionCondition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 92;
+  static constexpr schema::TypeId kType = 93;
   String type() const { return String(field(0)); }
   String status() const { return String(field(1)); }
   TimeText last_transition_time() const { return TimeText(field(2)); }
   String reason() const { return String(field(3)); }
   String message() const { return String(field(4)); }
-  Int observed_generation() const { return Int(field(5)); }  // 1.35 to 1.37, CRDObservedGenerationTracking
+  Int observed_generation() const { return Int(field(5)); }  // 1.35 to 1.38, CRDObservedGenerationTracking
 };
 
 struct CustomResourceDefinitionStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 96;
+  static constexpr schema::TypeId kType = 97;
   List<CustomResourceDefinitionCondition> conditions() const { return List<CustomResourceDefinitionCondition>(field(0)); }
   CustomResourceDefinitionNames accepted_names() const { return CustomResourceDefinitionNames(field(1)); }
   List<String> stored_versions() const { return List<String>(field(2)); }
-  Int observed_generation() const { return Int(field(3)); }  // 1.35 to 1.37, CRDObservedGenerationTracking
+  Int observed_generation() const { return Int(field(3)); }  // 1.35 to 1.38, CRDObservedGenerationTracking
 };
 
 struct CustomResourceDefinition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 91;
+  static constexpr schema::TypeId kType = 92;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -215,7 +215,7 @@ struct CustomResourceDefinition : Record {
 
 struct CustomResourceDefinitionList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 93;
+  static constexpr schema::TypeId kType = 94;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }

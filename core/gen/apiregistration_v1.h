@@ -8,7 +8,7 @@ namespace kubelith::apiregistration::v1 {
 
 struct ServiceReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 114;
+  static constexpr schema::TypeId kType = 115;
   String namespace_() const { return String(field(0)); }
   String name() const { return String(field(1)); }
   Int port() const { return Int(field(2)); }  // pointer
@@ -16,7 +16,7 @@ struct ServiceReference : Record {
 
 struct APIServiceSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 112;
+  static constexpr schema::TypeId kType = 113;
   ServiceReference service() const { return ServiceReference(field(0)); }  // pointer
   String group() const { return String(field(1)); }
   String version() const { return String(field(2)); }
@@ -28,7 +28,7 @@ struct APIServiceSpec : Record {
 
 struct APIServiceCondition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 110;
+  static constexpr schema::TypeId kType = 111;
   String type() const { return String(field(0)); }
   String status() const { return String(field(1)); }
   TimeText last_transition_time() const { return TimeText(field(2)); }
@@ -38,13 +38,13 @@ struct APIServiceCondition : Record {
 
 struct APIServiceStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 113;
+  static constexpr schema::TypeId kType = 114;
   List<APIServiceCondition> conditions() const { return List<APIServiceCondition>(field(0)); }
 };
 
 struct APIService : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 109;
+  static constexpr schema::TypeId kType = 110;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -54,7 +54,7 @@ struct APIService : Record {
 
 struct APIServiceList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 111;
+  static constexpr schema::TypeId kType = 112;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }

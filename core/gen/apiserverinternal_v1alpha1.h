@@ -8,7 +8,7 @@ namespace kubelith::apiserverinternal::v1alpha1 {
 
 struct ServerStorageVersion : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 115;
+  static constexpr schema::TypeId kType = 116;
   String api_server_id() const { return String(field(0)); }
   String encoding_version() const { return String(field(1)); }
   List<String> decodable_versions() const { return List<String>(field(2)); }
@@ -17,12 +17,12 @@ struct ServerStorageVersion : Record {
 
 struct StorageVersionSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 119;
+  static constexpr schema::TypeId kType = 120;
 };
 
 struct StorageVersionCondition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 117;
+  static constexpr schema::TypeId kType = 118;
   String type() const { return String(field(0)); }
   String status() const { return String(field(1)); }
   Int observed_generation() const { return Int(field(2)); }
@@ -33,7 +33,7 @@ struct StorageVersionCondition : Record {
 
 struct StorageVersionStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 120;
+  static constexpr schema::TypeId kType = 121;
   List<ServerStorageVersion> storage_versions() const { return List<ServerStorageVersion>(field(0)); }
   String common_encoding_version() const { return String(field(1)); }  // pointer
   List<StorageVersionCondition> conditions() const { return List<StorageVersionCondition>(field(2)); }
@@ -41,7 +41,7 @@ struct StorageVersionStatus : Record {
 
 struct StorageVersion : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 116;
+  static constexpr schema::TypeId kType = 117;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -51,7 +51,7 @@ struct StorageVersion : Record {
 
 struct StorageVersionList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 118;
+  static constexpr schema::TypeId kType = 119;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }

@@ -4,12 +4,13 @@
 #include "core/document/view.h"
 #include "core/gen/core_v1.h"
 #include "core/gen/meta_v1.h"
+#include "core/gen/scheduling_v1alpha3.h"
 
 namespace kubelith::apps::v1 {
 
 struct ControllerRevision : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 121;
+  static constexpr schema::TypeId kType = 122;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -19,7 +20,7 @@ struct ControllerRevision : Record {
 
 struct ControllerRevisionList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 122;
+  static constexpr schema::TypeId kType = 123;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -28,21 +29,21 @@ struct ControllerRevisionList : Record {
 
 struct RollingUpdateDaemonSet : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 140;
+  static constexpr schema::TypeId kType = 142;
   IntOrString max_unavailable() const { return IntOrString(field(0)); }  // pointer
   IntOrString max_surge() const { return IntOrString(field(1)); }  // pointer
 };
 
 struct DaemonSetUpdateStrategy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 128;
+  static constexpr schema::TypeId kType = 129;
   String type() const { return String(field(0)); }
   RollingUpdateDaemonSet rolling_update() const { return RollingUpdateDaemonSet(field(1)); }  // pointer
 };
 
 struct DaemonSetSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 126;
+  static constexpr schema::TypeId kType = 127;
   meta::v1::LabelSelector selector() const { return meta::v1::LabelSelector(field(0)); }  // pointer
   core::v1::PodTemplateSpec template_() const { return core::v1::PodTemplateSpec(field(1)); }
   DaemonSetUpdateStrategy update_strategy() const { return DaemonSetUpdateStrategy(field(2)); }
@@ -52,7 +53,7 @@ struct DaemonSetSpec : Record {
 
 struct DaemonSetCondition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 124;
+  static constexpr schema::TypeId kType = 125;
   String type() const { return String(field(0)); }
   String status() const { return String(field(1)); }
   TimeText last_transition_time() const { return TimeText(field(2)); }
@@ -62,7 +63,7 @@ struct DaemonSetCondition : Record {
 
 struct DaemonSetStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 127;
+  static constexpr schema::TypeId kType = 128;
   Int current_number_scheduled() const { return Int(field(0)); }
   Int number_misscheduled() const { return Int(field(1)); }
   Int desired_number_scheduled() const { return Int(field(2)); }
@@ -77,7 +78,7 @@ struct DaemonSetStatus : Record {
 
 struct DaemonSet : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 123;
+  static constexpr schema::TypeId kType = 124;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -87,7 +88,7 @@ struct DaemonSet : Record {
 
 struct DaemonSetList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 125;
+  static constexpr schema::TypeId kType = 126;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -96,21 +97,30 @@ struct DaemonSetList : Record {
 
 struct RollingUpdateDeployment : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 141;
+  static constexpr schema::TypeId kType = 143;
   IntOrString max_unavailable() const { return IntOrString(field(0)); }  // pointer
   IntOrString max_surge() const { return IntOrString(field(1)); }  // pointer
 };
 
 struct DeploymentStrategy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 134;
+  static constexpr schema::TypeId kType = 136;
   String type() const { return String(field(0)); }
   RollingUpdateDeployment rolling_update() const { return RollingUpdateDeployment(field(1)); }  // pointer
 };
 
+struct DeploymentSchedulingConfiguration : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 133;
+  scheduling::v1alpha3::WorkloadPodGroupSchedulingPolicy scheduling_policy() const { return scheduling::v1alpha3::WorkloadPodGroupSchedulingPolicy(field(0)); }  // pointer, 1.38 to 1.38
+  scheduling::v1alpha3::WorkloadPodGroupSchedulingConstraints scheduling_constraints() const { return scheduling::v1alpha3::WorkloadPodGroupSchedulingConstraints(field(1)); }  // pointer, 1.38 to 1.38
+  scheduling::v1alpha3::WorkloadPodGroupDisruptionMode disruption_mode() const { return scheduling::v1alpha3::WorkloadPodGroupDisruptionMode(field(2)); }  // pointer, 1.38 to 1.38
+  List<scheduling::v1alpha3::WorkloadPodGroupResourceClaim> resource_claims() const { return List<scheduling::v1alpha3::WorkloadPodGroupResourceClaim>(field(3)); }  // 1.38 to 1.38
+};
+
 struct DeploymentSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 132;
+  static constexpr schema::TypeId kType = 134;
   Int replicas() const { return Int(field(0)); }  // pointer
   meta::v1::LabelSelector selector() const { return meta::v1::LabelSelector(field(1)); }  // pointer
   core::v1::PodTemplateSpec template_() const { return core::v1::PodTemplateSpec(field(2)); }
@@ -119,11 +129,12 @@ struct DeploymentSpec : Record {
   Int revision_history_limit() const { return Int(field(5)); }  // pointer
   Bool paused() const { return Bool(field(6)); }
   Int progress_deadline_seconds() const { return Int(field(7)); }  // pointer
+  DeploymentSchedulingConfiguration scheduling() const { return DeploymentSchedulingConfiguration(field(8)); }  // pointer, 1.38 to 1.38, WorkloadWithDeployment
 };
 
 struct DeploymentCondition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 130;
+  static constexpr schema::TypeId kType = 131;
   String type() const { return String(field(0)); }
   String status() const { return String(field(1)); }
   TimeText last_update_time() const { return TimeText(field(2)); }
@@ -134,21 +145,21 @@ struct DeploymentCondition : Record {
 
 struct DeploymentStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 133;
+  static constexpr schema::TypeId kType = 135;
   Int observed_generation() const { return Int(field(0)); }
   Int replicas() const { return Int(field(1)); }
   Int updated_replicas() const { return Int(field(2)); }
   Int ready_replicas() const { return Int(field(3)); }
   Int available_replicas() const { return Int(field(4)); }
   Int unavailable_replicas() const { return Int(field(5)); }
-  Int terminating_replicas() const { return Int(field(6)); }  // pointer, 1.33 to 1.37
+  Int terminating_replicas() const { return Int(field(6)); }  // pointer, 1.33 to 1.38
   List<DeploymentCondition> conditions() const { return List<DeploymentCondition>(field(7)); }
   Int collision_count() const { return Int(field(8)); }  // pointer
 };
 
 struct Deployment : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 129;
+  static constexpr schema::TypeId kType = 130;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -158,7 +169,7 @@ struct Deployment : Record {
 
 struct DeploymentList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 131;
+  static constexpr schema::TypeId kType = 132;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -167,7 +178,7 @@ struct DeploymentList : Record {
 
 struct ReplicaSetSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 138;
+  static constexpr schema::TypeId kType = 140;
   Int replicas() const { return Int(field(0)); }  // pointer
   Int min_ready_seconds() const { return Int(field(1)); }
   meta::v1::LabelSelector selector() const { return meta::v1::LabelSelector(field(2)); }  // pointer
@@ -176,7 +187,7 @@ struct ReplicaSetSpec : Record {
 
 struct ReplicaSetCondition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 136;
+  static constexpr schema::TypeId kType = 138;
   String type() const { return String(field(0)); }
   String status() const { return String(field(1)); }
   TimeText last_transition_time() const { return TimeText(field(2)); }
@@ -186,19 +197,19 @@ struct ReplicaSetCondition : Record {
 
 struct ReplicaSetStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 139;
+  static constexpr schema::TypeId kType = 141;
   Int replicas() const { return Int(field(0)); }
   Int fully_labeled_replicas() const { return Int(field(1)); }
   Int ready_replicas() const { return Int(field(2)); }
   Int available_replicas() const { return Int(field(3)); }
-  Int terminating_replicas() const { return Int(field(4)); }  // pointer, 1.33 to 1.37
+  Int terminating_replicas() const { return Int(field(4)); }  // pointer, 1.33 to 1.38
   Int observed_generation() const { return Int(field(5)); }
   List<ReplicaSetCondition> conditions() const { return List<ReplicaSetCondition>(field(6)); }
 };
 
 struct ReplicaSet : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 135;
+  static constexpr schema::TypeId kType = 137;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -208,7 +219,7 @@ struct ReplicaSet : Record {
 
 struct ReplicaSetList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 137;
+  static constexpr schema::TypeId kType = 139;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -217,34 +228,34 @@ struct ReplicaSetList : Record {
 
 struct RollingUpdateStatefulSetStrategy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 142;
+  static constexpr schema::TypeId kType = 144;
   Int partition() const { return Int(field(0)); }  // pointer
   IntOrString max_unavailable() const { return IntOrString(field(1)); }  // pointer, MaxUnavailableStatefulSet
 };
 
 struct StatefulSetUpdateStrategy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 150;
+  static constexpr schema::TypeId kType = 152;
   String type() const { return String(field(0)); }
   RollingUpdateStatefulSetStrategy rolling_update() const { return RollingUpdateStatefulSetStrategy(field(1)); }  // pointer
 };
 
 struct StatefulSetPersistentVolumeClaimRetentionPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 147;
+  static constexpr schema::TypeId kType = 149;
   String when_deleted() const { return String(field(0)); }
   String when_scaled() const { return String(field(1)); }
 };
 
 struct StatefulSetOrdinals : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 146;
+  static constexpr schema::TypeId kType = 148;
   Int start() const { return Int(field(0)); }
 };
 
 struct StatefulSetSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 148;
+  static constexpr schema::TypeId kType = 150;
   Int replicas() const { return Int(field(0)); }  // pointer
   meta::v1::LabelSelector selector() const { return meta::v1::LabelSelector(field(1)); }  // pointer
   core::v1::PodTemplateSpec template_() const { return core::v1::PodTemplateSpec(field(2)); }
@@ -260,7 +271,7 @@ struct StatefulSetSpec : Record {
 
 struct StatefulSetCondition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 144;
+  static constexpr schema::TypeId kType = 146;
   String type() const { return String(field(0)); }
   String status() const { return String(field(1)); }
   TimeText last_transition_time() const { return TimeText(field(2)); }
@@ -270,7 +281,7 @@ struct StatefulSetCondition : Record {
 
 struct StatefulSetStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 149;
+  static constexpr schema::TypeId kType = 151;
   Int observed_generation() const { return Int(field(0)); }
   Int replicas() const { return Int(field(1)); }
   Int ready_replicas() const { return Int(field(2)); }
@@ -285,7 +296,7 @@ struct StatefulSetStatus : Record {
 
 struct StatefulSet : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 143;
+  static constexpr schema::TypeId kType = 145;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -295,7 +306,7 @@ struct StatefulSet : Record {
 
 struct StatefulSetList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 145;
+  static constexpr schema::TypeId kType = 147;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }

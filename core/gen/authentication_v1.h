@@ -8,7 +8,7 @@ namespace kubelith::authentication::v1 {
 
 struct BoundObjectReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 151;
+  static constexpr schema::TypeId kType = 153;
   String kind() const { return String(field(0)); }
   String api_version() const { return String(field(1)); }
   String name() const { return String(field(2)); }
@@ -17,7 +17,7 @@ struct BoundObjectReference : Record {
 
 struct UserInfo : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 160;
+  static constexpr schema::TypeId kType = 162;
   String username() const { return String(field(0)); }
   String uid() const { return String(field(1)); }
   List<String> groups() const { return List<String>(field(2)); }
@@ -26,13 +26,13 @@ struct UserInfo : Record {
 
 struct SelfSubjectReviewStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 153;
+  static constexpr schema::TypeId kType = 155;
   UserInfo user_info() const { return UserInfo(field(0)); }
 };
 
 struct SelfSubjectReview : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 152;
+  static constexpr schema::TypeId kType = 154;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -41,23 +41,23 @@ struct SelfSubjectReview : Record {
 
 struct TokenRequestSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 155;
+  static constexpr schema::TypeId kType = 157;
   List<String> audiences() const { return List<String>(field(0)); }
   Int expiration_seconds() const { return Int(field(1)); }  // pointer
   BoundObjectReference bound_object_ref() const { return BoundObjectReference(field(2)); }  // pointer
-  Map<List<String>> attestations() const { return Map<List<String>>(field(3)); }  // 1.37 to 1.37
+  Map<List<String>> attestations() const { return Map<List<String>>(field(3)); }  // 1.37 to 1.38
 };
 
 struct TokenRequestStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 156;
+  static constexpr schema::TypeId kType = 158;
   String token() const { return String(field(0)); }
   TimeText expiration_timestamp() const { return TimeText(field(1)); }
 };
 
 struct TokenRequest : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 154;
+  static constexpr schema::TypeId kType = 156;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -67,14 +67,14 @@ struct TokenRequest : Record {
 
 struct TokenReviewSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 158;
+  static constexpr schema::TypeId kType = 160;
   String token() const { return String(field(0)); }
   List<String> audiences() const { return List<String>(field(1)); }
 };
 
 struct TokenReviewStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 159;
+  static constexpr schema::TypeId kType = 161;
   Bool authenticated() const { return Bool(field(0)); }
   UserInfo user() const { return UserInfo(field(1)); }
   List<String> audiences() const { return List<String>(field(2)); }
@@ -83,7 +83,7 @@ struct TokenReviewStatus : Record {
 
 struct TokenReview : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 157;
+  static constexpr schema::TypeId kType = 159;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }

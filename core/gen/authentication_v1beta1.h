@@ -9,13 +9,13 @@ namespace kubelith::authentication::v1beta1 {
 
 struct SelfSubjectReviewStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 162;
+  static constexpr schema::TypeId kType = 164;
   authentication::v1::UserInfo user_info() const { return authentication::v1::UserInfo(field(0)); }
 };
 
 struct SelfSubjectReview : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 161;
+  static constexpr schema::TypeId kType = 163;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }

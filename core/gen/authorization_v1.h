@@ -6,23 +6,72 @@
 
 namespace kubelith::authorization::v1 {
 
+struct AuthorizationOptions : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 165;
+  List<String> handled_decision_types() const { return List<String>(field(0)); }  // 1.38 to 1.38
+};
+
+struct Condition : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 166;
+  String id() const { return String(field(0)); }  // 1.38 to 1.38
+  String condition() const { return String(field(1)); }  // 1.38 to 1.38
+  String type() const { return String(field(2)); }  // 1.38 to 1.38
+  String description() const { return String(field(3)); }  // 1.38 to 1.38
+};
+
+struct UnconditionalDecision : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 185;
+  String reason() const { return String(field(0)); }  // 1.38 to 1.38
+  String evaluation_error() const { return String(field(1)); }  // 1.38 to 1.38
+};
+
+struct ConditionsMap : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 168;
+  List<Condition> deny_conditions() const { return List<Condition>(field(0)); }  // 1.38 to 1.38
+  List<Condition> no_opinion_conditions() const { return List<Condition>(field(1)); }  // 1.38 to 1.38
+  List<Condition> allow_conditions() const { return List<Condition>(field(2)); }  // 1.38 to 1.38
+};
+
+struct ConditionsAwareDecision;
+struct NamedConditionsAwareDecision : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 172;
+  String authorizer_name() const { return String(field(0)); }  // 1.38 to 1.38
+  ConditionsAwareDecision decision() const;  // 1.38 to 1.38
+};
+
+struct ConditionsAwareDecision : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 167;
+  String type() const { return String(field(0)); }  // 1.38 to 1.38
+  UnconditionalDecision deny() const { return UnconditionalDecision(field(1)); }  // pointer, 1.38 to 1.38
+  UnconditionalDecision no_opinion() const { return UnconditionalDecision(field(2)); }  // pointer, 1.38 to 1.38
+  UnconditionalDecision allow() const { return UnconditionalDecision(field(3)); }  // pointer, 1.38 to 1.38
+  ConditionsMap conditions_map() const { return ConditionsMap(field(4)); }  // pointer, 1.38 to 1.38
+  List<NamedConditionsAwareDecision> union_() const { return List<NamedConditionsAwareDecision>(field(5)); }  // 1.38 to 1.38
+};
+
 struct FieldSelectorAttributes : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 163;
+  static constexpr schema::TypeId kType = 169;
   String raw_selector() const { return String(field(0)); }
   List<meta::v1::FieldSelectorRequirement> requirements() const { return List<meta::v1::FieldSelectorRequirement>(field(1)); }
 };
 
 struct LabelSelectorAttributes : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 164;
+  static constexpr schema::TypeId kType = 170;
   String raw_selector() const { return String(field(0)); }
   List<meta::v1::LabelSelectorRequirement> requirements() const { return List<meta::v1::LabelSelectorRequirement>(field(1)); }
 };
 
 struct ResourceAttributes : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 168;
+  static constexpr schema::TypeId kType = 175;
   String namespace_() const { return String(field(0)); }
   String verb() const { return String(field(1)); }
   String group() const { return String(field(2)); }
@@ -36,34 +85,36 @@ struct ResourceAttributes : Record {
 
 struct NonResourceAttributes : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 166;
+  static constexpr schema::TypeId kType = 173;
   String path() const { return String(field(0)); }
   String verb() const { return String(field(1)); }
 };
 
 struct SubjectAccessReviewSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 175;
+  static constexpr schema::TypeId kType = 182;
   ResourceAttributes resource_attributes() const { return ResourceAttributes(field(0)); }  // pointer
   NonResourceAttributes non_resource_attributes() const { return NonResourceAttributes(field(1)); }  // pointer
   String user() const { return String(field(2)); }
   List<String> groups() const { return List<String>(field(3)); }
   Map<List<String>> extra() const { return Map<List<String>>(field(4)); }
   String uid() const { return String(field(5)); }
+  AuthorizationOptions authorization_options() const { return AuthorizationOptions(field(6)); }  // pointer, 1.38 to 1.38, ConditionalAuthorization
 };
 
 struct SubjectAccessReviewStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 176;
+  static constexpr schema::TypeId kType = 183;
   Bool allowed() const { return Bool(field(0)); }
   Bool denied() const { return Bool(field(1)); }
   String reason() const { return String(field(2)); }
   String evaluation_error() const { return String(field(3)); }
+  ConditionsAwareDecision conditional_decision() const { return ConditionsAwareDecision(field(4)); }  // pointer, 1.38 to 1.38, ConditionalAuthorization
 };
 
 struct LocalSubjectAccessReview : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 165;
+  static constexpr schema::TypeId kType = 171;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -73,14 +124,14 @@ struct LocalSubjectAccessReview : Record {
 
 struct NonResourceRule : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 167;
+  static constexpr schema::TypeId kType = 174;
   List<String> verbs() const { return List<String>(field(0)); }
   List<String> non_resource_urls() const { return List<String>(field(1)); }
 };
 
 struct ResourceRule : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 169;
+  static constexpr schema::TypeId kType = 176;
   List<String> verbs() const { return List<String>(field(0)); }
   List<String> api_groups() const { return List<String>(field(1)); }
   List<String> resources() const { return List<String>(field(2)); }
@@ -89,14 +140,15 @@ struct ResourceRule : Record {
 
 struct SelfSubjectAccessReviewSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 171;
+  static constexpr schema::TypeId kType = 178;
   ResourceAttributes resource_attributes() const { return ResourceAttributes(field(0)); }  // pointer
   NonResourceAttributes non_resource_attributes() const { return NonResourceAttributes(field(1)); }  // pointer
+  AuthorizationOptions authorization_options() const { return AuthorizationOptions(field(2)); }  // pointer, 1.38 to 1.38, ConditionalAuthorization
 };
 
 struct SelfSubjectAccessReview : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 170;
+  static constexpr schema::TypeId kType = 177;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -106,13 +158,13 @@ struct SelfSubjectAccessReview : Record {
 
 struct SelfSubjectRulesReviewSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 173;
+  static constexpr schema::TypeId kType = 180;
   String namespace_() const { return String(field(0)); }
 };
 
 struct SubjectRulesReviewStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 177;
+  static constexpr schema::TypeId kType = 184;
   List<ResourceRule> resource_rules() const { return List<ResourceRule>(field(0)); }
   List<NonResourceRule> non_resource_rules() const { return List<NonResourceRule>(field(1)); }
   Bool incomplete() const { return Bool(field(2)); }
@@ -121,7 +173,7 @@ struct SubjectRulesReviewStatus : Record {
 
 struct SelfSubjectRulesReview : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 172;
+  static constexpr schema::TypeId kType = 179;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -131,12 +183,14 @@ struct SelfSubjectRulesReview : Record {
 
 struct SubjectAccessReview : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 174;
+  static constexpr schema::TypeId kType = 181;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
   SubjectAccessReviewSpec spec() const { return SubjectAccessReviewSpec(field(3)); }
   SubjectAccessReviewStatus status() const { return SubjectAccessReviewStatus(field(4)); }
 };
+
+inline ConditionsAwareDecision NamedConditionsAwareDecision::decision() const { return ConditionsAwareDecision(field(1)); }
 
 }  // namespace kubelith::authorization::v1

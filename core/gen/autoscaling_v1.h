@@ -8,7 +8,7 @@ namespace kubelith::autoscaling::v1 {
 
 struct CrossVersionObjectReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 178;
+  static constexpr schema::TypeId kType = 189;
   String kind() const { return String(field(0)); }
   String name() const { return String(field(1)); }
   String api_version() const { return String(field(2)); }
@@ -16,7 +16,7 @@ struct CrossVersionObjectReference : Record {
 
 struct HorizontalPodAutoscalerSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 181;
+  static constexpr schema::TypeId kType = 192;
   CrossVersionObjectReference scale_target_ref() const { return CrossVersionObjectReference(field(0)); }
   Int min_replicas() const { return Int(field(1)); }  // pointer
   Int max_replicas() const { return Int(field(2)); }
@@ -25,7 +25,7 @@ struct HorizontalPodAutoscalerSpec : Record {
 
 struct HorizontalPodAutoscalerStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 182;
+  static constexpr schema::TypeId kType = 193;
   Int observed_generation() const { return Int(field(0)); }  // pointer
   TimeText last_scale_time() const { return TimeText(field(1)); }  // pointer
   Int current_replicas() const { return Int(field(2)); }
@@ -35,7 +35,7 @@ struct HorizontalPodAutoscalerStatus : Record {
 
 struct HorizontalPodAutoscaler : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 179;
+  static constexpr schema::TypeId kType = 190;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -45,7 +45,7 @@ struct HorizontalPodAutoscaler : Record {
 
 struct HorizontalPodAutoscalerList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 180;
+  static constexpr schema::TypeId kType = 191;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -54,20 +54,20 @@ struct HorizontalPodAutoscalerList : Record {
 
 struct ScaleSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 184;
+  static constexpr schema::TypeId kType = 195;
   Int replicas() const { return Int(field(0)); }
 };
 
 struct ScaleStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 185;
+  static constexpr schema::TypeId kType = 196;
   Int replicas() const { return Int(field(0)); }
   String selector() const { return String(field(1)); }
 };
 
 struct Scale : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 183;
+  static constexpr schema::TypeId kType = 194;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }

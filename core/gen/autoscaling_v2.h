@@ -8,7 +8,7 @@ namespace kubelith::autoscaling::v2 {
 
 struct MetricTarget : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 202;
+  static constexpr schema::TypeId kType = 213;
   String type() const { return String(field(0)); }
   QuantityText value() const { return QuantityText(field(1)); }  // pointer
   QuantityText average_value() const { return QuantityText(field(2)); }  // pointer
@@ -17,7 +17,7 @@ struct MetricTarget : Record {
 
 struct ContainerResourceMetricSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 186;
+  static constexpr schema::TypeId kType = 197;
   String name() const { return String(field(0)); }
   MetricTarget target() const { return MetricTarget(field(1)); }
   String container() const { return String(field(2)); }
@@ -25,7 +25,7 @@ struct ContainerResourceMetricSource : Record {
 
 struct MetricValueStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 203;
+  static constexpr schema::TypeId kType = 214;
   QuantityText value() const { return QuantityText(field(0)); }  // pointer
   QuantityText average_value() const { return QuantityText(field(1)); }  // pointer
   Int average_utilization() const { return Int(field(2)); }  // pointer
@@ -33,7 +33,7 @@ struct MetricValueStatus : Record {
 
 struct ContainerResourceMetricStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 187;
+  static constexpr schema::TypeId kType = 198;
   String name() const { return String(field(0)); }
   MetricValueStatus current() const { return MetricValueStatus(field(1)); }
   String container() const { return String(field(2)); }
@@ -41,7 +41,7 @@ struct ContainerResourceMetricStatus : Record {
 
 struct CrossVersionObjectReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 188;
+  static constexpr schema::TypeId kType = 199;
   String kind() const { return String(field(0)); }
   String name() const { return String(field(1)); }
   String api_version() const { return String(field(2)); }
@@ -49,28 +49,28 @@ struct CrossVersionObjectReference : Record {
 
 struct MetricIdentifier : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 199;
+  static constexpr schema::TypeId kType = 210;
   String name() const { return String(field(0)); }
   meta::v1::LabelSelector selector() const { return meta::v1::LabelSelector(field(1)); }  // pointer
 };
 
 struct ExternalMetricSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 189;
+  static constexpr schema::TypeId kType = 200;
   MetricIdentifier metric() const { return MetricIdentifier(field(0)); }
   MetricTarget target() const { return MetricTarget(field(1)); }
 };
 
 struct ExternalMetricStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 190;
+  static constexpr schema::TypeId kType = 201;
   MetricIdentifier metric() const { return MetricIdentifier(field(0)); }
   MetricValueStatus current() const { return MetricValueStatus(field(1)); }
 };
 
 struct HPAScalingPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 191;
+  static constexpr schema::TypeId kType = 202;
   String type() const { return String(field(0)); }
   Int value() const { return Int(field(1)); }
   Int period_seconds() const { return Int(field(2)); }
@@ -78,16 +78,16 @@ struct HPAScalingPolicy : Record {
 
 struct HPAScalingRules : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 192;
+  static constexpr schema::TypeId kType = 203;
   Int stabilization_window_seconds() const { return Int(field(0)); }  // pointer
   String select_policy() const { return String(field(1)); }  // pointer
   List<HPAScalingPolicy> policies() const { return List<HPAScalingPolicy>(field(2)); }
-  QuantityText tolerance() const { return QuantityText(field(3)); }  // pointer, 1.33 to 1.37, HPAConfigurableTolerance
+  QuantityText tolerance() const { return QuantityText(field(3)); }  // pointer, 1.33 to 1.38, HPAConfigurableTolerance
 };
 
 struct ObjectMetricSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 204;
+  static constexpr schema::TypeId kType = 215;
   CrossVersionObjectReference described_object() const { return CrossVersionObjectReference(field(0)); }
   MetricTarget target() const { return MetricTarget(field(1)); }
   MetricIdentifier metric() const { return MetricIdentifier(field(2)); }
@@ -95,21 +95,21 @@ struct ObjectMetricSource : Record {
 
 struct PodsMetricSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 206;
+  static constexpr schema::TypeId kType = 217;
   MetricIdentifier metric() const { return MetricIdentifier(field(0)); }
   MetricTarget target() const { return MetricTarget(field(1)); }
 };
 
 struct ResourceMetricSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 208;
+  static constexpr schema::TypeId kType = 219;
   String name() const { return String(field(0)); }
   MetricTarget target() const { return MetricTarget(field(1)); }
 };
 
 struct MetricSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 200;
+  static constexpr schema::TypeId kType = 211;
   String type() const { return String(field(0)); }
   ObjectMetricSource object() const { return ObjectMetricSource(field(1)); }  // pointer
   PodsMetricSource pods() const { return PodsMetricSource(field(2)); }  // pointer
@@ -120,14 +120,14 @@ struct MetricSpec : Record {
 
 struct HorizontalPodAutoscalerBehavior : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 194;
+  static constexpr schema::TypeId kType = 205;
   HPAScalingRules scale_up() const { return HPAScalingRules(field(0)); }  // pointer
   HPAScalingRules scale_down() const { return HPAScalingRules(field(1)); }  // pointer
 };
 
 struct HorizontalPodAutoscalerSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 197;
+  static constexpr schema::TypeId kType = 208;
   CrossVersionObjectReference scale_target_ref() const { return CrossVersionObjectReference(field(0)); }
   Int min_replicas() const { return Int(field(1)); }  // pointer
   Int max_replicas() const { return Int(field(2)); }
@@ -137,7 +137,7 @@ struct HorizontalPodAutoscalerSpec : Record {
 
 struct ObjectMetricStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 205;
+  static constexpr schema::TypeId kType = 216;
   MetricIdentifier metric() const { return MetricIdentifier(field(0)); }
   MetricValueStatus current() const { return MetricValueStatus(field(1)); }
   CrossVersionObjectReference described_object() const { return CrossVersionObjectReference(field(2)); }
@@ -145,21 +145,21 @@ struct ObjectMetricStatus : Record {
 
 struct PodsMetricStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 207;
+  static constexpr schema::TypeId kType = 218;
   MetricIdentifier metric() const { return MetricIdentifier(field(0)); }
   MetricValueStatus current() const { return MetricValueStatus(field(1)); }
 };
 
 struct ResourceMetricStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 209;
+  static constexpr schema::TypeId kType = 220;
   String name() const { return String(field(0)); }
   MetricValueStatus current() const { return MetricValueStatus(field(1)); }
 };
 
 struct MetricStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 201;
+  static constexpr schema::TypeId kType = 212;
   String type() const { return String(field(0)); }
   ObjectMetricStatus object() const { return ObjectMetricStatus(field(1)); }  // pointer
   PodsMetricStatus pods() const { return PodsMetricStatus(field(2)); }  // pointer
@@ -170,18 +170,18 @@ struct MetricStatus : Record {
 
 struct HorizontalPodAutoscalerCondition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 195;
+  static constexpr schema::TypeId kType = 206;
   String type() const { return String(field(0)); }
   String status() const { return String(field(1)); }
   TimeText last_transition_time() const { return TimeText(field(2)); }
   String reason() const { return String(field(3)); }
   String message() const { return String(field(4)); }
-  Int observed_generation() const { return Int(field(5)); }  // pointer, 1.37 to 1.37
+  Int observed_generation() const { return Int(field(5)); }  // pointer, 1.37 to 1.38
 };
 
 struct HorizontalPodAutoscalerStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 198;
+  static constexpr schema::TypeId kType = 209;
   Int observed_generation() const { return Int(field(0)); }  // pointer
   TimeText last_scale_time() const { return TimeText(field(1)); }  // pointer
   Int current_replicas() const { return Int(field(2)); }
@@ -192,7 +192,7 @@ struct HorizontalPodAutoscalerStatus : Record {
 
 struct HorizontalPodAutoscaler : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 193;
+  static constexpr schema::TypeId kType = 204;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -202,7 +202,7 @@ struct HorizontalPodAutoscaler : Record {
 
 struct HorizontalPodAutoscalerList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 196;
+  static constexpr schema::TypeId kType = 207;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }

@@ -10,7 +10,7 @@ namespace kubelith::batch::v1 {
 
 struct PodFailurePolicyOnExitCodesRequirement : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 222;
+  static constexpr schema::TypeId kType = 233;
   String container_name() const { return String(field(0)); }  // pointer
   String operator_() const { return String(field(1)); }
   List<Int> values() const { return List<Int>(field(2)); }
@@ -18,50 +18,51 @@ struct PodFailurePolicyOnExitCodesRequirement : Record {
 
 struct PodFailurePolicyOnPodConditionsPattern : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 223;
+  static constexpr schema::TypeId kType = 234;
   String type() const { return String(field(0)); }
   String status() const { return String(field(1)); }
 };
 
 struct PodFailurePolicyRule : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 224;
+  static constexpr schema::TypeId kType = 235;
   String action() const { return String(field(0)); }
   PodFailurePolicyOnExitCodesRequirement on_exit_codes() const { return PodFailurePolicyOnExitCodesRequirement(field(1)); }  // pointer
   List<PodFailurePolicyOnPodConditionsPattern> on_pod_conditions() const { return List<PodFailurePolicyOnPodConditionsPattern>(field(2)); }
+  String name() const { return String(field(3)); }  // pointer, 1.38 to 1.38, PodFailurePolicyName
 };
 
 struct PodFailurePolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 221;
+  static constexpr schema::TypeId kType = 232;
   List<PodFailurePolicyRule> rules() const { return List<PodFailurePolicyRule>(field(0)); }
 };
 
 struct SuccessPolicyRule : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 226;
+  static constexpr schema::TypeId kType = 237;
   String succeeded_indexes() const { return String(field(0)); }  // pointer
   Int succeeded_count() const { return Int(field(1)); }  // pointer
 };
 
 struct SuccessPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 225;
+  static constexpr schema::TypeId kType = 236;
   List<SuccessPolicyRule> rules() const { return List<SuccessPolicyRule>(field(0)); }
 };
 
 struct JobSchedulingConfiguration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 217;
-  scheduling::v1alpha3::WorkloadPodGroupSchedulingPolicy scheduling_policy() const { return scheduling::v1alpha3::WorkloadPodGroupSchedulingPolicy(field(0)); }  // pointer, 1.37 to 1.37
-  scheduling::v1alpha3::WorkloadPodGroupSchedulingConstraints scheduling_constraints() const { return scheduling::v1alpha3::WorkloadPodGroupSchedulingConstraints(field(1)); }  // pointer, 1.37 to 1.37
-  scheduling::v1alpha3::WorkloadPodGroupDisruptionMode disruption_mode() const { return scheduling::v1alpha3::WorkloadPodGroupDisruptionMode(field(2)); }  // pointer, 1.37 to 1.37
-  List<scheduling::v1alpha3::WorkloadPodGroupResourceClaim> resource_claims() const { return List<scheduling::v1alpha3::WorkloadPodGroupResourceClaim>(field(3)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 228;
+  scheduling::v1alpha3::WorkloadPodGroupSchedulingPolicy scheduling_policy() const { return scheduling::v1alpha3::WorkloadPodGroupSchedulingPolicy(field(0)); }  // pointer, 1.37 to 1.38
+  scheduling::v1alpha3::WorkloadPodGroupSchedulingConstraints scheduling_constraints() const { return scheduling::v1alpha3::WorkloadPodGroupSchedulingConstraints(field(1)); }  // pointer, 1.37 to 1.38
+  scheduling::v1alpha3::WorkloadPodGroupDisruptionMode disruption_mode() const { return scheduling::v1alpha3::WorkloadPodGroupDisruptionMode(field(2)); }  // pointer, 1.37 to 1.38
+  List<scheduling::v1alpha3::WorkloadPodGroupResourceClaim> resource_claims() const { return List<scheduling::v1alpha3::WorkloadPodGroupResourceClaim>(field(3)); }  // 1.37 to 1.38
 };
 
 struct JobSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 218;
+  static constexpr schema::TypeId kType = 229;
   Int parallelism() const { return Int(field(0)); }  // pointer
   Int completions() const { return Int(field(1)); }  // pointer
   Int active_deadline_seconds() const { return Int(field(2)); }  // pointer
@@ -78,19 +79,19 @@ struct JobSpec : Record {
   Bool suspend() const { return Bool(field(13)); }  // pointer
   String pod_replacement_policy() const { return String(field(14)); }  // pointer
   String managed_by() const { return String(field(15)); }  // pointer
-  JobSchedulingConfiguration scheduling() const { return JobSchedulingConfiguration(field(16)); }  // pointer, 1.37 to 1.37, WorkloadWithJob
+  JobSchedulingConfiguration scheduling() const { return JobSchedulingConfiguration(field(16)); }  // pointer, 1.37 to 1.38, WorkloadWithJob
 };
 
 struct JobTemplateSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 220;
+  static constexpr schema::TypeId kType = 231;
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(0)); }
   JobSpec spec() const { return JobSpec(field(1)); }
 };
 
 struct CronJobSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 212;
+  static constexpr schema::TypeId kType = 223;
   String schedule() const { return String(field(0)); }
   String time_zone() const { return String(field(1)); }  // pointer
   Int starting_deadline_seconds() const { return Int(field(2)); }  // pointer
@@ -103,7 +104,7 @@ struct CronJobSpec : Record {
 
 struct CronJobStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 213;
+  static constexpr schema::TypeId kType = 224;
   List<core::v1::ObjectReference> active() const { return List<core::v1::ObjectReference>(field(0)); }
   TimeText last_schedule_time() const { return TimeText(field(1)); }  // pointer
   TimeText last_successful_time() const { return TimeText(field(2)); }  // pointer
@@ -111,7 +112,7 @@ struct CronJobStatus : Record {
 
 struct CronJob : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 210;
+  static constexpr schema::TypeId kType = 221;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -121,7 +122,7 @@ struct CronJob : Record {
 
 struct CronJobList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 211;
+  static constexpr schema::TypeId kType = 222;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -130,7 +131,7 @@ struct CronJobList : Record {
 
 struct JobCondition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 215;
+  static constexpr schema::TypeId kType = 226;
   String type() const { return String(field(0)); }
   String status() const { return String(field(1)); }
   TimeText last_probe_time() const { return TimeText(field(2)); }
@@ -141,14 +142,14 @@ struct JobCondition : Record {
 
 struct UncountedTerminatedPods : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 227;
+  static constexpr schema::TypeId kType = 238;
   List<String> succeeded() const { return List<String>(field(0)); }
   List<String> failed() const { return List<String>(field(1)); }
 };
 
 struct JobStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 219;
+  static constexpr schema::TypeId kType = 230;
   List<JobCondition> conditions() const { return List<JobCondition>(field(0)); }
   TimeText start_time() const { return TimeText(field(1)); }  // pointer
   TimeText completion_time() const { return TimeText(field(2)); }  // pointer
@@ -164,7 +165,7 @@ struct JobStatus : Record {
 
 struct Job : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 214;
+  static constexpr schema::TypeId kType = 225;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -174,7 +175,7 @@ struct Job : Record {
 
 struct JobList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 216;
+  static constexpr schema::TypeId kType = 227;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }

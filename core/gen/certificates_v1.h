@@ -8,7 +8,7 @@ namespace kubelith::certificates::v1 {
 
 struct CertificateSigningRequestSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 231;
+  static constexpr schema::TypeId kType = 242;
   Bytes request() const { return Bytes(field(0)); }
   String signer_name() const { return String(field(1)); }
   Int expiration_seconds() const { return Int(field(2)); }  // pointer
@@ -21,7 +21,7 @@ struct CertificateSigningRequestSpec : Record {
 
 struct CertificateSigningRequestCondition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 229;
+  static constexpr schema::TypeId kType = 240;
   String type() const { return String(field(0)); }
   String status() const { return String(field(1)); }
   String reason() const { return String(field(2)); }
@@ -32,14 +32,14 @@ struct CertificateSigningRequestCondition : Record {
 
 struct CertificateSigningRequestStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 232;
+  static constexpr schema::TypeId kType = 243;
   List<CertificateSigningRequestCondition> conditions() const { return List<CertificateSigningRequestCondition>(field(0)); }
   Bytes certificate() const { return Bytes(field(1)); }
 };
 
 struct CertificateSigningRequest : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 228;
+  static constexpr schema::TypeId kType = 239;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -49,7 +49,7 @@ struct CertificateSigningRequest : Record {
 
 struct CertificateSigningRequestList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 230;
+  static constexpr schema::TypeId kType = 241;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -58,71 +58,71 @@ struct CertificateSigningRequestList : Record {
 
 struct ClusterTrustBundleSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 235;
-  String signer_name() const { return String(field(0)); }  // 1.37 to 1.37
-  String trust_bundle() const { return String(field(1)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 246;
+  String signer_name() const { return String(field(0)); }  // 1.37 to 1.38
+  String trust_bundle() const { return String(field(1)); }  // 1.37 to 1.38
 };
 
 struct ClusterTrustBundle : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 233;
-  String api_version() const { return String(field(0)); }  // 1.37 to 1.37
-  String kind() const { return String(field(1)); }  // 1.37 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.37 to 1.37
-  ClusterTrustBundleSpec spec() const { return ClusterTrustBundleSpec(field(3)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 244;
+  String api_version() const { return String(field(0)); }  // 1.37 to 1.38
+  String kind() const { return String(field(1)); }  // 1.37 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.37 to 1.38
+  ClusterTrustBundleSpec spec() const { return ClusterTrustBundleSpec(field(3)); }  // 1.37 to 1.38
 };
 
 struct ClusterTrustBundleList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 234;
-  String api_version() const { return String(field(0)); }  // 1.37 to 1.37
-  String kind() const { return String(field(1)); }  // 1.37 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.37 to 1.37
-  List<ClusterTrustBundle> items() const { return List<ClusterTrustBundle>(field(3)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 245;
+  String api_version() const { return String(field(0)); }  // 1.37 to 1.38
+  String kind() const { return String(field(1)); }  // 1.37 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.37 to 1.38
+  List<ClusterTrustBundle> items() const { return List<ClusterTrustBundle>(field(3)); }  // 1.37 to 1.38
 };
 
 struct PodCertificateRequestSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 238;
-  String signer_name() const { return String(field(0)); }  // 1.37 to 1.37
-  String pod_name() const { return String(field(1)); }  // 1.37 to 1.37
-  String pod_uid() const { return String(field(2)); }  // 1.37 to 1.37
-  String service_account_name() const { return String(field(3)); }  // 1.37 to 1.37
-  String service_account_uid() const { return String(field(4)); }  // 1.37 to 1.37
-  String node_name() const { return String(field(5)); }  // 1.37 to 1.37
-  String node_uid() const { return String(field(6)); }  // 1.37 to 1.37
-  Int max_expiration_seconds() const { return Int(field(7)); }  // pointer, 1.37 to 1.37
-  Bytes stub_pkcs10_request() const { return Bytes(field(8)); }  // 1.37 to 1.37
-  Map<String> unverified_user_annotations() const { return Map<String>(field(9)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 249;
+  String signer_name() const { return String(field(0)); }  // 1.37 to 1.38
+  String pod_name() const { return String(field(1)); }  // 1.37 to 1.38
+  String pod_uid() const { return String(field(2)); }  // 1.37 to 1.38
+  String service_account_name() const { return String(field(3)); }  // 1.37 to 1.38
+  String service_account_uid() const { return String(field(4)); }  // 1.37 to 1.38
+  String node_name() const { return String(field(5)); }  // 1.37 to 1.38
+  String node_uid() const { return String(field(6)); }  // 1.37 to 1.38
+  Int max_expiration_seconds() const { return Int(field(7)); }  // pointer, 1.37 to 1.38
+  Bytes stub_pkcs10_request() const { return Bytes(field(8)); }  // 1.37 to 1.38
+  Map<String> unverified_user_annotations() const { return Map<String>(field(9)); }  // 1.37 to 1.38
 };
 
 struct PodCertificateRequestStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 239;
-  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.37 to 1.37
-  String certificate_chain() const { return String(field(1)); }  // 1.37 to 1.37
-  TimeText not_before() const { return TimeText(field(2)); }  // pointer, 1.37 to 1.37
-  TimeText begin_refresh_at() const { return TimeText(field(3)); }  // pointer, 1.37 to 1.37
-  TimeText not_after() const { return TimeText(field(4)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 250;
+  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.37 to 1.38
+  String certificate_chain() const { return String(field(1)); }  // 1.37 to 1.38
+  TimeText not_before() const { return TimeText(field(2)); }  // pointer, 1.37 to 1.38
+  TimeText begin_refresh_at() const { return TimeText(field(3)); }  // pointer, 1.37 to 1.38
+  TimeText not_after() const { return TimeText(field(4)); }  // pointer, 1.37 to 1.38
 };
 
 struct PodCertificateRequest : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 236;
-  String api_version() const { return String(field(0)); }  // 1.37 to 1.37
-  String kind() const { return String(field(1)); }  // 1.37 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.37 to 1.37
-  PodCertificateRequestSpec spec() const { return PodCertificateRequestSpec(field(3)); }  // 1.37 to 1.37
-  PodCertificateRequestStatus status() const { return PodCertificateRequestStatus(field(4)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 247;
+  String api_version() const { return String(field(0)); }  // 1.37 to 1.38
+  String kind() const { return String(field(1)); }  // 1.37 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.37 to 1.38
+  PodCertificateRequestSpec spec() const { return PodCertificateRequestSpec(field(3)); }  // 1.37 to 1.38
+  PodCertificateRequestStatus status() const { return PodCertificateRequestStatus(field(4)); }  // 1.37 to 1.38
 };
 
 struct PodCertificateRequestList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 237;
-  String api_version() const { return String(field(0)); }  // 1.37 to 1.37
-  String kind() const { return String(field(1)); }  // 1.37 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.37 to 1.37
-  List<PodCertificateRequest> items() const { return List<PodCertificateRequest>(field(3)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 248;
+  String api_version() const { return String(field(0)); }  // 1.37 to 1.38
+  String kind() const { return String(field(1)); }  // 1.37 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.37 to 1.38
+  List<PodCertificateRequest> items() const { return List<PodCertificateRequest>(field(3)); }  // 1.37 to 1.38
 };
 
 }  // namespace kubelith::certificates::v1

@@ -8,14 +8,14 @@ namespace kubelith::certificates::v1alpha1 {
 
 struct ClusterTrustBundleSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 242;
+  static constexpr schema::TypeId kType = 253;
   String signer_name() const { return String(field(0)); }
   String trust_bundle() const { return String(field(1)); }
 };
 
 struct ClusterTrustBundle : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 240;
+  static constexpr schema::TypeId kType = 251;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -24,7 +24,7 @@ struct ClusterTrustBundle : Record {
 
 struct ClusterTrustBundleList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 241;
+  static constexpr schema::TypeId kType = 252;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -33,7 +33,7 @@ struct ClusterTrustBundleList : Record {
 
 struct PodCertificateRequestSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 245;
+  static constexpr schema::TypeId kType = 256;
   String signer_name() const { return String(field(0)); }  // 1.34 to 1.34
   String pod_name() const { return String(field(1)); }  // 1.34 to 1.34
   String pod_uid() const { return String(field(2)); }  // 1.34 to 1.34
@@ -48,7 +48,7 @@ struct PodCertificateRequestSpec : Record {
 
 struct PodCertificateRequestStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 246;
+  static constexpr schema::TypeId kType = 257;
   List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.34 to 1.34
   String certificate_chain() const { return String(field(1)); }  // 1.34 to 1.34
   TimeText not_before() const { return TimeText(field(2)); }  // pointer, 1.34 to 1.34
@@ -58,7 +58,7 @@ struct PodCertificateRequestStatus : Record {
 
 struct PodCertificateRequest : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 243;
+  static constexpr schema::TypeId kType = 254;
   String api_version() const { return String(field(0)); }  // 1.34 to 1.34
   String kind() const { return String(field(1)); }  // 1.34 to 1.34
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.34 to 1.34
@@ -68,7 +68,7 @@ struct PodCertificateRequest : Record {
 
 struct PodCertificateRequestList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 244;
+  static constexpr schema::TypeId kType = 255;
   String api_version() const { return String(field(0)); }  // 1.34 to 1.34
   String kind() const { return String(field(1)); }  // 1.34 to 1.34
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.34 to 1.34

@@ -8,73 +8,73 @@ namespace kubelith::certificates::v1beta1 {
 
 struct ClusterTrustBundleSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 249;
-  String signer_name() const { return String(field(0)); }  // 1.33 to 1.37
-  String trust_bundle() const { return String(field(1)); }  // 1.33 to 1.37
+  static constexpr schema::TypeId kType = 260;
+  String signer_name() const { return String(field(0)); }  // 1.33 to 1.38
+  String trust_bundle() const { return String(field(1)); }  // 1.33 to 1.38
 };
 
 struct ClusterTrustBundle : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 247;
-  String api_version() const { return String(field(0)); }  // 1.33 to 1.37
-  String kind() const { return String(field(1)); }  // 1.33 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.33 to 1.37
-  ClusterTrustBundleSpec spec() const { return ClusterTrustBundleSpec(field(3)); }  // 1.33 to 1.37
+  static constexpr schema::TypeId kType = 258;
+  String api_version() const { return String(field(0)); }  // 1.33 to 1.38
+  String kind() const { return String(field(1)); }  // 1.33 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.33 to 1.38
+  ClusterTrustBundleSpec spec() const { return ClusterTrustBundleSpec(field(3)); }  // 1.33 to 1.38
 };
 
 struct ClusterTrustBundleList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 248;
-  String api_version() const { return String(field(0)); }  // 1.33 to 1.37
-  String kind() const { return String(field(1)); }  // 1.33 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.33 to 1.37
-  List<ClusterTrustBundle> items() const { return List<ClusterTrustBundle>(field(3)); }  // 1.33 to 1.37
+  static constexpr schema::TypeId kType = 259;
+  String api_version() const { return String(field(0)); }  // 1.33 to 1.38
+  String kind() const { return String(field(1)); }  // 1.33 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.33 to 1.38
+  List<ClusterTrustBundle> items() const { return List<ClusterTrustBundle>(field(3)); }  // 1.33 to 1.38
 };
 
 struct PodCertificateRequestSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 252;
-  String signer_name() const { return String(field(0)); }  // 1.35 to 1.37
-  String pod_name() const { return String(field(1)); }  // 1.35 to 1.37
-  String pod_uid() const { return String(field(2)); }  // 1.35 to 1.37
-  String service_account_name() const { return String(field(3)); }  // 1.35 to 1.37
-  String service_account_uid() const { return String(field(4)); }  // 1.35 to 1.37
-  String node_name() const { return String(field(5)); }  // 1.35 to 1.37
-  String node_uid() const { return String(field(6)); }  // 1.35 to 1.37
-  Int max_expiration_seconds() const { return Int(field(7)); }  // pointer, 1.35 to 1.37
-  Bytes pkix_public_key() const { return Bytes(field(8)); }  // 1.35 to 1.37
-  Bytes proof_of_possession() const { return Bytes(field(9)); }  // 1.35 to 1.37
-  Bytes stub_pkcs10_request() const { return Bytes(field(10)); }  // 1.36 to 1.37
-  Map<String> unverified_user_annotations() const { return Map<String>(field(11)); }  // 1.35 to 1.37
+  static constexpr schema::TypeId kType = 263;
+  String signer_name() const { return String(field(0)); }  // 1.35 to 1.38
+  String pod_name() const { return String(field(1)); }  // 1.35 to 1.38
+  String pod_uid() const { return String(field(2)); }  // 1.35 to 1.38
+  String service_account_name() const { return String(field(3)); }  // 1.35 to 1.38
+  String service_account_uid() const { return String(field(4)); }  // 1.35 to 1.38
+  String node_name() const { return String(field(5)); }  // 1.35 to 1.38
+  String node_uid() const { return String(field(6)); }  // 1.35 to 1.38
+  Int max_expiration_seconds() const { return Int(field(7)); }  // pointer, 1.35 to 1.38
+  Bytes pkix_public_key() const { return Bytes(field(8)); }  // 1.35 to 1.38
+  Bytes proof_of_possession() const { return Bytes(field(9)); }  // 1.35 to 1.38
+  Bytes stub_pkcs10_request() const { return Bytes(field(10)); }  // 1.36 to 1.38
+  Map<String> unverified_user_annotations() const { return Map<String>(field(11)); }  // 1.35 to 1.38
 };
 
 struct PodCertificateRequestStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 253;
-  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.35 to 1.37
-  String certificate_chain() const { return String(field(1)); }  // 1.35 to 1.37
-  TimeText not_before() const { return TimeText(field(2)); }  // pointer, 1.35 to 1.37
-  TimeText begin_refresh_at() const { return TimeText(field(3)); }  // pointer, 1.35 to 1.37
-  TimeText not_after() const { return TimeText(field(4)); }  // pointer, 1.35 to 1.37
+  static constexpr schema::TypeId kType = 264;
+  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.35 to 1.38
+  String certificate_chain() const { return String(field(1)); }  // 1.35 to 1.38
+  TimeText not_before() const { return TimeText(field(2)); }  // pointer, 1.35 to 1.38
+  TimeText begin_refresh_at() const { return TimeText(field(3)); }  // pointer, 1.35 to 1.38
+  TimeText not_after() const { return TimeText(field(4)); }  // pointer, 1.35 to 1.38
 };
 
 struct PodCertificateRequest : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 250;
-  String api_version() const { return String(field(0)); }  // 1.35 to 1.37
-  String kind() const { return String(field(1)); }  // 1.35 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.35 to 1.37
-  PodCertificateRequestSpec spec() const { return PodCertificateRequestSpec(field(3)); }  // 1.35 to 1.37
-  PodCertificateRequestStatus status() const { return PodCertificateRequestStatus(field(4)); }  // 1.35 to 1.37
+  static constexpr schema::TypeId kType = 261;
+  String api_version() const { return String(field(0)); }  // 1.35 to 1.38
+  String kind() const { return String(field(1)); }  // 1.35 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.35 to 1.38
+  PodCertificateRequestSpec spec() const { return PodCertificateRequestSpec(field(3)); }  // 1.35 to 1.38
+  PodCertificateRequestStatus status() const { return PodCertificateRequestStatus(field(4)); }  // 1.35 to 1.38
 };
 
 struct PodCertificateRequestList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 251;
-  String api_version() const { return String(field(0)); }  // 1.35 to 1.37
-  String kind() const { return String(field(1)); }  // 1.35 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.35 to 1.37
-  List<PodCertificateRequest> items() const { return List<PodCertificateRequest>(field(3)); }  // 1.35 to 1.37
+  static constexpr schema::TypeId kType = 262;
+  String api_version() const { return String(field(0)); }  // 1.35 to 1.38
+  String kind() const { return String(field(1)); }  // 1.35 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.35 to 1.38
+  List<PodCertificateRequest> items() const { return List<PodCertificateRequest>(field(3)); }  // 1.35 to 1.38
 };
 
 }  // namespace kubelith::certificates::v1beta1

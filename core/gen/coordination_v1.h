@@ -8,7 +8,7 @@ namespace kubelith::coordination::v1 {
 
 struct LeaseSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 256;
+  static constexpr schema::TypeId kType = 267;
   String holder_identity() const { return String(field(0)); }  // pointer
   Int lease_duration_seconds() const { return Int(field(1)); }  // pointer
   TimeText acquire_time() const { return TimeText(field(2)); }  // pointer
@@ -20,7 +20,7 @@ struct LeaseSpec : Record {
 
 struct Lease : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 254;
+  static constexpr schema::TypeId kType = 265;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -29,7 +29,7 @@ struct Lease : Record {
 
 struct LeaseList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 255;
+  static constexpr schema::TypeId kType = 266;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }

@@ -8,7 +8,7 @@ namespace kubelith::coordination::v1alpha2 {
 
 struct LeaseCandidateSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 259;
+  static constexpr schema::TypeId kType = 270;
   String lease_name() const { return String(field(0)); }
   TimeText ping_time() const { return TimeText(field(1)); }  // pointer
   TimeText renew_time() const { return TimeText(field(2)); }  // pointer
@@ -19,7 +19,7 @@ struct LeaseCandidateSpec : Record {
 
 struct LeaseCandidate : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 257;
+  static constexpr schema::TypeId kType = 268;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -28,7 +28,7 @@ struct LeaseCandidate : Record {
 
 struct LeaseCandidateList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 258;
+  static constexpr schema::TypeId kType = 269;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }

@@ -8,31 +8,31 @@ namespace kubelith::coordination::v1beta1 {
 
 struct LeaseCandidateSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 262;
-  String lease_name() const { return String(field(0)); }  // 1.33 to 1.37
-  TimeText ping_time() const { return TimeText(field(1)); }  // pointer, 1.33 to 1.37
-  TimeText renew_time() const { return TimeText(field(2)); }  // pointer, 1.33 to 1.37
-  String binary_version() const { return String(field(3)); }  // 1.33 to 1.37
-  String emulation_version() const { return String(field(4)); }  // 1.33 to 1.37
-  String strategy() const { return String(field(5)); }  // 1.33 to 1.37
+  static constexpr schema::TypeId kType = 273;
+  String lease_name() const { return String(field(0)); }  // 1.33 to 1.38
+  TimeText ping_time() const { return TimeText(field(1)); }  // pointer, 1.33 to 1.38
+  TimeText renew_time() const { return TimeText(field(2)); }  // pointer, 1.33 to 1.38
+  String binary_version() const { return String(field(3)); }  // 1.33 to 1.38
+  String emulation_version() const { return String(field(4)); }  // 1.33 to 1.38
+  String strategy() const { return String(field(5)); }  // 1.33 to 1.38
 };
 
 struct LeaseCandidate : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 260;
-  String api_version() const { return String(field(0)); }  // 1.33 to 1.37
-  String kind() const { return String(field(1)); }  // 1.33 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.33 to 1.37
-  LeaseCandidateSpec spec() const { return LeaseCandidateSpec(field(3)); }  // 1.33 to 1.37
+  static constexpr schema::TypeId kType = 271;
+  String api_version() const { return String(field(0)); }  // 1.33 to 1.38
+  String kind() const { return String(field(1)); }  // 1.33 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.33 to 1.38
+  LeaseCandidateSpec spec() const { return LeaseCandidateSpec(field(3)); }  // 1.33 to 1.38
 };
 
 struct LeaseCandidateList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 261;
-  String api_version() const { return String(field(0)); }  // 1.33 to 1.37
-  String kind() const { return String(field(1)); }  // 1.33 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.33 to 1.37
-  List<LeaseCandidate> items() const { return List<LeaseCandidate>(field(3)); }  // 1.33 to 1.37
+  static constexpr schema::TypeId kType = 272;
+  String api_version() const { return String(field(0)); }  // 1.33 to 1.38
+  String kind() const { return String(field(1)); }  // 1.33 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.33 to 1.38
+  List<LeaseCandidate> items() const { return List<LeaseCandidate>(field(3)); }  // 1.33 to 1.38
 };
 
 }  // namespace kubelith::coordination::v1beta1

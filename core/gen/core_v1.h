@@ -8,7 +8,7 @@ namespace kubelith::core::v1 {
 
 struct AWSElasticBlockStoreVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 263;
+  static constexpr schema::TypeId kType = 274;
   String volume_id() const { return String(field(0)); }
   String fs_type() const { return String(field(1)); }
   Int partition() const { return Int(field(2)); }
@@ -17,7 +17,7 @@ struct AWSElasticBlockStoreVolumeSource : Record {
 
 struct NodeSelectorRequirement : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 379;
+  static constexpr schema::TypeId kType = 392;
   String key() const { return String(field(0)); }
   String operator_() const { return String(field(1)); }
   List<String> values() const { return List<String>(field(2)); }
@@ -25,34 +25,34 @@ struct NodeSelectorRequirement : Record {
 
 struct NodeSelectorTerm : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 380;
+  static constexpr schema::TypeId kType = 393;
   List<NodeSelectorRequirement> match_expressions() const { return List<NodeSelectorRequirement>(field(0)); }
   List<NodeSelectorRequirement> match_fields() const { return List<NodeSelectorRequirement>(field(1)); }
 };
 
 struct NodeSelector : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 378;
+  static constexpr schema::TypeId kType = 391;
   List<NodeSelectorTerm> node_selector_terms() const { return List<NodeSelectorTerm>(field(0)); }
 };
 
 struct PreferredSchedulingTerm : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 425;
+  static constexpr schema::TypeId kType = 439;
   Int weight() const { return Int(field(0)); }
   NodeSelectorTerm preference() const { return NodeSelectorTerm(field(1)); }
 };
 
 struct NodeAffinity : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 365;
+  static constexpr schema::TypeId kType = 378;
   NodeSelector required_during_scheduling_ignored_during_execution() const { return NodeSelector(field(0)); }  // pointer
   List<PreferredSchedulingTerm> preferred_during_scheduling_ignored_during_execution() const { return List<PreferredSchedulingTerm>(field(1)); }
 };
 
 struct PodAffinityTerm : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 401;
+  static constexpr schema::TypeId kType = 414;
   meta::v1::LabelSelector label_selector() const { return meta::v1::LabelSelector(field(0)); }  // pointer
   List<String> namespaces() const { return List<String>(field(1)); }
   String topology_key() const { return String(field(2)); }
@@ -63,28 +63,28 @@ struct PodAffinityTerm : Record {
 
 struct WeightedPodAffinityTerm : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 491;
+  static constexpr schema::TypeId kType = 507;
   Int weight() const { return Int(field(0)); }
   PodAffinityTerm pod_affinity_term() const { return PodAffinityTerm(field(1)); }
 };
 
 struct PodAffinity : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 400;
+  static constexpr schema::TypeId kType = 413;
   List<PodAffinityTerm> required_during_scheduling_ignored_during_execution() const { return List<PodAffinityTerm>(field(0)); }
   List<WeightedPodAffinityTerm> preferred_during_scheduling_ignored_during_execution() const { return List<WeightedPodAffinityTerm>(field(1)); }
 };
 
 struct PodAntiAffinity : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 402;
+  static constexpr schema::TypeId kType = 415;
   List<PodAffinityTerm> required_during_scheduling_ignored_during_execution() const { return List<PodAffinityTerm>(field(0)); }
   List<WeightedPodAffinityTerm> preferred_during_scheduling_ignored_during_execution() const { return List<WeightedPodAffinityTerm>(field(1)); }
 };
 
 struct Affinity : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 264;
+  static constexpr schema::TypeId kType = 275;
   NodeAffinity node_affinity() const { return NodeAffinity(field(0)); }  // pointer
   PodAffinity pod_affinity() const { return PodAffinity(field(1)); }  // pointer
   PodAntiAffinity pod_anti_affinity() const { return PodAntiAffinity(field(2)); }  // pointer
@@ -92,21 +92,21 @@ struct Affinity : Record {
 
 struct AppArmorProfile : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 265;
+  static constexpr schema::TypeId kType = 276;
   String type() const { return String(field(0)); }
   String localhost_profile() const { return String(field(1)); }  // pointer
 };
 
 struct AttachedVolume : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 266;
+  static constexpr schema::TypeId kType = 277;
   String name() const { return String(field(0)); }
   String device_path() const { return String(field(1)); }
 };
 
 struct AzureDiskVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 267;
+  static constexpr schema::TypeId kType = 278;
   String disk_name() const { return String(field(0)); }
   String disk_uri() const { return String(field(1)); }
   String caching_mode() const { return String(field(2)); }  // pointer
@@ -117,7 +117,7 @@ struct AzureDiskVolumeSource : Record {
 
 struct AzureFilePersistentVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 268;
+  static constexpr schema::TypeId kType = 279;
   String secret_name() const { return String(field(0)); }
   String share_name() const { return String(field(1)); }
   Bool read_only() const { return Bool(field(2)); }
@@ -126,7 +126,7 @@ struct AzureFilePersistentVolumeSource : Record {
 
 struct AzureFileVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 269;
+  static constexpr schema::TypeId kType = 280;
   String secret_name() const { return String(field(0)); }
   String share_name() const { return String(field(1)); }
   Bool read_only() const { return Bool(field(2)); }
@@ -134,7 +134,7 @@ struct AzureFileVolumeSource : Record {
 
 struct ObjectReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 386;
+  static constexpr schema::TypeId kType = 399;
   String kind() const { return String(field(0)); }
   String namespace_() const { return String(field(1)); }
   String name() const { return String(field(2)); }
@@ -146,7 +146,7 @@ struct ObjectReference : Record {
 
 struct Binding : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 270;
+  static constexpr schema::TypeId kType = 281;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -155,14 +155,14 @@ struct Binding : Record {
 
 struct SecretReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 456;
+  static constexpr schema::TypeId kType = 470;
   String name() const { return String(field(0)); }
   String namespace_() const { return String(field(1)); }
 };
 
 struct CSIPersistentVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 271;
+  static constexpr schema::TypeId kType = 282;
   String driver() const { return String(field(0)); }
   String volume_handle() const { return String(field(1)); }
   Bool read_only() const { return Bool(field(2)); }
@@ -177,13 +177,13 @@ struct CSIPersistentVolumeSource : Record {
 
 struct LocalObjectReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 354;
+  static constexpr schema::TypeId kType = 367;
   String name() const { return String(field(0)); }
 };
 
 struct CSIVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 272;
+  static constexpr schema::TypeId kType = 283;
   String driver() const { return String(field(0)); }
   Bool read_only() const { return Bool(field(1)); }  // pointer
   String fs_type() const { return String(field(2)); }  // pointer
@@ -193,14 +193,14 @@ struct CSIVolumeSource : Record {
 
 struct Capabilities : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 273;
+  static constexpr schema::TypeId kType = 284;
   List<String> add() const { return List<String>(field(0)); }
   List<String> drop() const { return List<String>(field(1)); }
 };
 
 struct CephFSPersistentVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 274;
+  static constexpr schema::TypeId kType = 285;
   List<String> monitors() const { return List<String>(field(0)); }
   String path() const { return String(field(1)); }
   String user() const { return String(field(2)); }
@@ -211,7 +211,7 @@ struct CephFSPersistentVolumeSource : Record {
 
 struct CephFSVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 275;
+  static constexpr schema::TypeId kType = 286;
   List<String> monitors() const { return List<String>(field(0)); }
   String path() const { return String(field(1)); }
   String user() const { return String(field(2)); }
@@ -220,9 +220,15 @@ struct CephFSVolumeSource : Record {
   Bool read_only() const { return Bool(field(5)); }
 };
 
+struct CgroupOptions : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 287;
+  String mount_mode() const { return String(field(0)); }  // pointer, 1.38 to 1.38
+};
+
 struct CinderPersistentVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 276;
+  static constexpr schema::TypeId kType = 288;
   String volume_id() const { return String(field(0)); }
   String fs_type() const { return String(field(1)); }
   Bool read_only() const { return Bool(field(2)); }
@@ -231,7 +237,7 @@ struct CinderPersistentVolumeSource : Record {
 
 struct CinderVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 277;
+  static constexpr schema::TypeId kType = 289;
   String volume_id() const { return String(field(0)); }
   String fs_type() const { return String(field(1)); }
   Bool read_only() const { return Bool(field(2)); }
@@ -240,24 +246,24 @@ struct CinderVolumeSource : Record {
 
 struct ClientIPConfig : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 278;
+  static constexpr schema::TypeId kType = 290;
   Int timeout_seconds() const { return Int(field(0)); }  // pointer
 };
 
 struct ClusterTrustBundleProjection : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 279;
+  static constexpr schema::TypeId kType = 291;
   String name() const { return String(field(0)); }  // pointer
   String signer_name() const { return String(field(1)); }  // pointer
   meta::v1::LabelSelector label_selector() const { return meta::v1::LabelSelector(field(2)); }  // pointer
   Bool optional() const { return Bool(field(3)); }  // pointer
   String path() const { return String(field(4)); }
-  Int user() const { return Int(field(5)); }  // pointer, 1.37 to 1.37, AtomicWriteVolumeUserFields
+  Int user() const { return Int(field(5)); }  // pointer, 1.37 to 1.38, AtomicWriteVolumeUserFields
 };
 
 struct ComponentCondition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 280;
+  static constexpr schema::TypeId kType = 292;
   String type() const { return String(field(0)); }
   String status() const { return String(field(1)); }
   String message() const { return String(field(2)); }
@@ -266,7 +272,7 @@ struct ComponentCondition : Record {
 
 struct ComponentStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 281;
+  static constexpr schema::TypeId kType = 293;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -275,7 +281,7 @@ struct ComponentStatus : Record {
 
 struct ComponentStatusList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 282;
+  static constexpr schema::TypeId kType = 294;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -284,7 +290,7 @@ struct ComponentStatusList : Record {
 
 struct ConfigMap : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 283;
+  static constexpr schema::TypeId kType = 295;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -295,14 +301,14 @@ struct ConfigMap : Record {
 
 struct ConfigMapEnvSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 284;
+  static constexpr schema::TypeId kType = 296;
   String name() const { return String(field(0)); }
   Bool optional() const { return Bool(field(1)); }  // pointer
 };
 
 struct ConfigMapKeySelector : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 285;
+  static constexpr schema::TypeId kType = 297;
   String name() const { return String(field(0)); }
   String key() const { return String(field(1)); }
   Bool optional() const { return Bool(field(2)); }  // pointer
@@ -310,7 +316,7 @@ struct ConfigMapKeySelector : Record {
 
 struct ConfigMapList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 286;
+  static constexpr schema::TypeId kType = 298;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -319,7 +325,7 @@ struct ConfigMapList : Record {
 
 struct ConfigMapNodeConfigSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 287;
+  static constexpr schema::TypeId kType = 299;
   String namespace_() const { return String(field(0)); }
   String name() const { return String(field(1)); }
   String uid() const { return String(field(2)); }
@@ -329,16 +335,16 @@ struct ConfigMapNodeConfigSource : Record {
 
 struct KeyToPath : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 343;
+  static constexpr schema::TypeId kType = 356;
   String key() const { return String(field(0)); }
   String path() const { return String(field(1)); }
   Int mode() const { return Int(field(2)); }  // pointer
-  Int user() const { return Int(field(3)); }  // pointer, 1.37 to 1.37, AtomicWriteVolumeUserFields
+  Int user() const { return Int(field(3)); }  // pointer, 1.37 to 1.38, AtomicWriteVolumeUserFields
 };
 
 struct ConfigMapProjection : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 288;
+  static constexpr schema::TypeId kType = 300;
   String name() const { return String(field(0)); }
   List<KeyToPath> items() const { return List<KeyToPath>(field(1)); }
   Bool optional() const { return Bool(field(2)); }  // pointer
@@ -346,17 +352,17 @@ struct ConfigMapProjection : Record {
 
 struct ConfigMapVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 289;
+  static constexpr schema::TypeId kType = 301;
   String name() const { return String(field(0)); }
   List<KeyToPath> items() const { return List<KeyToPath>(field(1)); }
   Int default_mode() const { return Int(field(2)); }  // pointer
   Bool optional() const { return Bool(field(3)); }  // pointer
-  Int default_user() const { return Int(field(4)); }  // pointer, 1.37 to 1.37, AtomicWriteVolumeUserFields
+  Int default_user() const { return Int(field(4)); }  // pointer, 1.37 to 1.38, AtomicWriteVolumeUserFields
 };
 
 struct ContainerPort : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 293;
+  static constexpr schema::TypeId kType = 305;
   String name() const { return String(field(0)); }
   Int host_port() const { return Int(field(1)); }
   Int container_port() const { return Int(field(2)); }
@@ -366,14 +372,14 @@ struct ContainerPort : Record {
 
 struct SecretEnvSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 452;
+  static constexpr schema::TypeId kType = 466;
   String name() const { return String(field(0)); }
   Bool optional() const { return Bool(field(1)); }  // pointer
 };
 
 struct EnvFromSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 313;
+  static constexpr schema::TypeId kType = 325;
   String prefix() const { return String(field(0)); }
   ConfigMapEnvSource config_map_ref() const { return ConfigMapEnvSource(field(1)); }  // pointer
   SecretEnvSource secret_ref() const { return SecretEnvSource(field(2)); }  // pointer
@@ -381,14 +387,14 @@ struct EnvFromSource : Record {
 
 struct ObjectFieldSelector : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 385;
+  static constexpr schema::TypeId kType = 398;
   String api_version() const { return String(field(0)); }
   String field_path() const { return String(field(1)); }
 };
 
 struct ResourceFieldSelector : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 437;
+  static constexpr schema::TypeId kType = 451;
   String container_name() const { return String(field(0)); }
   String resource() const { return String(field(1)); }
   QuantityText divisor() const { return QuantityText(field(2)); }
@@ -396,7 +402,7 @@ struct ResourceFieldSelector : Record {
 
 struct SecretKeySelector : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 453;
+  static constexpr schema::TypeId kType = 467;
   String name() const { return String(field(0)); }
   String key() const { return String(field(1)); }
   Bool optional() const { return Bool(field(2)); }  // pointer
@@ -404,26 +410,26 @@ struct SecretKeySelector : Record {
 
 struct FileKeySelector : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 325;
-  String volume_name() const { return String(field(0)); }  // 1.34 to 1.37
-  String path() const { return String(field(1)); }  // 1.34 to 1.37
-  String key() const { return String(field(2)); }  // 1.34 to 1.37
-  Bool optional() const { return Bool(field(3)); }  // pointer, 1.34 to 1.37
+  static constexpr schema::TypeId kType = 338;
+  String volume_name() const { return String(field(0)); }  // 1.34 to 1.38
+  String path() const { return String(field(1)); }  // 1.34 to 1.38
+  String key() const { return String(field(2)); }  // 1.34 to 1.38
+  Bool optional() const { return Bool(field(3)); }  // pointer, 1.34 to 1.38
 };
 
 struct EnvVarSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 315;
+  static constexpr schema::TypeId kType = 327;
   ObjectFieldSelector field_ref() const { return ObjectFieldSelector(field(0)); }  // pointer
   ResourceFieldSelector resource_field_ref() const { return ResourceFieldSelector(field(1)); }  // pointer
   ConfigMapKeySelector config_map_key_ref() const { return ConfigMapKeySelector(field(2)); }  // pointer
   SecretKeySelector secret_key_ref() const { return SecretKeySelector(field(3)); }  // pointer
-  FileKeySelector file_key_ref() const { return FileKeySelector(field(4)); }  // pointer, 1.34 to 1.37, EnvFiles
+  FileKeySelector file_key_ref() const { return FileKeySelector(field(4)); }  // pointer, 1.34 to 1.38, EnvFiles
 };
 
 struct EnvVar : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 314;
+  static constexpr schema::TypeId kType = 326;
   String name() const { return String(field(0)); }
   String value() const { return String(field(1)); }
   EnvVarSource value_from() const { return EnvVarSource(field(2)); }  // pointer
@@ -431,14 +437,14 @@ struct EnvVar : Record {
 
 struct ResourceClaim : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 436;
+  static constexpr schema::TypeId kType = 450;
   String name() const { return String(field(0)); }
   String request() const { return String(field(1)); }
 };
 
 struct ResourceRequirements : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 443;
+  static constexpr schema::TypeId kType = 457;
   Map<QuantityText> limits() const { return Map<QuantityText>(field(0)); }
   Map<QuantityText> requests() const { return Map<QuantityText>(field(1)); }
   List<ResourceClaim> claims() const { return List<ResourceClaim>(field(2)); }  // DynamicResourceAllocation
@@ -446,28 +452,28 @@ struct ResourceRequirements : Record {
 
 struct ContainerResizePolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 294;
+  static constexpr schema::TypeId kType = 306;
   String resource_name() const { return String(field(0)); }
   String restart_policy() const { return String(field(1)); }
 };
 
 struct ContainerRestartRuleOnExitCodes : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 296;
-  String operator_() const { return String(field(0)); }  // 1.34 to 1.37
-  List<Int> values() const { return List<Int>(field(1)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 308;
+  String operator_() const { return String(field(0)); }  // 1.34 to 1.38
+  List<Int> values() const { return List<Int>(field(1)); }  // 1.34 to 1.38
 };
 
 struct ContainerRestartRule : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 295;
-  String action() const { return String(field(0)); }  // 1.34 to 1.37
-  ContainerRestartRuleOnExitCodes exit_codes() const { return ContainerRestartRuleOnExitCodes(field(1)); }  // pointer, 1.34 to 1.37
+  static constexpr schema::TypeId kType = 307;
+  String action() const { return String(field(0)); }  // 1.34 to 1.38
+  ContainerRestartRuleOnExitCodes exit_codes() const { return ContainerRestartRuleOnExitCodes(field(1)); }  // pointer, 1.34 to 1.38
 };
 
 struct VolumeMount : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 484;
+  static constexpr schema::TypeId kType = 500;
   String name() const { return String(field(0)); }
   Bool read_only() const { return Bool(field(1)); }
   String recursive_read_only() const { return String(field(2)); }  // pointer, RecursiveReadOnlyMounts
@@ -475,58 +481,58 @@ struct VolumeMount : Record {
   String sub_path() const { return String(field(4)); }
   String mount_propagation() const { return String(field(5)); }  // pointer
   String sub_path_expr() const { return String(field(6)); }
-  List<String> bind_mount_options() const { return List<String>(field(7)); }  // 1.37 to 1.37, VolumeBindMountOptions
+  List<String> bind_mount_options() const { return List<String>(field(7)); }  // 1.37 to 1.38, VolumeBindMountOptions
 };
 
 struct VolumeDevice : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 481;
+  static constexpr schema::TypeId kType = 497;
   String name() const { return String(field(0)); }
   String device_path() const { return String(field(1)); }
 };
 
 struct ExecAction : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 323;
+  static constexpr schema::TypeId kType = 335;
   List<String> command() const { return List<String>(field(0)); }
 };
 
 struct HTTPHeader : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 335;
+  static constexpr schema::TypeId kType = 348;
   String name() const { return String(field(0)); }
   String value() const { return String(field(1)); }
 };
 
 struct HTTPGetAction : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 334;
+  static constexpr schema::TypeId kType = 347;
   String path() const { return String(field(0)); }
   IntOrString port() const { return IntOrString(field(1)); }
   String host() const { return String(field(2)); }
   String scheme() const { return String(field(3)); }
   List<HTTPHeader> http_headers() const { return List<HTTPHeader>(field(4)); }
-  String protocol() const { return String(field(5)); }  // pointer, 1.37 to 1.37, H2CContainerProbe
+  String protocol() const { return String(field(5)); }  // pointer, 1.37 to 1.38, H2CContainerProbe
 };
 
 struct TCPSocketAction : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 472;
+  static constexpr schema::TypeId kType = 488;
   IntOrString port() const { return IntOrString(field(0)); }
   String host() const { return String(field(1)); }
 };
 
 struct GRPCAction : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 330;
+  static constexpr schema::TypeId kType = 343;
   Int port() const { return Int(field(0)); }
   String service() const { return String(field(1)); }  // pointer
-  String mode() const { return String(field(2)); }  // pointer, 1.37 to 1.37, GRPCContainerProbeTLS
+  String mode() const { return String(field(2)); }  // pointer, 1.37 to 1.38, GRPCContainerProbeTLS
 };
 
 struct Probe : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 426;
+  static constexpr schema::TypeId kType = 440;
   ExecAction exec() const { return ExecAction(field(0)); }  // pointer
   HTTPGetAction http_get() const { return HTTPGetAction(field(1)); }  // pointer
   TCPSocketAction tcp_socket() const { return TCPSocketAction(field(2)); }  // pointer
@@ -541,13 +547,13 @@ struct Probe : Record {
 
 struct SleepAction : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 468;
+  static constexpr schema::TypeId kType = 484;
   Int seconds() const { return Int(field(0)); }
 };
 
 struct LifecycleHandler : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 345;
+  static constexpr schema::TypeId kType = 358;
   ExecAction exec() const { return ExecAction(field(0)); }  // pointer
   HTTPGetAction http_get() const { return HTTPGetAction(field(1)); }  // pointer
   TCPSocketAction tcp_socket() const { return TCPSocketAction(field(2)); }  // pointer
@@ -556,15 +562,15 @@ struct LifecycleHandler : Record {
 
 struct Lifecycle : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 344;
+  static constexpr schema::TypeId kType = 357;
   LifecycleHandler post_start() const { return LifecycleHandler(field(0)); }  // pointer
   LifecycleHandler pre_stop() const { return LifecycleHandler(field(1)); }  // pointer
-  String stop_signal() const { return String(field(2)); }  // pointer, 1.33 to 1.37
+  String stop_signal() const { return String(field(2)); }  // pointer, 1.33 to 1.38
 };
 
 struct SELinuxOptions : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 445;
+  static constexpr schema::TypeId kType = 459;
   String user() const { return String(field(0)); }
   String role() const { return String(field(1)); }
   String type() const { return String(field(2)); }
@@ -573,23 +579,38 @@ struct SELinuxOptions : Record {
 
 struct WindowsSecurityContextOptions : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 492;
+  static constexpr schema::TypeId kType = 508;
   String gmsa_credential_spec_name() const { return String(field(0)); }  // pointer
   String gmsa_credential_spec() const { return String(field(1)); }  // pointer
   String run_as_user_name() const { return String(field(2)); }  // pointer
   Bool host_process() const { return Bool(field(3)); }  // pointer
 };
 
+struct SecurityProfileOCIBase : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 474;
+  String type() const { return String(field(0)); }  // 1.38 to 1.38
+  String localhost_profile() const { return String(field(1)); }  // pointer, 1.38 to 1.38
+};
+
+struct SecurityProfileOCI : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 473;
+  String ref() const { return String(field(0)); }  // 1.38 to 1.38
+  SecurityProfileOCIBase base_profile() const { return SecurityProfileOCIBase(field(1)); }  // pointer, 1.38 to 1.38
+};
+
 struct SeccompProfile : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 450;
+  static constexpr schema::TypeId kType = 464;
   String type() const { return String(field(0)); }
   String localhost_profile() const { return String(field(1)); }  // pointer
+  SecurityProfileOCI oci() const { return SecurityProfileOCI(field(2)); }  // pointer, 1.38 to 1.38, SecurityProfileOCI
 };
 
 struct SecurityContext : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 458;
+  static constexpr schema::TypeId kType = 472;
   Capabilities capabilities() const { return Capabilities(field(0)); }  // pointer
   Bool privileged() const { return Bool(field(1)); }  // pointer
   SELinuxOptions se_linux_options() const { return SELinuxOptions(field(2)); }  // pointer
@@ -602,11 +623,12 @@ struct SecurityContext : Record {
   String proc_mount() const { return String(field(9)); }  // pointer
   SeccompProfile seccomp_profile() const { return SeccompProfile(field(10)); }  // pointer
   AppArmorProfile app_armor_profile() const { return AppArmorProfile(field(11)); }  // pointer
+  CgroupOptions cgroup_options() const { return CgroupOptions(field(12)); }  // pointer, 1.38 to 1.38, CgroupOptions
 };
 
 struct Container : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 290;
+  static constexpr schema::TypeId kType = 302;
   String name() const { return String(field(0)); }
   String image() const { return String(field(1)); }
   List<String> command() const { return List<String>(field(2)); }
@@ -618,7 +640,7 @@ struct Container : Record {
   ResourceRequirements resources() const { return ResourceRequirements(field(8)); }
   List<ContainerResizePolicy> resize_policy() const { return List<ContainerResizePolicy>(field(9)); }  // InPlacePodVerticalScaling
   String restart_policy() const { return String(field(10)); }  // pointer, SidecarContainers
-  List<ContainerRestartRule> restart_policy_rules() const { return List<ContainerRestartRule>(field(11)); }  // 1.34 to 1.37, ContainerRestartRules
+  List<ContainerRestartRule> restart_policy_rules() const { return List<ContainerRestartRule>(field(11)); }  // 1.34 to 1.38, ContainerRestartRules
   List<VolumeMount> volume_mounts() const { return List<VolumeMount>(field(12)); }
   List<VolumeDevice> volume_devices() const { return List<VolumeDevice>(field(13)); }
   Probe liveness_probe() const { return Probe(field(14)); }  // pointer
@@ -629,42 +651,43 @@ struct Container : Record {
   String termination_message_policy() const { return String(field(19)); }
   String image_pull_policy() const { return String(field(20)); }
   SecurityContext security_context() const { return SecurityContext(field(21)); }  // pointer
-  Bool stdin_() const { return Bool(field(22)); }
-  Bool stdin_once() const { return Bool(field(23)); }
-  Bool tty() const { return Bool(field(24)); }
+  Bool host_cgroup_namespace() const { return Bool(field(22)); }  // pointer, 1.38 to 1.38, CgroupNamespacesSupport
+  Bool stdin_() const { return Bool(field(23)); }
+  Bool stdin_once() const { return Bool(field(24)); }
+  Bool tty() const { return Bool(field(25)); }
 };
 
 struct ContainerExtendedResourceRequest : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 291;
-  String container_name() const { return String(field(0)); }  // 1.34 to 1.37
-  String resource_name() const { return String(field(1)); }  // 1.34 to 1.37
-  String request_name() const { return String(field(2)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 303;
+  String container_name() const { return String(field(0)); }  // 1.34 to 1.38
+  String resource_name() const { return String(field(1)); }  // 1.34 to 1.38
+  String request_name() const { return String(field(2)); }  // 1.34 to 1.38
 };
 
 struct ContainerImage : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 292;
+  static constexpr schema::TypeId kType = 304;
   List<String> names() const { return List<String>(field(0)); }
   Int size_bytes() const { return Int(field(1)); }
 };
 
 struct ContainerStateWaiting : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 300;
+  static constexpr schema::TypeId kType = 312;
   String reason() const { return String(field(0)); }
   String message() const { return String(field(1)); }
 };
 
 struct ContainerStateRunning : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 298;
+  static constexpr schema::TypeId kType = 310;
   TimeText started_at() const { return TimeText(field(0)); }
 };
 
 struct ContainerStateTerminated : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 299;
+  static constexpr schema::TypeId kType = 311;
   Int exit_code() const { return Int(field(0)); }
   Int signal() const { return Int(field(1)); }
   String reason() const { return String(field(2)); }
@@ -676,7 +699,7 @@ struct ContainerStateTerminated : Record {
 
 struct ContainerState : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 297;
+  static constexpr schema::TypeId kType = 309;
   ContainerStateWaiting waiting() const { return ContainerStateWaiting(field(0)); }  // pointer
   ContainerStateRunning running() const { return ContainerStateRunning(field(1)); }  // pointer
   ContainerStateTerminated terminated() const { return ContainerStateTerminated(field(2)); }  // pointer
@@ -684,29 +707,29 @@ struct ContainerState : Record {
 
 struct ImageVolumeStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 342;
-  String image_ref() const { return String(field(0)); }  // 1.36 to 1.37
+  static constexpr schema::TypeId kType = 355;
+  String image_ref() const { return String(field(0)); }  // 1.36 to 1.38
 };
 
 struct VolumeStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 489;
-  ImageVolumeStatus image() const { return ImageVolumeStatus(field(0)); }  // pointer, 1.36 to 1.37, ImageVolumeWithDigest
+  static constexpr schema::TypeId kType = 505;
+  ImageVolumeStatus image() const { return ImageVolumeStatus(field(0)); }  // pointer, 1.36 to 1.38, ImageVolumeWithDigest
 };
 
 struct VolumeMountStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 485;
+  static constexpr schema::TypeId kType = 501;
   String name() const { return String(field(0)); }
   String mount_path() const { return String(field(1)); }
   Bool read_only() const { return Bool(field(2)); }
   String recursive_read_only() const { return String(field(3)); }  // pointer, RecursiveReadOnlyMounts
-  VolumeStatus volume_status() const { return VolumeStatus(field(4)); }  // pointer, 1.36 to 1.37
+  VolumeStatus volume_status() const { return VolumeStatus(field(4)); }  // pointer, 1.36 to 1.38
 };
 
 struct LinuxContainerUser : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 350;
+  static constexpr schema::TypeId kType = 363;
   Int uid() const { return Int(field(0)); }
   Int gid() const { return Int(field(1)); }
   List<Int> supplemental_groups() const { return List<Int>(field(2)); }
@@ -714,28 +737,28 @@ struct LinuxContainerUser : Record {
 
 struct ContainerUser : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 302;
+  static constexpr schema::TypeId kType = 314;
   LinuxContainerUser linux_() const { return LinuxContainerUser(field(0)); }  // pointer
 };
 
 struct ResourceHealth : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 438;
+  static constexpr schema::TypeId kType = 452;
   String resource_id() const { return String(field(0)); }
   String health() const { return String(field(1)); }
-  String message() const { return String(field(2)); }  // pointer, 1.36 to 1.37, ResourceHealthStatusMessage
+  String message() const { return String(field(2)); }  // pointer, 1.36 to 1.38, ResourceHealthStatusMessage
 };
 
 struct ResourceStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 444;
+  static constexpr schema::TypeId kType = 458;
   String name() const { return String(field(0)); }
   List<ResourceHealth> resources() const { return List<ResourceHealth>(field(1)); }
 };
 
 struct ContainerStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 301;
+  static constexpr schema::TypeId kType = 313;
   String name() const { return String(field(0)); }
   ContainerState state() const { return ContainerState(field(1)); }
   ContainerState last_state() const { return ContainerState(field(2)); }
@@ -750,50 +773,50 @@ struct ContainerStatus : Record {
   List<VolumeMountStatus> volume_mounts() const { return List<VolumeMountStatus>(field(11)); }  // RecursiveReadOnlyMounts
   ContainerUser user() const { return ContainerUser(field(12)); }  // pointer, SupplementalGroupsPolicy
   List<ResourceStatus> allocated_resources_status() const { return List<ResourceStatus>(field(13)); }  // ResourceHealthStatus
-  String stop_signal() const { return String(field(14)); }  // pointer, 1.33 to 1.37, ContainerStopSignals
+  String stop_signal() const { return String(field(14)); }  // pointer, 1.33 to 1.38, ContainerStopSignals
 };
 
 struct DaemonEndpoint : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 303;
+  static constexpr schema::TypeId kType = 315;
   Int port() const { return Int(field(0)); }
 };
 
 struct DownwardAPIVolumeFile : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 305;
+  static constexpr schema::TypeId kType = 317;
   String path() const { return String(field(0)); }
   ObjectFieldSelector field_ref() const { return ObjectFieldSelector(field(1)); }  // pointer
   ResourceFieldSelector resource_field_ref() const { return ResourceFieldSelector(field(2)); }  // pointer
   Int mode() const { return Int(field(3)); }  // pointer
-  Int user() const { return Int(field(4)); }  // pointer, 1.37 to 1.37, AtomicWriteVolumeUserFields
+  Int user() const { return Int(field(4)); }  // pointer, 1.37 to 1.38, AtomicWriteVolumeUserFields
 };
 
 struct DownwardAPIProjection : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 304;
+  static constexpr schema::TypeId kType = 316;
   List<DownwardAPIVolumeFile> items() const { return List<DownwardAPIVolumeFile>(field(0)); }
 };
 
 struct DownwardAPIVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 306;
+  static constexpr schema::TypeId kType = 318;
   List<DownwardAPIVolumeFile> items() const { return List<DownwardAPIVolumeFile>(field(0)); }
   Int default_mode() const { return Int(field(1)); }  // pointer
-  Int default_user() const { return Int(field(2)); }  // pointer, 1.37 to 1.37, AtomicWriteVolumeUserFields
+  Int default_user() const { return Int(field(2)); }  // pointer, 1.37 to 1.38, AtomicWriteVolumeUserFields
 };
 
 struct EmptyDirVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 307;
+  static constexpr schema::TypeId kType = 319;
   String medium() const { return String(field(0)); }
   QuantityText size_limit() const { return QuantityText(field(1)); }  // pointer
-  Int mode() const { return Int(field(2)); }  // pointer, 1.37 to 1.37, EmptyDirVolumeMode
+  Int mode() const { return Int(field(2)); }  // pointer, 1.37 to 1.38, EmptyDirVolumeMode
 };
 
 struct EndpointAddress : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 308;
+  static constexpr schema::TypeId kType = 320;
   String ip() const { return String(field(0)); }
   String hostname() const { return String(field(1)); }
   String node_name() const { return String(field(2)); }  // pointer
@@ -802,7 +825,7 @@ struct EndpointAddress : Record {
 
 struct EndpointPort : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 309;
+  static constexpr schema::TypeId kType = 321;
   String name() const { return String(field(0)); }
   Int port() const { return Int(field(1)); }
   String protocol() const { return String(field(2)); }
@@ -811,7 +834,7 @@ struct EndpointPort : Record {
 
 struct EndpointSubset : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 310;
+  static constexpr schema::TypeId kType = 322;
   List<EndpointAddress> addresses() const { return List<EndpointAddress>(field(0)); }
   List<EndpointAddress> not_ready_addresses() const { return List<EndpointAddress>(field(1)); }
   List<EndpointPort> ports() const { return List<EndpointPort>(field(2)); }
@@ -819,7 +842,7 @@ struct EndpointSubset : Record {
 
 struct Endpoints : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 311;
+  static constexpr schema::TypeId kType = 323;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -828,7 +851,7 @@ struct Endpoints : Record {
 
 struct EndpointsList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 312;
+  static constexpr schema::TypeId kType = 324;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -837,7 +860,7 @@ struct EndpointsList : Record {
 
 struct EphemeralContainer : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 316;
+  static constexpr schema::TypeId kType = 328;
   String name() const { return String(field(0)); }
   String image() const { return String(field(1)); }
   List<String> command() const { return List<String>(field(2)); }
@@ -849,7 +872,7 @@ struct EphemeralContainer : Record {
   ResourceRequirements resources() const { return ResourceRequirements(field(8)); }
   List<ContainerResizePolicy> resize_policy() const { return List<ContainerResizePolicy>(field(9)); }  // InPlacePodVerticalScaling
   String restart_policy() const { return String(field(10)); }  // pointer, SidecarContainers
-  List<ContainerRestartRule> restart_policy_rules() const { return List<ContainerRestartRule>(field(11)); }  // 1.34 to 1.37, ContainerRestartRules
+  List<ContainerRestartRule> restart_policy_rules() const { return List<ContainerRestartRule>(field(11)); }  // 1.34 to 1.38, ContainerRestartRules
   List<VolumeMount> volume_mounts() const { return List<VolumeMount>(field(12)); }
   List<VolumeDevice> volume_devices() const { return List<VolumeDevice>(field(13)); }
   Probe liveness_probe() const { return Probe(field(14)); }  // pointer
@@ -860,22 +883,23 @@ struct EphemeralContainer : Record {
   String termination_message_policy() const { return String(field(19)); }
   String image_pull_policy() const { return String(field(20)); }
   SecurityContext security_context() const { return SecurityContext(field(21)); }  // pointer
-  Bool stdin_() const { return Bool(field(22)); }
-  Bool stdin_once() const { return Bool(field(23)); }
-  Bool tty() const { return Bool(field(24)); }
-  String target_container_name() const { return String(field(25)); }
+  Bool host_cgroup_namespace() const { return Bool(field(22)); }  // pointer, 1.38 to 1.38, CgroupNamespacesSupport
+  Bool stdin_() const { return Bool(field(23)); }
+  Bool stdin_once() const { return Bool(field(24)); }
+  Bool tty() const { return Bool(field(25)); }
+  String target_container_name() const { return String(field(26)); }
 };
 
 struct VolumeResourceRequirements : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 488;
+  static constexpr schema::TypeId kType = 504;
   Map<QuantityText> limits() const { return Map<QuantityText>(field(0)); }
   Map<QuantityText> requests() const { return Map<QuantityText>(field(1)); }
 };
 
 struct TypedLocalObjectReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 478;
+  static constexpr schema::TypeId kType = 494;
   String api_group() const { return String(field(0)); }  // pointer
   String kind() const { return String(field(1)); }
   String name() const { return String(field(2)); }
@@ -883,7 +907,7 @@ struct TypedLocalObjectReference : Record {
 
 struct TypedObjectReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 479;
+  static constexpr schema::TypeId kType = 495;
   String api_group() const { return String(field(0)); }  // pointer
   String kind() const { return String(field(1)); }
   String name() const { return String(field(2)); }
@@ -892,7 +916,7 @@ struct TypedObjectReference : Record {
 
 struct PersistentVolumeClaimSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 391;
+  static constexpr schema::TypeId kType = 404;
   List<String> access_modes() const { return List<String>(field(0)); }
   meta::v1::LabelSelector selector() const { return meta::v1::LabelSelector(field(1)); }  // pointer
   VolumeResourceRequirements resources() const { return VolumeResourceRequirements(field(2)); }
@@ -906,34 +930,34 @@ struct PersistentVolumeClaimSpec : Record {
 
 struct PersistentVolumeClaimTemplate : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 393;
+  static constexpr schema::TypeId kType = 406;
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(0)); }
   PersistentVolumeClaimSpec spec() const { return PersistentVolumeClaimSpec(field(1)); }
 };
 
 struct EphemeralVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 317;
+  static constexpr schema::TypeId kType = 329;
   PersistentVolumeClaimTemplate volume_claim_template() const { return PersistentVolumeClaimTemplate(field(0)); }  // pointer
 };
 
 struct EventSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 321;
+  static constexpr schema::TypeId kType = 333;
   String component() const { return String(field(0)); }
   String host() const { return String(field(1)); }
 };
 
 struct EventSeries : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 320;
+  static constexpr schema::TypeId kType = 332;
   Int count() const { return Int(field(0)); }
   TimeText last_observed_time() const { return TimeText(field(1)); }
 };
 
 struct Event : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 318;
+  static constexpr schema::TypeId kType = 330;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -955,7 +979,7 @@ struct Event : Record {
 
 struct EventList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 319;
+  static constexpr schema::TypeId kType = 331;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -964,14 +988,22 @@ struct EventList : Record {
 
 struct EvictionResponder : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 322;
-  String name() const { return String(field(0)); }  // 1.37 to 1.37
-  Int priority() const { return Int(field(1)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 334;
+  String name() const { return String(field(0)); }  // 1.37 to 1.38
+  Int priority() const { return Int(field(1)); }  // pointer, 1.37 to 1.38
+};
+
+struct ExtraNodeAllocatableResource : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 336;
+  String container_name() const { return String(field(0)); }  // 1.38 to 1.38
+  Map<QuantityText> requests() const { return Map<QuantityText>(field(1)); }  // 1.38 to 1.38
+  Map<QuantityText> limits() const { return Map<QuantityText>(field(2)); }  // 1.38 to 1.38
 };
 
 struct FCVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 324;
+  static constexpr schema::TypeId kType = 337;
   List<String> target_wwns() const { return List<String>(field(0)); }
   Int lun() const { return Int(field(1)); }  // pointer
   String fs_type() const { return String(field(2)); }
@@ -981,7 +1013,7 @@ struct FCVolumeSource : Record {
 
 struct FlexPersistentVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 326;
+  static constexpr schema::TypeId kType = 339;
   String driver() const { return String(field(0)); }
   String fs_type() const { return String(field(1)); }
   SecretReference secret_ref() const { return SecretReference(field(2)); }  // pointer
@@ -991,7 +1023,7 @@ struct FlexPersistentVolumeSource : Record {
 
 struct FlexVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 327;
+  static constexpr schema::TypeId kType = 340;
   String driver() const { return String(field(0)); }
   String fs_type() const { return String(field(1)); }
   LocalObjectReference secret_ref() const { return LocalObjectReference(field(2)); }  // pointer
@@ -1001,14 +1033,14 @@ struct FlexVolumeSource : Record {
 
 struct FlockerVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 328;
+  static constexpr schema::TypeId kType = 341;
   String dataset_name() const { return String(field(0)); }
   String dataset_uuid() const { return String(field(1)); }
 };
 
 struct GCEPersistentDiskVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 329;
+  static constexpr schema::TypeId kType = 342;
   String pd_name() const { return String(field(0)); }
   String fs_type() const { return String(field(1)); }
   Int partition() const { return Int(field(2)); }
@@ -1017,7 +1049,7 @@ struct GCEPersistentDiskVolumeSource : Record {
 
 struct GitRepoVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 331;
+  static constexpr schema::TypeId kType = 344;
   String repository() const { return String(field(0)); }
   String revision() const { return String(field(1)); }
   String directory() const { return String(field(2)); }
@@ -1025,7 +1057,7 @@ struct GitRepoVolumeSource : Record {
 
 struct GlusterfsPersistentVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 332;
+  static constexpr schema::TypeId kType = 345;
   String endpoints() const { return String(field(0)); }
   String path() const { return String(field(1)); }
   Bool read_only() const { return Bool(field(2)); }
@@ -1034,7 +1066,7 @@ struct GlusterfsPersistentVolumeSource : Record {
 
 struct GlusterfsVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 333;
+  static constexpr schema::TypeId kType = 346;
   String endpoints() const { return String(field(0)); }
   String path() const { return String(field(1)); }
   Bool read_only() const { return Bool(field(2)); }
@@ -1042,27 +1074,27 @@ struct GlusterfsVolumeSource : Record {
 
 struct HostAlias : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 336;
+  static constexpr schema::TypeId kType = 349;
   String ip() const { return String(field(0)); }
   List<String> hostnames() const { return List<String>(field(1)); }
 };
 
 struct HostIP : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 337;
+  static constexpr schema::TypeId kType = 350;
   String ip() const { return String(field(0)); }
 };
 
 struct HostPathVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 338;
+  static constexpr schema::TypeId kType = 351;
   String path() const { return String(field(0)); }
   String type() const { return String(field(1)); }  // pointer
 };
 
 struct ISCSIPersistentVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 339;
+  static constexpr schema::TypeId kType = 352;
   String target_portal() const { return String(field(0)); }
   String iqn() const { return String(field(1)); }
   Int lun() const { return Int(field(2)); }
@@ -1078,7 +1110,7 @@ struct ISCSIPersistentVolumeSource : Record {
 
 struct ISCSIVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 340;
+  static constexpr schema::TypeId kType = 353;
   String target_portal() const { return String(field(0)); }
   String iqn() const { return String(field(1)); }
   Int lun() const { return Int(field(2)); }
@@ -1094,14 +1126,14 @@ struct ISCSIVolumeSource : Record {
 
 struct ImageVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 341;
+  static constexpr schema::TypeId kType = 354;
   String reference() const { return String(field(0)); }
   String pull_policy() const { return String(field(1)); }
 };
 
 struct LimitRangeItem : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 347;
+  static constexpr schema::TypeId kType = 360;
   String type() const { return String(field(0)); }
   Map<QuantityText> max() const { return Map<QuantityText>(field(1)); }
   Map<QuantityText> min() const { return Map<QuantityText>(field(2)); }
@@ -1112,13 +1144,13 @@ struct LimitRangeItem : Record {
 
 struct LimitRangeSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 349;
+  static constexpr schema::TypeId kType = 362;
   List<LimitRangeItem> limits() const { return List<LimitRangeItem>(field(0)); }
 };
 
 struct LimitRange : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 346;
+  static constexpr schema::TypeId kType = 359;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -1127,7 +1159,7 @@ struct LimitRange : Record {
 
 struct LimitRangeList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 348;
+  static constexpr schema::TypeId kType = 361;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -1136,7 +1168,7 @@ struct LimitRangeList : Record {
 
 struct ObjectList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 351;
+  static constexpr schema::TypeId kType = 364;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -1145,7 +1177,7 @@ struct ObjectList : Record {
 
 struct PortStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 423;
+  static constexpr schema::TypeId kType = 437;
   Int port() const { return Int(field(0)); }
   String protocol() const { return String(field(1)); }
   String error() const { return String(field(2)); }  // pointer
@@ -1153,7 +1185,7 @@ struct PortStatus : Record {
 
 struct LoadBalancerIngress : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 352;
+  static constexpr schema::TypeId kType = 365;
   String ip() const { return String(field(0)); }
   String hostname() const { return String(field(1)); }
   String ip_mode() const { return String(field(2)); }  // pointer
@@ -1162,27 +1194,27 @@ struct LoadBalancerIngress : Record {
 
 struct LoadBalancerStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 353;
+  static constexpr schema::TypeId kType = 366;
   List<LoadBalancerIngress> ingress() const { return List<LoadBalancerIngress>(field(0)); }
 };
 
 struct LocalVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 355;
+  static constexpr schema::TypeId kType = 368;
   String path() const { return String(field(0)); }
   String fs_type() const { return String(field(1)); }  // pointer
 };
 
 struct ModifyVolumeStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 356;
+  static constexpr schema::TypeId kType = 369;
   String target_volume_attributes_class_name() const { return String(field(0)); }
   String status() const { return String(field(1)); }
 };
 
 struct NFSVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 357;
+  static constexpr schema::TypeId kType = 370;
   String server() const { return String(field(0)); }
   String path() const { return String(field(1)); }
   Bool read_only() const { return Bool(field(2)); }
@@ -1190,13 +1222,13 @@ struct NFSVolumeSource : Record {
 
 struct NamespaceSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 361;
+  static constexpr schema::TypeId kType = 374;
   List<String> finalizers() const { return List<String>(field(0)); }
 };
 
 struct NamespaceCondition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 359;
+  static constexpr schema::TypeId kType = 372;
   String type() const { return String(field(0)); }
   String status() const { return String(field(1)); }
   TimeText last_transition_time() const { return TimeText(field(2)); }
@@ -1206,14 +1238,14 @@ struct NamespaceCondition : Record {
 
 struct NamespaceStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 362;
+  static constexpr schema::TypeId kType = 375;
   String phase() const { return String(field(0)); }
   List<NamespaceCondition> conditions() const { return List<NamespaceCondition>(field(1)); }
 };
 
 struct Namespace : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 358;
+  static constexpr schema::TypeId kType = 371;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -1223,7 +1255,7 @@ struct Namespace : Record {
 
 struct NamespaceList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 360;
+  static constexpr schema::TypeId kType = 373;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -1232,7 +1264,7 @@ struct NamespaceList : Record {
 
 struct Taint : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 473;
+  static constexpr schema::TypeId kType = 489;
   String key() const { return String(field(0)); }
   String value() const { return String(field(1)); }
   String effect() const { return String(field(2)); }
@@ -1241,19 +1273,19 @@ struct Taint : Record {
 
 struct NodeConfigSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 370;
+  static constexpr schema::TypeId kType = 383;
   ConfigMapNodeConfigSource config_map() const { return ConfigMapNodeConfigSource(field(0)); }  // pointer
 };
 
 struct NodePodPreemptionPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 375;
-  List<String> disable_resize_preemption() const { return List<String>(field(0)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 388;
+  List<String> disable_resize_preemption() const { return List<String>(field(0)); }  // 1.37 to 1.38
 };
 
 struct NodeSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 381;
+  static constexpr schema::TypeId kType = 394;
   String pod_cidr() const { return String(field(0)); }
   List<String> pod_cidrs() const { return List<String>(field(1)); }
   String provider_id() const { return String(field(2)); }
@@ -1261,12 +1293,12 @@ struct NodeSpec : Record {
   List<Taint> taints() const { return List<Taint>(field(4)); }
   NodeConfigSource config_source() const { return NodeConfigSource(field(5)); }  // pointer
   String external_id() const { return String(field(6)); }
-  NodePodPreemptionPolicy pod_preemption_policy() const { return NodePodPreemptionPolicy(field(7)); }  // pointer, 1.37 to 1.37, InPlacePodVerticalScalingSchedulerPreemption
+  NodePodPreemptionPolicy pod_preemption_policy() const { return NodePodPreemptionPolicy(field(7)); }  // pointer, 1.37 to 1.38, InPlacePodVerticalScalingSchedulerPreemption
 };
 
 struct NodeCondition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 369;
+  static constexpr schema::TypeId kType = 382;
   String type() const { return String(field(0)); }
   String status() const { return String(field(1)); }
   TimeText last_heartbeat_time() const { return TimeText(field(2)); }
@@ -1277,26 +1309,26 @@ struct NodeCondition : Record {
 
 struct NodeAddress : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 364;
+  static constexpr schema::TypeId kType = 377;
   String type() const { return String(field(0)); }
   String address() const { return String(field(1)); }
 };
 
 struct NodeDaemonEndpoints : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 372;
+  static constexpr schema::TypeId kType = 385;
   DaemonEndpoint kubelet_endpoint() const { return DaemonEndpoint(field(0)); }
 };
 
 struct NodeSwapStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 383;
-  Int capacity() const { return Int(field(0)); }  // pointer, 1.33 to 1.37
+  static constexpr schema::TypeId kType = 396;
+  Int capacity() const { return Int(field(0)); }  // pointer, 1.33 to 1.38
 };
 
 struct NodeSystemInfo : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 384;
+  static constexpr schema::TypeId kType = 397;
   String machine_id() const { return String(field(0)); }
   String system_uuid() const { return String(field(1)); }
   String boot_id() const { return String(field(2)); }
@@ -1307,13 +1339,13 @@ struct NodeSystemInfo : Record {
   String kube_proxy_version() const { return String(field(7)); }
   String operating_system() const { return String(field(8)); }
   String architecture() const { return String(field(9)); }
-  NodeSwapStatus swap() const { return NodeSwapStatus(field(10)); }  // pointer, 1.33 to 1.37
-  Bool running_in_user_namespace() const { return Bool(field(11)); }  // pointer, 1.37 to 1.37, KubeletInUserNamespace
+  NodeSwapStatus swap() const { return NodeSwapStatus(field(10)); }  // pointer, 1.33 to 1.38
+  Bool running_in_user_namespace() const { return Bool(field(11)); }  // pointer, 1.37 to 1.38, KubeletInUserNamespace
 };
 
 struct NodeConfigStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 371;
+  static constexpr schema::TypeId kType = 384;
   NodeConfigSource assigned() const { return NodeConfigSource(field(0)); }  // pointer
   NodeConfigSource active() const { return NodeConfigSource(field(1)); }  // pointer
   NodeConfigSource last_known_good() const { return NodeConfigSource(field(2)); }  // pointer
@@ -1322,27 +1354,28 @@ struct NodeConfigStatus : Record {
 
 struct NodeRuntimeHandlerFeatures : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 377;
+  static constexpr schema::TypeId kType = 390;
   Bool recursive_read_only_mounts() const { return Bool(field(0)); }  // pointer, RecursiveReadOnlyMounts
   Bool user_namespaces() const { return Bool(field(1)); }  // pointer, UserNamespacesSupport
+  Bool cgroup_namespaces() const { return Bool(field(2)); }  // pointer, 1.38 to 1.38, CgroupNamespacesSupport
 };
 
 struct NodeRuntimeHandler : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 376;
+  static constexpr schema::TypeId kType = 389;
   String name() const { return String(field(0)); }
   NodeRuntimeHandlerFeatures features() const { return NodeRuntimeHandlerFeatures(field(1)); }  // pointer
 };
 
 struct NodeFeatures : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 373;
+  static constexpr schema::TypeId kType = 386;
   Bool supplemental_groups_policy() const { return Bool(field(0)); }  // pointer
 };
 
 struct NodeStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 382;
+  static constexpr schema::TypeId kType = 395;
   Map<QuantityText> capacity() const { return Map<QuantityText>(field(0)); }
   Map<QuantityText> allocatable() const { return Map<QuantityText>(field(1)); }
   String phase() const { return String(field(2)); }
@@ -1356,12 +1389,12 @@ struct NodeStatus : Record {
   NodeConfigStatus config() const { return NodeConfigStatus(field(10)); }  // pointer
   List<NodeRuntimeHandler> runtime_handlers() const { return List<NodeRuntimeHandler>(field(11)); }  // RecursiveReadOnlyMounts, UserNamespacesSupport
   NodeFeatures features() const { return NodeFeatures(field(12)); }  // pointer, SupplementalGroupsPolicy
-  List<String> declared_features() const { return List<String>(field(13)); }  // 1.35 to 1.37, NodeDeclaredFeatures
+  List<String> declared_features() const { return List<String>(field(13)); }  // 1.35 to 1.38, NodeDeclaredFeatures
 };
 
 struct Node : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 363;
+  static constexpr schema::TypeId kType = 376;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -1371,14 +1404,14 @@ struct Node : Record {
 
 struct NodeAllocatableMappedResources : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 366;
+  static constexpr schema::TypeId kType = 379;
   String name() const { return String(field(0)); }  // 1.37 to 1.37
   QuantityText quantity() const { return QuantityText(field(1)); }  // pointer, 1.37 to 1.37
 };
 
 struct NodeAllocatableOverheadResources : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 367;
+  static constexpr schema::TypeId kType = 380;
   String name() const { return String(field(0)); }  // 1.37 to 1.37
   QuantityText per_pod() const { return QuantityText(field(1)); }  // pointer, 1.37 to 1.37
   QuantityText per_container() const { return QuantityText(field(2)); }  // pointer, 1.37 to 1.37
@@ -1386,7 +1419,7 @@ struct NodeAllocatableOverheadResources : Record {
 
 struct NodeAllocatableResourceClaimStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 368;
+  static constexpr schema::TypeId kType = 381;
   String resource_claim_name() const { return String(field(0)); }  // 1.36 to 1.37
   List<String> containers() const { return List<String>(field(1)); }  // 1.36 to 1.37
   Map<QuantityText> resources() const { return Map<QuantityText>(field(2)); }  // 1.36 to 1.36
@@ -1396,7 +1429,7 @@ struct NodeAllocatableResourceClaimStatus : Record {
 
 struct NodeList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 374;
+  static constexpr schema::TypeId kType = 387;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -1405,7 +1438,7 @@ struct NodeList : Record {
 
 struct RBDPersistentVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 429;
+  static constexpr schema::TypeId kType = 443;
   List<String> monitors() const { return List<String>(field(0)); }
   String image() const { return String(field(1)); }
   String fs_type() const { return String(field(2)); }
@@ -1418,7 +1451,7 @@ struct RBDPersistentVolumeSource : Record {
 
 struct VsphereVirtualDiskVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 490;
+  static constexpr schema::TypeId kType = 506;
   String volume_path() const { return String(field(0)); }
   String fs_type() const { return String(field(1)); }
   String storage_policy_name() const { return String(field(2)); }
@@ -1427,7 +1460,7 @@ struct VsphereVirtualDiskVolumeSource : Record {
 
 struct QuobyteVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 428;
+  static constexpr schema::TypeId kType = 442;
   String registry() const { return String(field(0)); }
   String volume() const { return String(field(1)); }
   Bool read_only() const { return Bool(field(2)); }
@@ -1438,14 +1471,14 @@ struct QuobyteVolumeSource : Record {
 
 struct PhotonPersistentDiskVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 398;
+  static constexpr schema::TypeId kType = 411;
   String pd_id() const { return String(field(0)); }
   String fs_type() const { return String(field(1)); }
 };
 
 struct PortworxVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 424;
+  static constexpr schema::TypeId kType = 438;
   String volume_id() const { return String(field(0)); }
   String fs_type() const { return String(field(1)); }
   Bool read_only() const { return Bool(field(2)); }
@@ -1453,7 +1486,7 @@ struct PortworxVolumeSource : Record {
 
 struct ScaleIOPersistentVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 446;
+  static constexpr schema::TypeId kType = 460;
   String gateway() const { return String(field(0)); }
   String system() const { return String(field(1)); }
   SecretReference secret_ref() const { return SecretReference(field(2)); }  // pointer
@@ -1468,7 +1501,7 @@ struct ScaleIOPersistentVolumeSource : Record {
 
 struct StorageOSPersistentVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 469;
+  static constexpr schema::TypeId kType = 485;
   String volume_name() const { return String(field(0)); }
   String volume_namespace() const { return String(field(1)); }
   String fs_type() const { return String(field(2)); }
@@ -1478,13 +1511,13 @@ struct StorageOSPersistentVolumeSource : Record {
 
 struct VolumeNodeAffinity : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 486;
+  static constexpr schema::TypeId kType = 502;
   NodeSelector required() const { return NodeSelector(field(0)); }  // pointer
 };
 
 struct PersistentVolumeSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 396;
+  static constexpr schema::TypeId kType = 409;
   Map<QuantityText> capacity() const { return Map<QuantityText>(field(0)); }
   GCEPersistentDiskVolumeSource gce_persistent_disk() const { return GCEPersistentDiskVolumeSource(field(1)); }  // pointer
   AWSElasticBlockStoreVolumeSource aws_elastic_block_store() const { return AWSElasticBlockStoreVolumeSource(field(2)); }  // pointer
@@ -1520,7 +1553,7 @@ struct PersistentVolumeSpec : Record {
 
 struct PersistentVolumeStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 397;
+  static constexpr schema::TypeId kType = 410;
   String phase() const { return String(field(0)); }
   String message() const { return String(field(1)); }
   String reason() const { return String(field(2)); }
@@ -1529,7 +1562,7 @@ struct PersistentVolumeStatus : Record {
 
 struct PersistentVolume : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 387;
+  static constexpr schema::TypeId kType = 400;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -1539,7 +1572,7 @@ struct PersistentVolume : Record {
 
 struct PersistentVolumeClaimCondition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 389;
+  static constexpr schema::TypeId kType = 402;
   String type() const { return String(field(0)); }
   String status() const { return String(field(1)); }
   TimeText last_probe_time() const { return TimeText(field(2)); }
@@ -1550,22 +1583,22 @@ struct PersistentVolumeClaimCondition : Record {
 
 struct VolumeHealthCondition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 482;
-  String status() const { return String(field(0)); }  // 1.37 to 1.37
-  String reason() const { return String(field(1)); }  // 1.37 to 1.37
-  String message() const { return String(field(2)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 498;
+  String status() const { return String(field(0)); }  // 1.37 to 1.38
+  String reason() const { return String(field(1)); }  // 1.37 to 1.38
+  String message() const { return String(field(2)); }  // 1.37 to 1.38
 };
 
 struct VolumeHealthStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 483;
-  List<VolumeHealthCondition> health_conditions() const { return List<VolumeHealthCondition>(field(0)); }  // 1.37 to 1.37
-  TimeText last_transition_time() const { return TimeText(field(1)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 499;
+  List<VolumeHealthCondition> health_conditions() const { return List<VolumeHealthCondition>(field(0)); }  // 1.37 to 1.38
+  TimeText last_transition_time() const { return TimeText(field(1)); }  // 1.37 to 1.38
 };
 
 struct PersistentVolumeClaimStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 392;
+  static constexpr schema::TypeId kType = 405;
   String phase() const { return String(field(0)); }
   List<String> access_modes() const { return List<String>(field(1)); }
   Map<QuantityText> capacity() const { return Map<QuantityText>(field(2)); }
@@ -1574,12 +1607,12 @@ struct PersistentVolumeClaimStatus : Record {
   Map<String> allocated_resource_statuses() const { return Map<String>(field(5)); }  // RecoverVolumeExpansionFailure
   String current_volume_attributes_class_name() const { return String(field(6)); }  // pointer, VolumeAttributesClass
   ModifyVolumeStatus modify_volume_status() const { return ModifyVolumeStatus(field(7)); }  // pointer, VolumeAttributesClass
-  VolumeHealthStatus health_status() const { return VolumeHealthStatus(field(8)); }  // pointer, 1.37 to 1.37, CSIVolumeHealth
+  VolumeHealthStatus health_status() const { return VolumeHealthStatus(field(8)); }  // pointer, 1.37 to 1.38, CSIVolumeHealth
 };
 
 struct PersistentVolumeClaim : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 388;
+  static constexpr schema::TypeId kType = 401;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -1589,7 +1622,7 @@ struct PersistentVolumeClaim : Record {
 
 struct PersistentVolumeClaimList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 390;
+  static constexpr schema::TypeId kType = 403;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -1598,14 +1631,14 @@ struct PersistentVolumeClaimList : Record {
 
 struct PersistentVolumeClaimVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 394;
+  static constexpr schema::TypeId kType = 407;
   String claim_name() const { return String(field(0)); }
   Bool read_only() const { return Bool(field(1)); }
 };
 
 struct PersistentVolumeList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 395;
+  static constexpr schema::TypeId kType = 408;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -1614,17 +1647,17 @@ struct PersistentVolumeList : Record {
 
 struct SecretVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 457;
+  static constexpr schema::TypeId kType = 471;
   String secret_name() const { return String(field(0)); }
   List<KeyToPath> items() const { return List<KeyToPath>(field(1)); }
   Int default_mode() const { return Int(field(2)); }  // pointer
   Bool optional() const { return Bool(field(3)); }  // pointer
-  Int default_user() const { return Int(field(4)); }  // pointer, 1.37 to 1.37, AtomicWriteVolumeUserFields
+  Int default_user() const { return Int(field(4)); }  // pointer, 1.37 to 1.38, AtomicWriteVolumeUserFields
 };
 
 struct RBDVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 430;
+  static constexpr schema::TypeId kType = 444;
   List<String> monitors() const { return List<String>(field(0)); }
   String image() const { return String(field(1)); }
   String fs_type() const { return String(field(2)); }
@@ -1637,7 +1670,7 @@ struct RBDVolumeSource : Record {
 
 struct SecretProjection : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 455;
+  static constexpr schema::TypeId kType = 469;
   String name() const { return String(field(0)); }
   List<KeyToPath> items() const { return List<KeyToPath>(field(1)); }
   Bool optional() const { return Bool(field(2)); }  // pointer
@@ -1645,48 +1678,48 @@ struct SecretProjection : Record {
 
 struct ServiceAccountTokenProjection : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 462;
+  static constexpr schema::TypeId kType = 478;
   String audience() const { return String(field(0)); }
   Int expiration_seconds() const { return Int(field(1)); }  // pointer
   String path() const { return String(field(2)); }
-  Int user() const { return Int(field(3)); }  // pointer, 1.37 to 1.37, AtomicWriteVolumeUserFields
+  Int user() const { return Int(field(3)); }  // pointer, 1.37 to 1.38, AtomicWriteVolumeUserFields
 };
 
 struct PodCertificateProjection : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 403;
-  String signer_name() const { return String(field(0)); }  // 1.34 to 1.37
-  String key_type() const { return String(field(1)); }  // 1.34 to 1.37
-  Int max_expiration_seconds() const { return Int(field(2)); }  // pointer, 1.34 to 1.37
-  String credential_bundle_path() const { return String(field(3)); }  // 1.34 to 1.37
-  String key_path() const { return String(field(4)); }  // 1.34 to 1.37
-  String certificate_chain_path() const { return String(field(5)); }  // 1.34 to 1.37
-  Map<String> user_annotations() const { return Map<String>(field(6)); }  // 1.35 to 1.37
-  Int user() const { return Int(field(7)); }  // pointer, 1.37 to 1.37, AtomicWriteVolumeUserFields
+  static constexpr schema::TypeId kType = 416;
+  String signer_name() const { return String(field(0)); }  // 1.34 to 1.38
+  String key_type() const { return String(field(1)); }  // 1.34 to 1.38
+  Int max_expiration_seconds() const { return Int(field(2)); }  // pointer, 1.34 to 1.38
+  String credential_bundle_path() const { return String(field(3)); }  // 1.34 to 1.38
+  String key_path() const { return String(field(4)); }  // 1.34 to 1.38
+  String certificate_chain_path() const { return String(field(5)); }  // 1.34 to 1.38
+  Map<String> user_annotations() const { return Map<String>(field(6)); }  // 1.35 to 1.38
+  Int user() const { return Int(field(7)); }  // pointer, 1.37 to 1.38, AtomicWriteVolumeUserFields
 };
 
 struct VolumeProjection : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 487;
+  static constexpr schema::TypeId kType = 503;
   SecretProjection secret() const { return SecretProjection(field(0)); }  // pointer
   DownwardAPIProjection downward_api() const { return DownwardAPIProjection(field(1)); }  // pointer
   ConfigMapProjection config_map() const { return ConfigMapProjection(field(2)); }  // pointer
   ServiceAccountTokenProjection service_account_token() const { return ServiceAccountTokenProjection(field(3)); }  // pointer
   ClusterTrustBundleProjection cluster_trust_bundle() const { return ClusterTrustBundleProjection(field(4)); }  // pointer, ClusterTrustBundleProjection
-  PodCertificateProjection pod_certificate() const { return PodCertificateProjection(field(5)); }  // pointer, 1.34 to 1.37, PodCertificateRequest
+  PodCertificateProjection pod_certificate() const { return PodCertificateProjection(field(5)); }  // pointer, 1.34 to 1.38, PodCertificateRequest
 };
 
 struct ProjectedVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 427;
+  static constexpr schema::TypeId kType = 441;
   List<VolumeProjection> sources() const { return List<VolumeProjection>(field(0)); }
   Int default_mode() const { return Int(field(1)); }  // pointer
-  Int default_user() const { return Int(field(2)); }  // pointer, 1.37 to 1.37, AtomicWriteVolumeUserFields
+  Int default_user() const { return Int(field(2)); }  // pointer, 1.37 to 1.38, AtomicWriteVolumeUserFields
 };
 
 struct ScaleIOVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 447;
+  static constexpr schema::TypeId kType = 461;
   String gateway() const { return String(field(0)); }
   String system() const { return String(field(1)); }
   LocalObjectReference secret_ref() const { return LocalObjectReference(field(2)); }  // pointer
@@ -1701,7 +1734,7 @@ struct ScaleIOVolumeSource : Record {
 
 struct StorageOSVolumeSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 470;
+  static constexpr schema::TypeId kType = 486;
   String volume_name() const { return String(field(0)); }
   String volume_namespace() const { return String(field(1)); }
   String fs_type() const { return String(field(2)); }
@@ -1711,7 +1744,7 @@ struct StorageOSVolumeSource : Record {
 
 struct Volume : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 480;
+  static constexpr schema::TypeId kType = 496;
   String name() const { return String(field(0)); }
   HostPathVolumeSource host_path() const { return HostPathVolumeSource(field(1)); }  // pointer
   EmptyDirVolumeSource empty_dir() const { return EmptyDirVolumeSource(field(2)); }  // pointer
@@ -1747,14 +1780,14 @@ struct Volume : Record {
 
 struct Sysctl : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 471;
+  static constexpr schema::TypeId kType = 487;
   String name() const { return String(field(0)); }
   String value() const { return String(field(1)); }
 };
 
 struct PodSecurityContext : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 416;
+  static constexpr schema::TypeId kType = 429;
   SELinuxOptions se_linux_options() const { return SELinuxOptions(field(0)); }  // pointer
   WindowsSecurityContextOptions windows_options() const { return WindowsSecurityContextOptions(field(1)); }  // pointer
   Int run_as_user() const { return Int(field(2)); }  // pointer
@@ -1772,7 +1805,7 @@ struct PodSecurityContext : Record {
 
 struct Toleration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 474;
+  static constexpr schema::TypeId kType = 490;
   String key() const { return String(field(0)); }
   String operator_() const { return String(field(1)); }
   String value() const { return String(field(2)); }
@@ -1782,14 +1815,14 @@ struct Toleration : Record {
 
 struct PodDNSConfigOption : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 406;
+  static constexpr schema::TypeId kType = 419;
   String name() const { return String(field(0)); }
   String value() const { return String(field(1)); }  // pointer
 };
 
 struct PodDNSConfig : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 405;
+  static constexpr schema::TypeId kType = 418;
   List<String> nameservers() const { return List<String>(field(0)); }
   List<String> searches() const { return List<String>(field(1)); }
   List<PodDNSConfigOption> options() const { return List<PodDNSConfigOption>(field(2)); }
@@ -1797,13 +1830,13 @@ struct PodDNSConfig : Record {
 
 struct PodReadinessGate : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 411;
+  static constexpr schema::TypeId kType = 424;
   String condition_type() const { return String(field(0)); }
 };
 
 struct TopologySpreadConstraint : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 477;
+  static constexpr schema::TypeId kType = 493;
   Int max_skew() const { return Int(field(0)); }
   String topology_key() const { return String(field(1)); }
   String when_unsatisfiable() const { return String(field(2)); }
@@ -1816,19 +1849,19 @@ struct TopologySpreadConstraint : Record {
 
 struct PodOS : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 410;
+  static constexpr schema::TypeId kType = 423;
   String name() const { return String(field(0)); }
 };
 
 struct PodSchedulingGate : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 414;
+  static constexpr schema::TypeId kType = 427;
   String name() const { return String(field(0)); }
 };
 
 struct PodResourceClaim : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 412;
+  static constexpr schema::TypeId kType = 425;
   String name() const { return String(field(0)); }
   String resource_claim_name() const { return String(field(1)); }  // pointer
   String resource_claim_template_name() const { return String(field(2)); }  // pointer
@@ -1836,7 +1869,7 @@ struct PodResourceClaim : Record {
 
 struct WorkloadReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 493;
+  static constexpr schema::TypeId kType = 509;
   String name() const { return String(field(0)); }  // 1.35 to 1.35
   String pod_group() const { return String(field(1)); }  // 1.35 to 1.35
   String pod_group_replica_key() const { return String(field(2)); }  // 1.35 to 1.35
@@ -1844,13 +1877,13 @@ struct WorkloadReference : Record {
 
 struct PodSchedulingGroup : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 415;
-  String pod_group_name() const { return String(field(0)); }  // pointer, 1.36 to 1.37
+  static constexpr schema::TypeId kType = 428;
+  String pod_group_name() const { return String(field(0)); }  // pointer, 1.36 to 1.38
 };
 
 struct PodSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 417;
+  static constexpr schema::TypeId kType = 430;
   List<Volume> volumes() const { return List<Volume>(field(0)); }
   List<Container> init_containers() const { return List<Container>(field(1)); }
   List<Container> containers() const { return List<Container>(field(2)); }
@@ -1891,17 +1924,18 @@ struct PodSpec : Record {
   List<PodSchedulingGate> scheduling_gates() const { return List<PodSchedulingGate>(field(37)); }
   List<PodResourceClaim> resource_claims() const { return List<PodResourceClaim>(field(38)); }  // DynamicResourceAllocation
   ResourceRequirements resources() const { return ResourceRequirements(field(39)); }  // pointer, PodLevelResources
-  String hostname_override() const { return String(field(40)); }  // pointer, 1.34 to 1.37, HostnameOverride
+  String hostname_override() const { return String(field(40)); }  // pointer, 1.34 to 1.38, HostnameOverride
   WorkloadReference workload_ref() const { return WorkloadReference(field(41)); }  // pointer, 1.35 to 1.35, GenericWorkload
-  PodSchedulingGroup scheduling_group() const { return PodSchedulingGroup(field(42)); }  // pointer, 1.36 to 1.37, GenericWorkload
-  List<EvictionResponder> eviction_responders() const { return List<EvictionResponder>(field(43)); }  // 1.37 to 1.37, EvictionRequestAPI
+  PodSchedulingGroup scheduling_group() const { return PodSchedulingGroup(field(42)); }  // pointer, 1.36 to 1.38, GenericWorkload
+  List<EvictionResponder> eviction_responders() const { return List<EvictionResponder>(field(43)); }  // 1.37 to 1.38, EvictionRequestAPI
+  String pod_network() const { return String(field(44)); }  // pointer, 1.38 to 1.38, NetworkIsolatedPods
 };
 
 struct PodCondition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 404;
+  static constexpr schema::TypeId kType = 417;
   String type() const { return String(field(0)); }
-  Int observed_generation() const { return Int(field(1)); }  // 1.33 to 1.37, PodObservedGenerationTracking
+  Int observed_generation() const { return Int(field(1)); }  // 1.33 to 1.38, PodObservedGenerationTracking
   String status() const { return String(field(2)); }
   TimeText last_probe_time() const { return TimeText(field(3)); }
   TimeText last_transition_time() const { return TimeText(field(4)); }
@@ -1911,36 +1945,44 @@ struct PodCondition : Record {
 
 struct PodIP : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 408;
+  static constexpr schema::TypeId kType = 421;
   String ip() const { return String(field(0)); }
 };
 
 struct PodResourceClaimStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 413;
+  static constexpr schema::TypeId kType = 426;
   String name() const { return String(field(0)); }
   String resource_claim_name() const { return String(field(1)); }  // pointer
 };
 
 struct PodExtendedResourceClaimStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 407;
-  List<ContainerExtendedResourceRequest> request_mappings() const { return List<ContainerExtendedResourceRequest>(field(0)); }  // 1.34 to 1.37
-  String resource_claim_name() const { return String(field(1)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 420;
+  List<ContainerExtendedResourceRequest> request_mappings() const { return List<ContainerExtendedResourceRequest>(field(0)); }  // 1.34 to 1.38
+  String resource_claim_name() const { return String(field(1)); }  // 1.34 to 1.38
 };
 
 struct PodVolumeHealth : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 422;
+  static constexpr schema::TypeId kType = 435;
   String name() const { return String(field(0)); }  // 1.37 to 1.37
   List<VolumeHealthCondition> health_conditions() const { return List<VolumeHealthCondition>(field(1)); }  // 1.37 to 1.37
   TimeText last_transition_time() const { return TimeText(field(2)); }  // 1.37 to 1.37
 };
 
+struct PodVolumeStatus : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 436;
+  String name() const { return String(field(0)); }  // 1.38 to 1.38
+  VolumeHealthStatus health_status() const { return VolumeHealthStatus(field(1)); }  // pointer, 1.38 to 1.38, CSIVolumeHealth
+  String host_phase() const { return String(field(2)); }  // 1.38 to 1.38, DynamicNodeLocalEphemeralVolumes
+};
+
 struct PodStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 418;
-  Int observed_generation() const { return Int(field(0)); }  // 1.33 to 1.37, PodObservedGenerationTracking
+  static constexpr schema::TypeId kType = 431;
+  Int observed_generation() const { return Int(field(0)); }  // 1.33 to 1.38, PodObservedGenerationTracking
   String phase() const { return String(field(1)); }
   List<PodCondition> conditions() const { return List<PodCondition>(field(2)); }
   String message() const { return String(field(3)); }
@@ -1957,16 +1999,18 @@ struct PodStatus : Record {
   List<ContainerStatus> ephemeral_container_statuses() const { return List<ContainerStatus>(field(14)); }
   String resize() const { return String(field(15)); }  // InPlacePodVerticalScaling
   List<PodResourceClaimStatus> resource_claim_statuses() const { return List<PodResourceClaimStatus>(field(16)); }  // DynamicResourceAllocation
-  PodExtendedResourceClaimStatus extended_resource_claim_status() const { return PodExtendedResourceClaimStatus(field(17)); }  // pointer, 1.34 to 1.37, DRAExtendedResource
-  Map<QuantityText> allocated_resources() const { return Map<QuantityText>(field(18)); }  // 1.35 to 1.37, InPlacePodLevelResourcesVerticalScaling
-  ResourceRequirements resources() const { return ResourceRequirements(field(19)); }  // pointer, 1.35 to 1.37, InPlacePodLevelResourcesVerticalScaling
+  PodExtendedResourceClaimStatus extended_resource_claim_status() const { return PodExtendedResourceClaimStatus(field(17)); }  // pointer, 1.34 to 1.38, DRAExtendedResource
+  Map<QuantityText> allocated_resources() const { return Map<QuantityText>(field(18)); }  // 1.35 to 1.38, InPlacePodLevelResourcesVerticalScaling
+  ResourceRequirements resources() const { return ResourceRequirements(field(19)); }  // pointer, 1.35 to 1.38, InPlacePodLevelResourcesVerticalScaling
   List<NodeAllocatableResourceClaimStatus> node_allocatable_resource_claim_statuses() const { return List<NodeAllocatableResourceClaimStatus>(field(20)); }  // 1.36 to 1.37, DRANodeAllocatableResources
   List<PodVolumeHealth> volume_health() const { return List<PodVolumeHealth>(field(21)); }  // 1.37 to 1.37, CSIVolumeHealth
+  List<ExtraNodeAllocatableResource> extra_node_allocatable_resources() const { return List<ExtraNodeAllocatableResource>(field(22)); }  // 1.38 to 1.38, DRANodeAllocatableResources
+  List<PodVolumeStatus> volume_statuses() const { return List<PodVolumeStatus>(field(23)); }  // 1.38 to 1.38, CSIVolumeHealth, DynamicNodeLocalEphemeralVolumes
 };
 
 struct Pod : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 399;
+  static constexpr schema::TypeId kType = 412;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -1976,7 +2020,7 @@ struct Pod : Record {
 
 struct PodList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 409;
+  static constexpr schema::TypeId kType = 422;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -1985,14 +2029,14 @@ struct PodList : Record {
 
 struct PodTemplateSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 421;
+  static constexpr schema::TypeId kType = 434;
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(0)); }
   PodSpec spec() const { return PodSpec(field(1)); }
 };
 
 struct PodTemplate : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 419;
+  static constexpr schema::TypeId kType = 432;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -2001,7 +2045,7 @@ struct PodTemplate : Record {
 
 struct PodTemplateList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 420;
+  static constexpr schema::TypeId kType = 433;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -2010,7 +2054,7 @@ struct PodTemplateList : Record {
 
 struct ReplicationControllerSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 434;
+  static constexpr schema::TypeId kType = 448;
   Int replicas() const { return Int(field(0)); }  // pointer
   Int min_ready_seconds() const { return Int(field(1)); }
   Map<String> selector() const { return Map<String>(field(2)); }
@@ -2019,7 +2063,7 @@ struct ReplicationControllerSpec : Record {
 
 struct ReplicationControllerCondition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 432;
+  static constexpr schema::TypeId kType = 446;
   String type() const { return String(field(0)); }
   String status() const { return String(field(1)); }
   TimeText last_transition_time() const { return TimeText(field(2)); }
@@ -2029,7 +2073,7 @@ struct ReplicationControllerCondition : Record {
 
 struct ReplicationControllerStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 435;
+  static constexpr schema::TypeId kType = 449;
   Int replicas() const { return Int(field(0)); }
   Int fully_labeled_replicas() const { return Int(field(1)); }
   Int ready_replicas() const { return Int(field(2)); }
@@ -2040,7 +2084,7 @@ struct ReplicationControllerStatus : Record {
 
 struct ReplicationController : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 431;
+  static constexpr schema::TypeId kType = 445;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -2050,7 +2094,7 @@ struct ReplicationController : Record {
 
 struct ReplicationControllerList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 433;
+  static constexpr schema::TypeId kType = 447;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -2059,7 +2103,7 @@ struct ReplicationControllerList : Record {
 
 struct ScopedResourceSelectorRequirement : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 449;
+  static constexpr schema::TypeId kType = 463;
   String scope_name() const { return String(field(0)); }
   String operator_() const { return String(field(1)); }
   List<String> values() const { return List<String>(field(2)); }
@@ -2067,13 +2111,13 @@ struct ScopedResourceSelectorRequirement : Record {
 
 struct ScopeSelector : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 448;
+  static constexpr schema::TypeId kType = 462;
   List<ScopedResourceSelectorRequirement> match_expressions() const { return List<ScopedResourceSelectorRequirement>(field(0)); }
 };
 
 struct ResourceQuotaSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 441;
+  static constexpr schema::TypeId kType = 455;
   Map<QuantityText> hard() const { return Map<QuantityText>(field(0)); }
   List<String> scopes() const { return List<String>(field(1)); }
   ScopeSelector scope_selector() const { return ScopeSelector(field(2)); }  // pointer
@@ -2081,14 +2125,14 @@ struct ResourceQuotaSpec : Record {
 
 struct ResourceQuotaStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 442;
+  static constexpr schema::TypeId kType = 456;
   Map<QuantityText> hard() const { return Map<QuantityText>(field(0)); }
   Map<QuantityText> used() const { return Map<QuantityText>(field(1)); }
 };
 
 struct ResourceQuota : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 439;
+  static constexpr schema::TypeId kType = 453;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -2098,7 +2142,7 @@ struct ResourceQuota : Record {
 
 struct ResourceQuotaList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 440;
+  static constexpr schema::TypeId kType = 454;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -2107,7 +2151,7 @@ struct ResourceQuotaList : Record {
 
 struct Secret : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 451;
+  static constexpr schema::TypeId kType = 465;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -2119,7 +2163,7 @@ struct Secret : Record {
 
 struct SecretList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 454;
+  static constexpr schema::TypeId kType = 468;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -2128,7 +2172,7 @@ struct SecretList : Record {
 
 struct ServicePort : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 464;
+  static constexpr schema::TypeId kType = 480;
   String name() const { return String(field(0)); }
   String protocol() const { return String(field(1)); }
   String app_protocol() const { return String(field(2)); }  // pointer
@@ -2139,13 +2183,13 @@ struct ServicePort : Record {
 
 struct SessionAffinityConfig : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 467;
+  static constexpr schema::TypeId kType = 483;
   ClientIPConfig client_ip() const { return ClientIPConfig(field(0)); }  // pointer
 };
 
 struct ServiceSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 465;
+  static constexpr schema::TypeId kType = 481;
   List<ServicePort> ports() const { return List<ServicePort>(field(0)); }
   Map<String> selector() const { return Map<String>(field(1)); }
   String cluster_ip() const { return String(field(2)); }
@@ -2170,14 +2214,14 @@ struct ServiceSpec : Record {
 
 struct ServiceStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 466;
+  static constexpr schema::TypeId kType = 482;
   LoadBalancerStatus load_balancer() const { return LoadBalancerStatus(field(0)); }
   List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(1)); }
 };
 
 struct Service : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 459;
+  static constexpr schema::TypeId kType = 475;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -2187,7 +2231,7 @@ struct Service : Record {
 
 struct ServiceAccount : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 460;
+  static constexpr schema::TypeId kType = 476;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -2198,7 +2242,7 @@ struct ServiceAccount : Record {
 
 struct ServiceAccountList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 461;
+  static constexpr schema::TypeId kType = 477;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -2207,7 +2251,7 @@ struct ServiceAccountList : Record {
 
 struct ServiceList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 463;
+  static constexpr schema::TypeId kType = 479;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -2216,14 +2260,14 @@ struct ServiceList : Record {
 
 struct TopologySelectorLabelRequirement : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 475;
+  static constexpr schema::TypeId kType = 491;
   String key() const { return String(field(0)); }
   List<String> values() const { return List<String>(field(1)); }
 };
 
 struct TopologySelectorTerm : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 476;
+  static constexpr schema::TypeId kType = 492;
   List<TopologySelectorLabelRequirement> match_label_expressions() const { return List<TopologySelectorLabelRequirement>(field(0)); }
 };
 

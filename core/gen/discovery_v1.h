@@ -9,7 +9,7 @@ namespace kubelith::discovery::v1 {
 
 struct EndpointConditions : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 495;
+  static constexpr schema::TypeId kType = 511;
   Bool ready() const { return Bool(field(0)); }  // pointer
   Bool serving() const { return Bool(field(1)); }  // pointer
   Bool terminating() const { return Bool(field(2)); }  // pointer
@@ -17,26 +17,26 @@ struct EndpointConditions : Record {
 
 struct ForZone : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 501;
+  static constexpr schema::TypeId kType = 517;
   String name() const { return String(field(0)); }
 };
 
 struct ForNode : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 500;
-  String name() const { return String(field(0)); }  // 1.33 to 1.37
+  static constexpr schema::TypeId kType = 516;
+  String name() const { return String(field(0)); }  // 1.33 to 1.38
 };
 
 struct EndpointHints : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 496;
+  static constexpr schema::TypeId kType = 512;
   List<ForZone> for_zones() const { return List<ForZone>(field(0)); }
-  List<ForNode> for_nodes() const { return List<ForNode>(field(1)); }  // 1.33 to 1.37
+  List<ForNode> for_nodes() const { return List<ForNode>(field(1)); }  // 1.33 to 1.38
 };
 
 struct Endpoint : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 494;
+  static constexpr schema::TypeId kType = 510;
   List<String> addresses() const { return List<String>(field(0)); }
   EndpointConditions conditions() const { return EndpointConditions(field(1)); }
   String hostname() const { return String(field(2)); }  // pointer
@@ -49,7 +49,7 @@ struct Endpoint : Record {
 
 struct EndpointPort : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 497;
+  static constexpr schema::TypeId kType = 513;
   String name() const { return String(field(0)); }  // pointer
   String protocol() const { return String(field(1)); }  // pointer
   Int port() const { return Int(field(2)); }  // pointer
@@ -58,7 +58,7 @@ struct EndpointPort : Record {
 
 struct EndpointSlice : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 498;
+  static constexpr schema::TypeId kType = 514;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -69,7 +69,7 @@ struct EndpointSlice : Record {
 
 struct EndpointSliceList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 499;
+  static constexpr schema::TypeId kType = 515;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }

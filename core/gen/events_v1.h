@@ -9,14 +9,14 @@ namespace kubelith::events::v1 {
 
 struct EventSeries : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 504;
+  static constexpr schema::TypeId kType = 520;
   Int count() const { return Int(field(0)); }
   TimeText last_observed_time() const { return TimeText(field(1)); }
 };
 
 struct Event : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 502;
+  static constexpr schema::TypeId kType = 518;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -38,7 +38,7 @@ struct Event : Record {
 
 struct EventList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 503;
+  static constexpr schema::TypeId kType = 519;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }

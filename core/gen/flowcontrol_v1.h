@@ -8,45 +8,45 @@ namespace kubelith::flowcontrol::v1 {
 
 struct ExemptPriorityLevelConfiguration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 505;
+  static constexpr schema::TypeId kType = 521;
   Int nominal_concurrency_shares() const { return Int(field(0)); }  // pointer
   Int lendable_percent() const { return Int(field(1)); }  // pointer
 };
 
 struct FlowDistinguisherMethod : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 506;
+  static constexpr schema::TypeId kType = 522;
   String type() const { return String(field(0)); }
 };
 
 struct PriorityLevelConfigurationReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 520;
+  static constexpr schema::TypeId kType = 536;
   String name() const { return String(field(0)); }
 };
 
 struct UserSubject : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 527;
+  static constexpr schema::TypeId kType = 543;
   String name() const { return String(field(0)); }
 };
 
 struct GroupSubject : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 512;
+  static constexpr schema::TypeId kType = 528;
   String name() const { return String(field(0)); }
 };
 
 struct ServiceAccountSubject : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 525;
+  static constexpr schema::TypeId kType = 541;
   String namespace_() const { return String(field(0)); }
   String name() const { return String(field(1)); }
 };
 
 struct Subject : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 526;
+  static constexpr schema::TypeId kType = 542;
   String kind() const { return String(field(0)); }
   UserSubject user() const { return UserSubject(field(1)); }  // pointer
   GroupSubject group() const { return GroupSubject(field(2)); }  // pointer
@@ -55,7 +55,7 @@ struct Subject : Record {
 
 struct ResourcePolicyRule : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 524;
+  static constexpr schema::TypeId kType = 540;
   List<String> verbs() const { return List<String>(field(0)); }
   List<String> api_groups() const { return List<String>(field(1)); }
   List<String> resources() const { return List<String>(field(2)); }
@@ -65,14 +65,14 @@ struct ResourcePolicyRule : Record {
 
 struct NonResourcePolicyRule : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 515;
+  static constexpr schema::TypeId kType = 531;
   List<String> verbs() const { return List<String>(field(0)); }
   List<String> non_resource_urls() const { return List<String>(field(1)); }
 };
 
 struct PolicyRulesWithSubjects : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 516;
+  static constexpr schema::TypeId kType = 532;
   List<Subject> subjects() const { return List<Subject>(field(0)); }
   List<ResourcePolicyRule> resource_rules() const { return List<ResourcePolicyRule>(field(1)); }
   List<NonResourcePolicyRule> non_resource_rules() const { return List<NonResourcePolicyRule>(field(2)); }
@@ -80,7 +80,7 @@ struct PolicyRulesWithSubjects : Record {
 
 struct FlowSchemaSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 510;
+  static constexpr schema::TypeId kType = 526;
   PriorityLevelConfigurationReference priority_level_configuration() const { return PriorityLevelConfigurationReference(field(0)); }
   Int matching_precedence() const { return Int(field(1)); }
   FlowDistinguisherMethod distinguisher_method() const { return FlowDistinguisherMethod(field(2)); }  // pointer
@@ -89,7 +89,7 @@ struct FlowSchemaSpec : Record {
 
 struct FlowSchemaCondition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 508;
+  static constexpr schema::TypeId kType = 524;
   String type() const { return String(field(0)); }
   String status() const { return String(field(1)); }
   TimeText last_transition_time() const { return TimeText(field(2)); }
@@ -99,13 +99,13 @@ struct FlowSchemaCondition : Record {
 
 struct FlowSchemaStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 511;
+  static constexpr schema::TypeId kType = 527;
   List<FlowSchemaCondition> conditions() const { return List<FlowSchemaCondition>(field(0)); }
 };
 
 struct FlowSchema : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 507;
+  static constexpr schema::TypeId kType = 523;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -115,7 +115,7 @@ struct FlowSchema : Record {
 
 struct FlowSchemaList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 509;
+  static constexpr schema::TypeId kType = 525;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -124,7 +124,7 @@ struct FlowSchemaList : Record {
 
 struct QueuingConfiguration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 523;
+  static constexpr schema::TypeId kType = 539;
   Int queues() const { return Int(field(0)); }
   Int hand_size() const { return Int(field(1)); }
   Int queue_length_limit() const { return Int(field(2)); }
@@ -132,14 +132,14 @@ struct QueuingConfiguration : Record {
 
 struct LimitResponse : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 513;
+  static constexpr schema::TypeId kType = 529;
   String type() const { return String(field(0)); }
   QueuingConfiguration queuing() const { return QueuingConfiguration(field(1)); }  // pointer
 };
 
 struct LimitedPriorityLevelConfiguration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 514;
+  static constexpr schema::TypeId kType = 530;
   Int nominal_concurrency_shares() const { return Int(field(0)); }  // pointer
   LimitResponse limit_response() const { return LimitResponse(field(1)); }
   Int lendable_percent() const { return Int(field(2)); }  // pointer
@@ -148,7 +148,7 @@ struct LimitedPriorityLevelConfiguration : Record {
 
 struct PriorityLevelConfigurationSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 521;
+  static constexpr schema::TypeId kType = 537;
   String type() const { return String(field(0)); }
   LimitedPriorityLevelConfiguration limited() const { return LimitedPriorityLevelConfiguration(field(1)); }  // pointer
   ExemptPriorityLevelConfiguration exempt() const { return ExemptPriorityLevelConfiguration(field(2)); }  // pointer
@@ -156,7 +156,7 @@ struct PriorityLevelConfigurationSpec : Record {
 
 struct PriorityLevelConfigurationCondition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 518;
+  static constexpr schema::TypeId kType = 534;
   String type() const { return String(field(0)); }
   String status() const { return String(field(1)); }
   TimeText last_transition_time() const { return TimeText(field(2)); }
@@ -166,13 +166,13 @@ struct PriorityLevelConfigurationCondition : Record {
 
 struct PriorityLevelConfigurationStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 522;
+  static constexpr schema::TypeId kType = 538;
   List<PriorityLevelConfigurationCondition> conditions() const { return List<PriorityLevelConfigurationCondition>(field(0)); }
 };
 
 struct PriorityLevelConfiguration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 517;
+  static constexpr schema::TypeId kType = 533;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -182,7 +182,7 @@ struct PriorityLevelConfiguration : Record {
 
 struct PriorityLevelConfigurationList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 519;
+  static constexpr schema::TypeId kType = 535;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }

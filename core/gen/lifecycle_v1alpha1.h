@@ -8,123 +8,123 @@ namespace kubelith::lifecycle::v1alpha1 {
 
 struct EvictionPodReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 530;
-  String name() const { return String(field(0)); }  // 1.37 to 1.37
-  String uid() const { return String(field(1)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 546;
+  String name() const { return String(field(0)); }  // 1.37 to 1.38
+  String uid() const { return String(field(1)); }  // 1.37 to 1.38
 };
 
 struct EvictionTarget : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 539;
-  EvictionPodReference pod() const { return EvictionPodReference(field(0)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 555;
+  EvictionPodReference pod() const { return EvictionPodReference(field(0)); }  // pointer, 1.37 to 1.38
 };
 
 struct EvictionSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 537;
-  EvictionTarget target() const { return EvictionTarget(field(0)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 553;
+  EvictionTarget target() const { return EvictionTarget(field(0)); }  // 1.37 to 1.38
 };
 
 struct Requester : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 540;
-  String name() const { return String(field(0)); }  // 1.37 to 1.37
-  String intent() const { return String(field(1)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 556;
+  String name() const { return String(field(0)); }  // 1.37 to 1.38
+  String intent() const { return String(field(1)); }  // 1.37 to 1.38
 };
 
 struct TargetResponder : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 542;
-  String name() const { return String(field(0)); }  // 1.37 to 1.37
-  Int priority() const { return Int(field(1)); }  // pointer, 1.37 to 1.37
-  String state() const { return String(field(2)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 558;
+  String name() const { return String(field(0)); }  // 1.37 to 1.38
+  Int priority() const { return Int(field(1)); }  // pointer, 1.37 to 1.38
+  String state() const { return String(field(2)); }  // 1.37 to 1.38
 };
 
 struct ResponderStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 541;
-  String name() const { return String(field(0)); }  // 1.37 to 1.37
-  TimeText start_time() const { return TimeText(field(1)); }  // pointer, 1.37 to 1.37
-  TimeText heartbeat_time() const { return TimeText(field(2)); }  // pointer, 1.37 to 1.37
-  TimeText expected_completion_time() const { return TimeText(field(3)); }  // pointer, 1.37 to 1.37
-  TimeText completion_time() const { return TimeText(field(4)); }  // pointer, 1.37 to 1.37
-  String message() const { return String(field(5)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 557;
+  String name() const { return String(field(0)); }  // 1.37 to 1.38
+  TimeText start_time() const { return TimeText(field(1)); }  // pointer, 1.37 to 1.38
+  TimeText heartbeat_time() const { return TimeText(field(2)); }  // pointer, 1.37 to 1.38
+  TimeText expected_completion_time() const { return TimeText(field(3)); }  // pointer, 1.37 to 1.38
+  TimeText completion_time() const { return TimeText(field(4)); }  // pointer, 1.37 to 1.38
+  String message() const { return String(field(5)); }  // pointer, 1.37 to 1.38
 };
 
 struct EvictionStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 538;
-  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.37 to 1.37
-  Int observed_generation() const { return Int(field(1)); }  // pointer, 1.37 to 1.37
-  List<Requester> requesters() const { return List<Requester>(field(2)); }  // 1.37 to 1.37
-  List<TargetResponder> target_responders() const { return List<TargetResponder>(field(3)); }  // 1.37 to 1.37
-  List<ResponderStatus> responders() const { return List<ResponderStatus>(field(4)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 554;
+  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.37 to 1.38
+  Int observed_generation() const { return Int(field(1)); }  // pointer, 1.37 to 1.38
+  List<Requester> requesters() const { return List<Requester>(field(2)); }  // 1.37 to 1.38
+  List<TargetResponder> target_responders() const { return List<TargetResponder>(field(3)); }  // 1.37 to 1.38
+  List<ResponderStatus> responders() const { return List<ResponderStatus>(field(4)); }  // 1.37 to 1.38
 };
 
 struct Eviction : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 528;
-  String api_version() const { return String(field(0)); }  // 1.37 to 1.37
-  String kind() const { return String(field(1)); }  // 1.37 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.37 to 1.37
-  EvictionSpec spec() const { return EvictionSpec(field(3)); }  // 1.37 to 1.37
-  EvictionStatus status() const { return EvictionStatus(field(4)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 544;
+  String api_version() const { return String(field(0)); }  // 1.37 to 1.38
+  String kind() const { return String(field(1)); }  // 1.37 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.37 to 1.38
+  EvictionSpec spec() const { return EvictionSpec(field(3)); }  // 1.37 to 1.38
+  EvictionStatus status() const { return EvictionStatus(field(4)); }  // 1.37 to 1.38
 };
 
 struct EvictionList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 529;
-  String api_version() const { return String(field(0)); }  // 1.37 to 1.37
-  String kind() const { return String(field(1)); }  // 1.37 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.37 to 1.37
-  List<Eviction> items() const { return List<Eviction>(field(3)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 545;
+  String api_version() const { return String(field(0)); }  // 1.37 to 1.38
+  String kind() const { return String(field(1)); }  // 1.37 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.37 to 1.38
+  List<Eviction> items() const { return List<Eviction>(field(3)); }  // 1.37 to 1.38
 };
 
 struct EvictionRequestPodReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 533;
-  String name() const { return String(field(0)); }  // 1.37 to 1.37
-  String uid() const { return String(field(1)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 549;
+  String name() const { return String(field(0)); }  // 1.37 to 1.38
+  String uid() const { return String(field(1)); }  // 1.37 to 1.38
 };
 
 struct EvictionRequestTarget : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 536;
-  EvictionRequestPodReference pod() const { return EvictionRequestPodReference(field(0)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 552;
+  EvictionRequestPodReference pod() const { return EvictionRequestPodReference(field(0)); }  // pointer, 1.37 to 1.38
 };
 
 struct EvictionRequestSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 534;
-  EvictionRequestTarget target() const { return EvictionRequestTarget(field(0)); }  // 1.37 to 1.37
-  String requester() const { return String(field(1)); }  // 1.37 to 1.37
-  String intent() const { return String(field(2)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 550;
+  EvictionRequestTarget target() const { return EvictionRequestTarget(field(0)); }  // 1.37 to 1.38
+  String requester() const { return String(field(1)); }  // 1.37 to 1.38
+  String intent() const { return String(field(2)); }  // 1.37 to 1.38
 };
 
 struct EvictionRequestStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 535;
-  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.37 to 1.37
-  Int observed_generation() const { return Int(field(1)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 551;
+  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.37 to 1.38
+  Int observed_generation() const { return Int(field(1)); }  // pointer, 1.37 to 1.38
 };
 
 struct EvictionRequest : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 531;
-  String api_version() const { return String(field(0)); }  // 1.37 to 1.37
-  String kind() const { return String(field(1)); }  // 1.37 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.37 to 1.37
-  EvictionRequestSpec spec() const { return EvictionRequestSpec(field(3)); }  // 1.37 to 1.37
-  EvictionRequestStatus status() const { return EvictionRequestStatus(field(4)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 547;
+  String api_version() const { return String(field(0)); }  // 1.37 to 1.38
+  String kind() const { return String(field(1)); }  // 1.37 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.37 to 1.38
+  EvictionRequestSpec spec() const { return EvictionRequestSpec(field(3)); }  // 1.37 to 1.38
+  EvictionRequestStatus status() const { return EvictionRequestStatus(field(4)); }  // 1.37 to 1.38
 };
 
 struct EvictionRequestList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 532;
-  String api_version() const { return String(field(0)); }  // 1.37 to 1.37
-  String kind() const { return String(field(1)); }  // 1.37 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.37 to 1.37
-  List<EvictionRequest> items() const { return List<EvictionRequest>(field(3)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 548;
+  String api_version() const { return String(field(0)); }  // 1.37 to 1.38
+  String kind() const { return String(field(1)); }  // 1.37 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.37 to 1.38
+  List<EvictionRequest> items() const { return List<EvictionRequest>(field(3)); }  // 1.37 to 1.38
 };
 
 }  // namespace kubelith::lifecycle::v1alpha1

@@ -7,21 +7,21 @@ namespace kubelith::meta::v1 {
 
 struct GroupVersionForDiscovery : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 552;
+  static constexpr schema::TypeId kType = 568;
   String group_version() const { return String(field(0)); }
   String version() const { return String(field(1)); }
 };
 
 struct ServerAddressByClientCIDR : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 560;
+  static constexpr schema::TypeId kType = 578;
   String client_cidr() const { return String(field(0)); }
   String server_address() const { return String(field(1)); }
 };
 
 struct APIGroup : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 543;
+  static constexpr schema::TypeId kType = 559;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   String name() const { return String(field(2)); }
@@ -32,7 +32,7 @@ struct APIGroup : Record {
 
 struct APIGroupList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 544;
+  static constexpr schema::TypeId kType = 560;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   List<APIGroup> groups() const { return List<APIGroup>(field(2)); }
@@ -40,7 +40,7 @@ struct APIGroupList : Record {
 
 struct APIResource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 545;
+  static constexpr schema::TypeId kType = 561;
   String name() const { return String(field(0)); }
   String singular_name() const { return String(field(1)); }
   Bool namespaced() const { return Bool(field(2)); }
@@ -55,7 +55,7 @@ struct APIResource : Record {
 
 struct APIResourceList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 546;
+  static constexpr schema::TypeId kType = 562;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   String group_version() const { return String(field(2)); }
@@ -64,7 +64,7 @@ struct APIResourceList : Record {
 
 struct APIVersions : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 547;
+  static constexpr schema::TypeId kType = 563;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   List<String> versions() const { return List<String>(field(2)); }
@@ -73,7 +73,7 @@ struct APIVersions : Record {
 
 struct Condition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 548;
+  static constexpr schema::TypeId kType = 564;
   String type() const { return String(field(0)); }
   String status() const { return String(field(1)); }
   Int observed_generation() const { return Int(field(2)); }
@@ -84,14 +84,14 @@ struct Condition : Record {
 
 struct Preconditions : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 559;
+  static constexpr schema::TypeId kType = 577;
   String uid() const { return String(field(0)); }  // pointer
   String resource_version() const { return String(field(1)); }  // pointer
 };
 
 struct DeleteOptions : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 549;
+  static constexpr schema::TypeId kType = 565;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   Int grace_period_seconds() const { return Int(field(2)); }  // pointer
@@ -104,7 +104,7 @@ struct DeleteOptions : Record {
 
 struct FieldSelectorRequirement : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 550;
+  static constexpr schema::TypeId kType = 566;
   String key() const { return String(field(0)); }
   String operator_() const { return String(field(1)); }
   List<String> values() const { return List<String>(field(2)); }
@@ -112,14 +112,30 @@ struct FieldSelectorRequirement : Record {
 
 struct GroupResource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 551;
-  String group() const { return String(field(0)); }  // 1.35 to 1.37
-  String resource() const { return String(field(1)); }  // 1.35 to 1.37
+  static constexpr schema::TypeId kType = 567;
+  String group() const { return String(field(0)); }  // 1.35 to 1.38
+  String resource() const { return String(field(1)); }  // 1.35 to 1.38
+};
+
+struct GroupVersionKind : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 569;
+  String group() const { return String(field(0)); }  // 1.38 to 1.38
+  String version() const { return String(field(1)); }  // 1.38 to 1.38
+  String kind() const { return String(field(2)); }  // 1.38 to 1.38
+};
+
+struct GroupVersionResource : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 570;
+  String group() const { return String(field(0)); }  // 1.38 to 1.38
+  String version() const { return String(field(1)); }  // 1.38 to 1.38
+  String resource() const { return String(field(2)); }  // 1.38 to 1.38
 };
 
 struct LabelSelectorRequirement : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 554;
+  static constexpr schema::TypeId kType = 572;
   String key() const { return String(field(0)); }
   String operator_() const { return String(field(1)); }
   List<String> values() const { return List<String>(field(2)); }
@@ -127,30 +143,30 @@ struct LabelSelectorRequirement : Record {
 
 struct LabelSelector : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 553;
+  static constexpr schema::TypeId kType = 571;
   Map<String> match_labels() const { return Map<String>(field(0)); }
   List<LabelSelectorRequirement> match_expressions() const { return List<LabelSelectorRequirement>(field(1)); }
 };
 
 struct ShardInfo : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 561;
-  String selector() const { return String(field(0)); }  // 1.36 to 1.37
+  static constexpr schema::TypeId kType = 579;
+  String selector() const { return String(field(0)); }  // 1.36 to 1.38
 };
 
 struct ListMeta : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 555;
+  static constexpr schema::TypeId kType = 573;
   String self_link() const { return String(field(0)); }
   String resource_version() const { return String(field(1)); }
   String continue_() const { return String(field(2)); }
   Int remaining_item_count() const { return Int(field(3)); }  // pointer
-  ShardInfo shard_info() const { return ShardInfo(field(4)); }  // pointer, 1.36 to 1.37, ShardedListAndWatch
+  ShardInfo shard_info() const { return ShardInfo(field(4)); }  // pointer, 1.36 to 1.38, ShardedListAndWatch
 };
 
 struct ManagedFieldsEntry : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 556;
+  static constexpr schema::TypeId kType = 574;
   String manager() const { return String(field(0)); }
   String operation() const { return String(field(1)); }
   String api_version() const { return String(field(2)); }
@@ -162,7 +178,7 @@ struct ManagedFieldsEntry : Record {
 
 struct OwnerReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 558;
+  static constexpr schema::TypeId kType = 576;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   String name() const { return String(field(2)); }
@@ -173,7 +189,7 @@ struct OwnerReference : Record {
 
 struct ObjectMeta : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 557;
+  static constexpr schema::TypeId kType = 575;
   String name() const { return String(field(0)); }
   String generate_name() const { return String(field(1)); }
   String namespace_() const { return String(field(2)); }
@@ -193,7 +209,7 @@ struct ObjectMeta : Record {
 
 struct StatusCause : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 563;
+  static constexpr schema::TypeId kType = 581;
   String reason() const { return String(field(0)); }
   String message() const { return String(field(1)); }
   String field_() const { return String(field(2)); }
@@ -201,7 +217,7 @@ struct StatusCause : Record {
 
 struct StatusDetails : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 564;
+  static constexpr schema::TypeId kType = 582;
   String name() const { return String(field(0)); }
   String group() const { return String(field(1)); }
   String kind() const { return String(field(2)); }
@@ -212,7 +228,7 @@ struct StatusDetails : Record {
 
 struct Status : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 562;
+  static constexpr schema::TypeId kType = 580;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   ListMeta metadata() const { return ListMeta(field(2)); }
@@ -225,7 +241,7 @@ struct Status : Record {
 
 struct WatchEvent : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 565;
+  static constexpr schema::TypeId kType = 583;
   String type() const { return String(field(0)); }
   View object() const { return View(field(1)); }
 };

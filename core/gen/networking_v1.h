@@ -9,28 +9,28 @@ namespace kubelith::networking::v1 {
 
 struct ServiceBackendPort : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 595;
+  static constexpr schema::TypeId kType = 613;
   String name() const { return String(field(0)); }
   Int number() const { return Int(field(1)); }
 };
 
 struct IngressServiceBackend : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 583;
+  static constexpr schema::TypeId kType = 601;
   String name() const { return String(field(0)); }
   ServiceBackendPort port() const { return ServiceBackendPort(field(1)); }
 };
 
 struct IngressBackend : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 573;
+  static constexpr schema::TypeId kType = 591;
   IngressServiceBackend service() const { return IngressServiceBackend(field(0)); }  // pointer
   core::v1::TypedLocalObjectReference resource() const { return core::v1::TypedLocalObjectReference(field(1)); }  // pointer
 };
 
 struct HTTPIngressPath : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 566;
+  static constexpr schema::TypeId kType = 584;
   String path() const { return String(field(0)); }
   String path_type() const { return String(field(1)); }  // pointer
   IngressBackend backend() const { return IngressBackend(field(2)); }
@@ -38,67 +38,67 @@ struct HTTPIngressPath : Record {
 
 struct HTTPIngressRuleValue : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 567;
+  static constexpr schema::TypeId kType = 585;
   List<HTTPIngressPath> paths() const { return List<HTTPIngressPath>(field(0)); }
 };
 
 struct ParentReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 594;
-  String group() const { return String(field(0)); }  // 1.33 to 1.37
-  String resource() const { return String(field(1)); }  // 1.33 to 1.37
-  String namespace_() const { return String(field(2)); }  // 1.33 to 1.37
-  String name() const { return String(field(3)); }  // 1.33 to 1.37
+  static constexpr schema::TypeId kType = 612;
+  String group() const { return String(field(0)); }  // 1.33 to 1.38
+  String resource() const { return String(field(1)); }  // 1.33 to 1.38
+  String namespace_() const { return String(field(2)); }  // 1.33 to 1.38
+  String name() const { return String(field(3)); }  // 1.33 to 1.38
 };
 
 struct IPAddressSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 570;
-  ParentReference parent_ref() const { return ParentReference(field(0)); }  // pointer, 1.33 to 1.37
+  static constexpr schema::TypeId kType = 588;
+  ParentReference parent_ref() const { return ParentReference(field(0)); }  // pointer, 1.33 to 1.38
 };
 
 struct IPAddress : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 568;
-  String api_version() const { return String(field(0)); }  // 1.33 to 1.37
-  String kind() const { return String(field(1)); }  // 1.33 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.33 to 1.37
-  IPAddressSpec spec() const { return IPAddressSpec(field(3)); }  // 1.33 to 1.37
+  static constexpr schema::TypeId kType = 586;
+  String api_version() const { return String(field(0)); }  // 1.33 to 1.38
+  String kind() const { return String(field(1)); }  // 1.33 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.33 to 1.38
+  IPAddressSpec spec() const { return IPAddressSpec(field(3)); }  // 1.33 to 1.38
 };
 
 struct IPAddressList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 569;
-  String api_version() const { return String(field(0)); }  // 1.33 to 1.37
-  String kind() const { return String(field(1)); }  // 1.33 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.33 to 1.37
-  List<IPAddress> items() const { return List<IPAddress>(field(3)); }  // 1.33 to 1.37
+  static constexpr schema::TypeId kType = 587;
+  String api_version() const { return String(field(0)); }  // 1.33 to 1.38
+  String kind() const { return String(field(1)); }  // 1.33 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.33 to 1.38
+  List<IPAddress> items() const { return List<IPAddress>(field(3)); }  // 1.33 to 1.38
 };
 
 struct IPBlock : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 571;
+  static constexpr schema::TypeId kType = 589;
   String cidr() const { return String(field(0)); }
   List<String> except() const { return List<String>(field(1)); }
 };
 
 struct IngressTLS : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 586;
+  static constexpr schema::TypeId kType = 604;
   List<String> hosts() const { return List<String>(field(0)); }
   String secret_name() const { return String(field(1)); }
 };
 
 struct IngressRule : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 582;
+  static constexpr schema::TypeId kType = 600;
   String host() const { return String(field(0)); }
   HTTPIngressRuleValue http() const { return HTTPIngressRuleValue(field(1)); }  // pointer
 };
 
 struct IngressSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 584;
+  static constexpr schema::TypeId kType = 602;
   String ingress_class_name() const { return String(field(0)); }  // pointer
   IngressBackend default_backend() const { return IngressBackend(field(1)); }  // pointer
   List<IngressTLS> tls() const { return List<IngressTLS>(field(2)); }
@@ -107,7 +107,7 @@ struct IngressSpec : Record {
 
 struct IngressPortStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 581;
+  static constexpr schema::TypeId kType = 599;
   Int port() const { return Int(field(0)); }
   String protocol() const { return String(field(1)); }
   String error() const { return String(field(2)); }  // pointer
@@ -115,7 +115,7 @@ struct IngressPortStatus : Record {
 
 struct IngressLoadBalancerIngress : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 579;
+  static constexpr schema::TypeId kType = 597;
   String ip() const { return String(field(0)); }
   String hostname() const { return String(field(1)); }
   List<IngressPortStatus> ports() const { return List<IngressPortStatus>(field(2)); }
@@ -123,19 +123,19 @@ struct IngressLoadBalancerIngress : Record {
 
 struct IngressLoadBalancerStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 580;
+  static constexpr schema::TypeId kType = 598;
   List<IngressLoadBalancerIngress> ingress() const { return List<IngressLoadBalancerIngress>(field(0)); }
 };
 
 struct IngressStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 585;
+  static constexpr schema::TypeId kType = 603;
   IngressLoadBalancerStatus load_balancer() const { return IngressLoadBalancerStatus(field(0)); }
 };
 
 struct Ingress : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 572;
+  static constexpr schema::TypeId kType = 590;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -145,7 +145,7 @@ struct Ingress : Record {
 
 struct IngressClassParametersReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 576;
+  static constexpr schema::TypeId kType = 594;
   String api_group() const { return String(field(0)); }  // pointer
   String kind() const { return String(field(1)); }
   String name() const { return String(field(2)); }
@@ -155,14 +155,14 @@ struct IngressClassParametersReference : Record {
 
 struct IngressClassSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 577;
+  static constexpr schema::TypeId kType = 595;
   String controller() const { return String(field(0)); }
   IngressClassParametersReference parameters() const { return IngressClassParametersReference(field(1)); }  // pointer
 };
 
 struct IngressClass : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 574;
+  static constexpr schema::TypeId kType = 592;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -171,7 +171,7 @@ struct IngressClass : Record {
 
 struct IngressClassList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 575;
+  static constexpr schema::TypeId kType = 593;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -180,7 +180,7 @@ struct IngressClassList : Record {
 
 struct IngressList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 578;
+  static constexpr schema::TypeId kType = 596;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -189,7 +189,7 @@ struct IngressList : Record {
 
 struct NetworkPolicyPort : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 592;
+  static constexpr schema::TypeId kType = 610;
   String protocol() const { return String(field(0)); }  // pointer
   IntOrString port() const { return IntOrString(field(1)); }  // pointer
   Int end_port() const { return Int(field(2)); }  // pointer
@@ -197,7 +197,7 @@ struct NetworkPolicyPort : Record {
 
 struct NetworkPolicyPeer : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 591;
+  static constexpr schema::TypeId kType = 609;
   meta::v1::LabelSelector pod_selector() const { return meta::v1::LabelSelector(field(0)); }  // pointer
   meta::v1::LabelSelector namespace_selector() const { return meta::v1::LabelSelector(field(1)); }  // pointer
   IPBlock ip_block() const { return IPBlock(field(2)); }  // pointer
@@ -205,21 +205,21 @@ struct NetworkPolicyPeer : Record {
 
 struct NetworkPolicyIngressRule : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 589;
+  static constexpr schema::TypeId kType = 607;
   List<NetworkPolicyPort> ports() const { return List<NetworkPolicyPort>(field(0)); }
   List<NetworkPolicyPeer> from() const { return List<NetworkPolicyPeer>(field(1)); }
 };
 
 struct NetworkPolicyEgressRule : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 588;
+  static constexpr schema::TypeId kType = 606;
   List<NetworkPolicyPort> ports() const { return List<NetworkPolicyPort>(field(0)); }
   List<NetworkPolicyPeer> to() const { return List<NetworkPolicyPeer>(field(1)); }
 };
 
 struct NetworkPolicySpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 593;
+  static constexpr schema::TypeId kType = 611;
   meta::v1::LabelSelector pod_selector() const { return meta::v1::LabelSelector(field(0)); }
   List<NetworkPolicyIngressRule> ingress() const { return List<NetworkPolicyIngressRule>(field(1)); }
   List<NetworkPolicyEgressRule> egress() const { return List<NetworkPolicyEgressRule>(field(2)); }
@@ -228,7 +228,7 @@ struct NetworkPolicySpec : Record {
 
 struct NetworkPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 587;
+  static constexpr schema::TypeId kType = 605;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -237,7 +237,7 @@ struct NetworkPolicy : Record {
 
 struct NetworkPolicyList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 590;
+  static constexpr schema::TypeId kType = 608;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -246,33 +246,33 @@ struct NetworkPolicyList : Record {
 
 struct ServiceCIDRSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 598;
-  List<String> cidrs() const { return List<String>(field(0)); }  // 1.33 to 1.37
+  static constexpr schema::TypeId kType = 616;
+  List<String> cidrs() const { return List<String>(field(0)); }  // 1.33 to 1.38
 };
 
 struct ServiceCIDRStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 599;
-  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.33 to 1.37
+  static constexpr schema::TypeId kType = 617;
+  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.33 to 1.38
 };
 
 struct ServiceCIDR : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 596;
-  String api_version() const { return String(field(0)); }  // 1.33 to 1.37
-  String kind() const { return String(field(1)); }  // 1.33 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.33 to 1.37
-  ServiceCIDRSpec spec() const { return ServiceCIDRSpec(field(3)); }  // 1.33 to 1.37
-  ServiceCIDRStatus status() const { return ServiceCIDRStatus(field(4)); }  // 1.33 to 1.37
+  static constexpr schema::TypeId kType = 614;
+  String api_version() const { return String(field(0)); }  // 1.33 to 1.38
+  String kind() const { return String(field(1)); }  // 1.33 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.33 to 1.38
+  ServiceCIDRSpec spec() const { return ServiceCIDRSpec(field(3)); }  // 1.33 to 1.38
+  ServiceCIDRStatus status() const { return ServiceCIDRStatus(field(4)); }  // 1.33 to 1.38
 };
 
 struct ServiceCIDRList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 597;
-  String api_version() const { return String(field(0)); }  // 1.33 to 1.37
-  String kind() const { return String(field(1)); }  // 1.33 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.33 to 1.37
-  List<ServiceCIDR> items() const { return List<ServiceCIDR>(field(3)); }  // 1.33 to 1.37
+  static constexpr schema::TypeId kType = 615;
+  String api_version() const { return String(field(0)); }  // 1.33 to 1.38
+  String kind() const { return String(field(1)); }  // 1.33 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.33 to 1.38
+  List<ServiceCIDR> items() const { return List<ServiceCIDR>(field(3)); }  // 1.33 to 1.38
 };
 
 }  // namespace kubelith::networking::v1

@@ -8,7 +8,7 @@ namespace kubelith::networking::v1alpha1 {
 
 struct ParentReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 603;
+  static constexpr schema::TypeId kType = 621;
   String group() const { return String(field(0)); }  // 1.32 to 1.33
   String resource() const { return String(field(1)); }  // 1.32 to 1.33
   String namespace_() const { return String(field(2)); }  // 1.32 to 1.33
@@ -17,13 +17,13 @@ struct ParentReference : Record {
 
 struct IPAddressSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 602;
+  static constexpr schema::TypeId kType = 620;
   ParentReference parent_ref() const { return ParentReference(field(0)); }  // pointer, 1.32 to 1.33
 };
 
 struct IPAddress : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 600;
+  static constexpr schema::TypeId kType = 618;
   String api_version() const { return String(field(0)); }  // 1.32 to 1.33
   String kind() const { return String(field(1)); }  // 1.32 to 1.33
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.32 to 1.33
@@ -32,7 +32,7 @@ struct IPAddress : Record {
 
 struct IPAddressList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 601;
+  static constexpr schema::TypeId kType = 619;
   String api_version() const { return String(field(0)); }  // 1.32 to 1.33
   String kind() const { return String(field(1)); }  // 1.32 to 1.33
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.32 to 1.33
@@ -41,19 +41,19 @@ struct IPAddressList : Record {
 
 struct ServiceCIDRSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 606;
+  static constexpr schema::TypeId kType = 624;
   List<String> cidrs() const { return List<String>(field(0)); }  // 1.32 to 1.33
 };
 
 struct ServiceCIDRStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 607;
+  static constexpr schema::TypeId kType = 625;
   List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.32 to 1.33
 };
 
 struct ServiceCIDR : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 604;
+  static constexpr schema::TypeId kType = 622;
   String api_version() const { return String(field(0)); }  // 1.32 to 1.33
   String kind() const { return String(field(1)); }  // 1.32 to 1.33
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.32 to 1.33
@@ -63,7 +63,7 @@ struct ServiceCIDR : Record {
 
 struct ServiceCIDRList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 605;
+  static constexpr schema::TypeId kType = 623;
   String api_version() const { return String(field(0)); }  // 1.32 to 1.33
   String kind() const { return String(field(1)); }  // 1.32 to 1.33
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.32 to 1.33

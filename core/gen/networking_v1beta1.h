@@ -8,7 +8,7 @@ namespace kubelith::networking::v1beta1 {
 
 struct ParentReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 611;
+  static constexpr schema::TypeId kType = 629;
   String group() const { return String(field(0)); }
   String resource() const { return String(field(1)); }
   String namespace_() const { return String(field(2)); }
@@ -17,13 +17,13 @@ struct ParentReference : Record {
 
 struct IPAddressSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 610;
+  static constexpr schema::TypeId kType = 628;
   ParentReference parent_ref() const { return ParentReference(field(0)); }  // pointer
 };
 
 struct IPAddress : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 608;
+  static constexpr schema::TypeId kType = 626;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -32,7 +32,7 @@ struct IPAddress : Record {
 
 struct IPAddressList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 609;
+  static constexpr schema::TypeId kType = 627;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -41,19 +41,19 @@ struct IPAddressList : Record {
 
 struct ServiceCIDRSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 614;
+  static constexpr schema::TypeId kType = 632;
   List<String> cidrs() const { return List<String>(field(0)); }
 };
 
 struct ServiceCIDRStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 615;
+  static constexpr schema::TypeId kType = 633;
   List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }
 };
 
 struct ServiceCIDR : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 612;
+  static constexpr schema::TypeId kType = 630;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -63,7 +63,7 @@ struct ServiceCIDR : Record {
 
 struct ServiceCIDRList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 613;
+  static constexpr schema::TypeId kType = 631;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }

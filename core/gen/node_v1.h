@@ -9,20 +9,20 @@ namespace kubelith::node::v1 {
 
 struct Overhead : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 616;
+  static constexpr schema::TypeId kType = 634;
   Map<QuantityText> pod_fixed() const { return Map<QuantityText>(field(0)); }
 };
 
 struct Scheduling : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 619;
+  static constexpr schema::TypeId kType = 637;
   Map<String> node_selector() const { return Map<String>(field(0)); }
   List<core::v1::Toleration> tolerations() const { return List<core::v1::Toleration>(field(1)); }
 };
 
 struct RuntimeClass : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 617;
+  static constexpr schema::TypeId kType = 635;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -33,7 +33,7 @@ struct RuntimeClass : Record {
 
 struct RuntimeClassList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 618;
+  static constexpr schema::TypeId kType = 636;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }

@@ -8,7 +8,7 @@ namespace kubelith::policy::v1 {
 
 struct Eviction : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 620;
+  static constexpr schema::TypeId kType = 638;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -17,7 +17,7 @@ struct Eviction : Record {
 
 struct PodDisruptionBudgetSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 623;
+  static constexpr schema::TypeId kType = 641;
   IntOrString min_available() const { return IntOrString(field(0)); }  // pointer
   meta::v1::LabelSelector selector() const { return meta::v1::LabelSelector(field(1)); }  // pointer
   IntOrString max_unavailable() const { return IntOrString(field(2)); }  // pointer
@@ -26,7 +26,7 @@ struct PodDisruptionBudgetSpec : Record {
 
 struct PodDisruptionBudgetStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 624;
+  static constexpr schema::TypeId kType = 642;
   Int observed_generation() const { return Int(field(0)); }
   Map<TimeText> disrupted_pods() const { return Map<TimeText>(field(1)); }
   Int disruptions_allowed() const { return Int(field(2)); }
@@ -38,7 +38,7 @@ struct PodDisruptionBudgetStatus : Record {
 
 struct PodDisruptionBudget : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 621;
+  static constexpr schema::TypeId kType = 639;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -48,7 +48,7 @@ struct PodDisruptionBudget : Record {
 
 struct PodDisruptionBudgetList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 622;
+  static constexpr schema::TypeId kType = 640;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }

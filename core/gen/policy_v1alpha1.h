@@ -8,14 +8,14 @@ namespace kubelith::policy::v1alpha1 {
 
 struct PodDisruptionBudgetSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 626;
+  static constexpr schema::TypeId kType = 644;
   IntOrString min_available() const { return IntOrString(field(0)); }  // pointer
   meta::v1::LabelSelector selector() const { return meta::v1::LabelSelector(field(1)); }  // pointer
 };
 
 struct PodDisruptionBudgetStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 627;
+  static constexpr schema::TypeId kType = 645;
   Bool disruption_allowed() const { return Bool(field(0)); }
   Int current_healthy() const { return Int(field(1)); }
   Int desired_healthy() const { return Int(field(2)); }
@@ -24,7 +24,7 @@ struct PodDisruptionBudgetStatus : Record {
 
 struct PodDisruptionBudget : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 625;
+  static constexpr schema::TypeId kType = 643;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }

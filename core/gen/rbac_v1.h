@@ -8,13 +8,13 @@ namespace kubelith::rbac::v1 {
 
 struct AggregationRule : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 628;
+  static constexpr schema::TypeId kType = 646;
   List<meta::v1::LabelSelector> cluster_role_selectors() const { return List<meta::v1::LabelSelector>(field(0)); }
 };
 
 struct PolicyRule : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 633;
+  static constexpr schema::TypeId kType = 651;
   List<String> verbs() const { return List<String>(field(0)); }
   List<String> api_groups() const { return List<String>(field(1)); }
   List<String> resources() const { return List<String>(field(2)); }
@@ -24,7 +24,7 @@ struct PolicyRule : Record {
 
 struct ClusterRole : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 629;
+  static constexpr schema::TypeId kType = 647;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -34,7 +34,7 @@ struct ClusterRole : Record {
 
 struct Subject : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 639;
+  static constexpr schema::TypeId kType = 657;
   String kind() const { return String(field(0)); }
   String api_group() const { return String(field(1)); }
   String name() const { return String(field(2)); }
@@ -43,7 +43,7 @@ struct Subject : Record {
 
 struct RoleRef : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 638;
+  static constexpr schema::TypeId kType = 656;
   String api_group() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   String name() const { return String(field(2)); }
@@ -51,7 +51,7 @@ struct RoleRef : Record {
 
 struct ClusterRoleBinding : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 630;
+  static constexpr schema::TypeId kType = 648;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -61,7 +61,7 @@ struct ClusterRoleBinding : Record {
 
 struct ClusterRoleBindingList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 631;
+  static constexpr schema::TypeId kType = 649;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -70,7 +70,7 @@ struct ClusterRoleBindingList : Record {
 
 struct ClusterRoleList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 632;
+  static constexpr schema::TypeId kType = 650;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -79,7 +79,7 @@ struct ClusterRoleList : Record {
 
 struct Role : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 634;
+  static constexpr schema::TypeId kType = 652;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -88,7 +88,7 @@ struct Role : Record {
 
 struct RoleBinding : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 635;
+  static constexpr schema::TypeId kType = 653;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -98,7 +98,7 @@ struct RoleBinding : Record {
 
 struct RoleBindingList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 636;
+  static constexpr schema::TypeId kType = 654;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -107,7 +107,7 @@ struct RoleBindingList : Record {
 
 struct RoleList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 637;
+  static constexpr schema::TypeId kType = 655;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }

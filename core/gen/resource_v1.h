@@ -9,461 +9,485 @@ namespace kubelith::resource::v1 {
 
 struct NetworkDeviceData : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 675;
-  String interface_name() const { return String(field(0)); }  // 1.34 to 1.37
-  List<String> ips() const { return List<String>(field(1)); }  // 1.34 to 1.37
-  String hardware_address() const { return String(field(2)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 696;
+  String interface_name() const { return String(field(0)); }  // 1.34 to 1.38
+  List<String> ips() const { return List<String>(field(1)); }  // 1.34 to 1.38
+  String hardware_address() const { return String(field(2)); }  // 1.34 to 1.38
 };
 
 struct AllocatedDeviceStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 640;
-  String driver() const { return String(field(0)); }  // 1.34 to 1.37
-  String pool() const { return String(field(1)); }  // 1.34 to 1.37
-  String device() const { return String(field(2)); }  // 1.34 to 1.37
-  String share_id() const { return String(field(3)); }  // pointer, 1.34 to 1.37, DRAConsumableCapacity
-  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(4)); }  // 1.34 to 1.37
-  View data() const { return View(field(5)); }  // pointer, 1.34 to 1.37
-  NetworkDeviceData network_data() const { return NetworkDeviceData(field(6)); }  // pointer, 1.34 to 1.37
+  static constexpr schema::TypeId kType = 658;
+  String driver() const { return String(field(0)); }  // 1.34 to 1.38
+  String pool() const { return String(field(1)); }  // 1.34 to 1.38
+  String device() const { return String(field(2)); }  // 1.34 to 1.38
+  String share_id() const { return String(field(3)); }  // pointer, 1.34 to 1.38, DRAConsumableCapacity
+  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(4)); }  // 1.34 to 1.38
+  View data() const { return View(field(5)); }  // pointer, 1.34 to 1.38
+  NetworkDeviceData network_data() const { return NetworkDeviceData(field(6)); }  // pointer, 1.34 to 1.38
 };
 
 struct DeviceToleration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 673;
-  String key() const { return String(field(0)); }  // 1.34 to 1.37
-  String operator_() const { return String(field(1)); }  // 1.34 to 1.37
-  String value() const { return String(field(2)); }  // 1.34 to 1.37
-  String effect() const { return String(field(3)); }  // 1.34 to 1.37
-  Int toleration_seconds() const { return Int(field(4)); }  // pointer, 1.34 to 1.37
+  static constexpr schema::TypeId kType = 693;
+  String key() const { return String(field(0)); }  // 1.34 to 1.38
+  String operator_() const { return String(field(1)); }  // 1.34 to 1.38
+  String value() const { return String(field(2)); }  // 1.34 to 1.38
+  String effect() const { return String(field(3)); }  // 1.34 to 1.38
+  Int toleration_seconds() const { return Int(field(4)); }  // pointer, 1.34 to 1.38
+};
+
+struct CounterSetConsumption : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 667;
+  String counter_set() const { return String(field(0)); }  // 1.38 to 1.38
+  Map<QuantityText> counters() const { return Map<QuantityText>(field(1)); }  // 1.38 to 1.38
 };
 
 struct DeviceRequestAllocationResult : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 664;
-  String request() const { return String(field(0)); }  // 1.34 to 1.37
-  String driver() const { return String(field(1)); }  // 1.34 to 1.37
-  String pool() const { return String(field(2)); }  // 1.34 to 1.37
-  String device() const { return String(field(3)); }  // 1.34 to 1.37
-  Bool admin_access() const { return Bool(field(4)); }  // pointer, 1.34 to 1.37, DRAAdminAccess
-  List<DeviceToleration> tolerations() const { return List<DeviceToleration>(field(5)); }  // 1.34 to 1.37, DRADeviceTaints
-  List<String> binding_conditions() const { return List<String>(field(6)); }  // 1.34 to 1.37, DRADeviceBindingConditions, DRAResourceClaimDeviceStatus
-  List<String> binding_failure_conditions() const { return List<String>(field(7)); }  // 1.34 to 1.37, DRADeviceBindingConditions, DRAResourceClaimDeviceStatus
-  String share_id() const { return String(field(8)); }  // pointer, 1.34 to 1.37, DRAConsumableCapacity
-  Map<QuantityText> consumed_capacity() const { return Map<QuantityText>(field(9)); }  // 1.34 to 1.37, DRAConsumableCapacity
-  List<String> skip_node_operations() const { return List<String>(field(10)); }  // 1.37 to 1.37, DRAOptionalNodeOperations
+  static constexpr schema::TypeId kType = 684;
+  String request() const { return String(field(0)); }  // 1.34 to 1.38
+  String driver() const { return String(field(1)); }  // 1.34 to 1.38
+  String pool() const { return String(field(2)); }  // 1.34 to 1.38
+  String device() const { return String(field(3)); }  // 1.34 to 1.38
+  Bool admin_access() const { return Bool(field(4)); }  // pointer, 1.34 to 1.38, DRAAdminAccess
+  List<DeviceToleration> tolerations() const { return List<DeviceToleration>(field(5)); }  // 1.34 to 1.38, DRADeviceTaints
+  List<String> binding_conditions() const { return List<String>(field(6)); }  // 1.34 to 1.38, DRADeviceBindingConditions, DRAResourceClaimDeviceStatus
+  List<String> binding_failure_conditions() const { return List<String>(field(7)); }  // 1.34 to 1.38, DRADeviceBindingConditions, DRAResourceClaimDeviceStatus
+  String share_id() const { return String(field(8)); }  // pointer, 1.34 to 1.38, DRAConsumableCapacity
+  Map<QuantityText> consumed_capacity() const { return Map<QuantityText>(field(9)); }  // 1.34 to 1.38, DRAConsumableCapacity
+  List<String> skip_node_operations() const { return List<String>(field(10)); }  // 1.37 to 1.38, DRAOptionalNodeOperations
+  List<CounterSetConsumption> consumed_counters() const { return List<CounterSetConsumption>(field(11)); }  // 1.38 to 1.38, DRASharedConsumableCapacity
 };
 
 struct OpaqueDeviceConfiguration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 680;
-  String driver() const { return String(field(0)); }  // 1.34 to 1.37
-  View parameters() const { return View(field(1)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 701;
+  String driver() const { return String(field(0)); }  // 1.34 to 1.38
+  View parameters() const { return View(field(1)); }  // 1.34 to 1.38
 };
 
 struct DeviceAllocationConfiguration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 650;
-  String source() const { return String(field(0)); }  // 1.34 to 1.37
-  List<String> requests() const { return List<String>(field(1)); }  // 1.34 to 1.37
-  OpaqueDeviceConfiguration opaque() const { return OpaqueDeviceConfiguration(field(2)); }  // pointer, 1.34 to 1.37
+  static constexpr schema::TypeId kType = 670;
+  String source() const { return String(field(0)); }  // 1.34 to 1.38
+  List<String> requests() const { return List<String>(field(1)); }  // 1.34 to 1.38
+  OpaqueDeviceConfiguration opaque() const { return OpaqueDeviceConfiguration(field(2)); }  // pointer, 1.34 to 1.38
 };
 
 struct DeviceAllocationResult : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 651;
-  List<DeviceRequestAllocationResult> results() const { return List<DeviceRequestAllocationResult>(field(0)); }  // 1.34 to 1.37
-  List<DeviceAllocationConfiguration> config() const { return List<DeviceAllocationConfiguration>(field(1)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 671;
+  List<DeviceRequestAllocationResult> results() const { return List<DeviceRequestAllocationResult>(field(0)); }  // 1.34 to 1.38
+  List<DeviceAllocationConfiguration> config() const { return List<DeviceAllocationConfiguration>(field(1)); }  // 1.34 to 1.38
 };
 
 struct AllocationResult : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 641;
-  DeviceAllocationResult devices() const { return DeviceAllocationResult(field(0)); }  // 1.34 to 1.37
-  core::v1::NodeSelector node_selector() const { return core::v1::NodeSelector(field(1)); }  // pointer, 1.34 to 1.37
-  TimeText allocation_timestamp() const { return TimeText(field(2)); }  // pointer, 1.34 to 1.37, DRADeviceBindingConditions, DRAResourceClaimDeviceStatus
+  static constexpr schema::TypeId kType = 659;
+  DeviceAllocationResult devices() const { return DeviceAllocationResult(field(0)); }  // 1.34 to 1.38
+  core::v1::NodeSelector node_selector() const { return core::v1::NodeSelector(field(1)); }  // pointer, 1.34 to 1.38
+  TimeText allocation_timestamp() const { return TimeText(field(2)); }  // pointer, 1.34 to 1.38, DRADeviceBindingConditions, DRAResourceClaimDeviceStatus
 };
 
 struct CELDeviceConstraint : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 642;
-  String expression() const { return String(field(0)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 660;
+  String expression() const { return String(field(0)); }  // 1.34 to 1.38
 };
 
 struct CELDeviceSelector : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 643;
-  String expression() const { return String(field(0)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 661;
+  String expression() const { return String(field(0)); }  // 1.34 to 1.38
 };
 
 struct CapacityRequestPolicyRange : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 645;
-  QuantityText min() const { return QuantityText(field(0)); }  // pointer, 1.34 to 1.37
-  QuantityText max() const { return QuantityText(field(1)); }  // pointer, 1.34 to 1.37
-  QuantityText step() const { return QuantityText(field(2)); }  // pointer, 1.34 to 1.37
+  static constexpr schema::TypeId kType = 663;
+  QuantityText min() const { return QuantityText(field(0)); }  // pointer, 1.34 to 1.38
+  QuantityText max() const { return QuantityText(field(1)); }  // pointer, 1.34 to 1.38
+  QuantityText step() const { return QuantityText(field(2)); }  // pointer, 1.34 to 1.38
 };
 
 struct CapacityRequestPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 644;
-  QuantityText default_() const { return QuantityText(field(0)); }  // pointer, 1.34 to 1.37
-  List<QuantityText> valid_values() const { return List<QuantityText>(field(1)); }  // 1.34 to 1.37
-  CapacityRequestPolicyRange valid_range() const { return CapacityRequestPolicyRange(field(2)); }  // pointer, 1.34 to 1.37
+  static constexpr schema::TypeId kType = 662;
+  QuantityText default_() const { return QuantityText(field(0)); }  // pointer, 1.34 to 1.38
+  List<QuantityText> valid_values() const { return List<QuantityText>(field(1)); }  // 1.34 to 1.38
+  CapacityRequestPolicyRange valid_range() const { return CapacityRequestPolicyRange(field(2)); }  // pointer, 1.34 to 1.38
 };
 
 struct CapacityRequirements : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 646;
-  Map<QuantityText> requests() const { return Map<QuantityText>(field(0)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 664;
+  Map<QuantityText> requests() const { return Map<QuantityText>(field(0)); }  // 1.34 to 1.38
+};
+
+struct CounterValueFrom : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 668;
+  String capacity_name() const { return String(field(0)); }  // 1.38 to 1.38
 };
 
 struct Counter : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 647;
-  QuantityText value() const { return QuantityText(field(0)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 665;
+  QuantityText value() const { return QuantityText(field(0)); }  // 1.34 to 1.38
+  CapacityRequestPolicy consumption_policy() const { return CapacityRequestPolicy(field(1)); }  // pointer, 1.38 to 1.38, DRASharedConsumableCapacity
+  CounterValueFrom value_from() const { return CounterValueFrom(field(2)); }  // pointer, 1.38 to 1.38, DRASharedConsumableCapacity
 };
 
 struct CounterSet : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 648;
-  String name() const { return String(field(0)); }  // 1.34 to 1.37
-  Map<Counter> counters() const { return Map<Counter>(field(1)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 666;
+  String name() const { return String(field(0)); }  // 1.34 to 1.38
+  Map<Counter> counters() const { return Map<Counter>(field(1)); }  // 1.34 to 1.38
 };
 
 struct DeviceAttribute : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 652;
-  Int int_() const { return Int(field(0)); }  // pointer, 1.34 to 1.37
-  Bool bool_() const { return Bool(field(1)); }  // pointer, 1.34 to 1.37
-  String string() const { return String(field(2)); }  // pointer, 1.34 to 1.37
-  String version() const { return String(field(3)); }  // pointer, 1.34 to 1.37
-  List<Int> ints() const { return List<Int>(field(4)); }  // 1.36 to 1.37, DRAListTypeAttributes
-  List<Bool> bools() const { return List<Bool>(field(5)); }  // 1.36 to 1.37, DRAListTypeAttributes
-  List<String> strings() const { return List<String>(field(6)); }  // 1.36 to 1.37, DRAListTypeAttributes
-  List<String> versions() const { return List<String>(field(7)); }  // 1.36 to 1.37, DRAListTypeAttributes
+  static constexpr schema::TypeId kType = 672;
+  Int int_() const { return Int(field(0)); }  // pointer, 1.34 to 1.38
+  Bool bool_() const { return Bool(field(1)); }  // pointer, 1.34 to 1.38
+  String string() const { return String(field(2)); }  // pointer, 1.34 to 1.38
+  String version() const { return String(field(3)); }  // pointer, 1.34 to 1.38
+  List<Int> ints() const { return List<Int>(field(4)); }  // 1.36 to 1.38, DRAListTypeAttributes
+  List<Bool> bools() const { return List<Bool>(field(5)); }  // 1.36 to 1.38, DRAListTypeAttributes
+  List<String> strings() const { return List<String>(field(6)); }  // 1.36 to 1.38, DRAListTypeAttributes
+  List<String> versions() const { return List<String>(field(7)); }  // 1.36 to 1.38, DRAListTypeAttributes
 };
 
 struct DeviceCapacity : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 653;
-  QuantityText value() const { return QuantityText(field(0)); }  // 1.34 to 1.37
-  CapacityRequestPolicy request_policy() const { return CapacityRequestPolicy(field(1)); }  // pointer, 1.34 to 1.37, DRAConsumableCapacity
+  static constexpr schema::TypeId kType = 673;
+  QuantityText value() const { return QuantityText(field(0)); }  // 1.34 to 1.38
+  CapacityRequestPolicy request_policy() const { return CapacityRequestPolicy(field(1)); }  // pointer, 1.34 to 1.38, DRAConsumableCapacity
 };
 
 struct DeviceCounterConsumption : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 661;
-  String counter_set() const { return String(field(0)); }  // 1.34 to 1.37
-  Map<Counter> counters() const { return Map<Counter>(field(1)); }  // 1.34 to 1.37
-  List<String> compatibility_groups() const { return List<String>(field(2)); }  // 1.37 to 1.37, DRADeviceCompatibilityGroups
+  static constexpr schema::TypeId kType = 681;
+  String counter_set() const { return String(field(0)); }  // 1.34 to 1.38
+  Map<Counter> counters() const { return Map<Counter>(field(1)); }  // 1.34 to 1.38
+  List<String> compatibility_groups() const { return List<String>(field(2)); }  // 1.37 to 1.38, DRADeviceCompatibilityGroups
 };
 
 struct DeviceTaint : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 667;
-  String key() const { return String(field(0)); }  // 1.34 to 1.37
-  String value() const { return String(field(1)); }  // 1.34 to 1.37
-  String effect() const { return String(field(2)); }  // 1.34 to 1.37
-  TimeText time_added() const { return TimeText(field(3)); }  // pointer, 1.34 to 1.37
+  static constexpr schema::TypeId kType = 687;
+  String key() const { return String(field(0)); }  // 1.34 to 1.38
+  String value() const { return String(field(1)); }  // 1.34 to 1.38
+  String effect() const { return String(field(2)); }  // 1.34 to 1.38
+  TimeText time_added() const { return TimeText(field(3)); }  // pointer, 1.34 to 1.38
 };
 
 struct NodeAllocatableResourceMapping : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 679;
+  static constexpr schema::TypeId kType = 700;
   String capacity_key() const { return String(field(0)); }  // pointer, 1.36 to 1.36
   QuantityText allocation_multiplier() const { return QuantityText(field(1)); }  // pointer, 1.36 to 1.36
 };
 
 struct NodeAllocatableMapping : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 676;
-  String capacity_key() const { return String(field(0)); }  // pointer, 1.37 to 1.37
-  QuantityText capacity_multiplier() const { return QuantityText(field(1)); }  // pointer, 1.37 to 1.37
-  QuantityText device_multiplier() const { return QuantityText(field(2)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 697;
+  String capacity_key() const { return String(field(0)); }  // pointer, 1.37 to 1.38
+  QuantityText capacity_multiplier() const { return QuantityText(field(1)); }  // pointer, 1.37 to 1.38
+  QuantityText device_multiplier() const { return QuantityText(field(2)); }  // pointer, 1.37 to 1.38
 };
 
 struct NodeAllocatableOverhead : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 677;
-  QuantityText per_pod() const { return QuantityText(field(0)); }  // pointer, 1.37 to 1.37
-  QuantityText per_container() const { return QuantityText(field(1)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 698;
+  QuantityText per_pod() const { return QuantityText(field(0)); }  // pointer, 1.37 to 1.38
+  QuantityText per_container() const { return QuantityText(field(1)); }  // pointer, 1.37 to 1.38
 };
 
 struct NodeAllocatableResource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 678;
-  NodeAllocatableMapping mapping() const { return NodeAllocatableMapping(field(0)); }  // pointer, 1.37 to 1.37
-  NodeAllocatableOverhead overhead() const { return NodeAllocatableOverhead(field(1)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 699;
+  NodeAllocatableMapping mapping() const { return NodeAllocatableMapping(field(0)); }  // pointer, 1.37 to 1.38
+  NodeAllocatableOverhead overhead() const { return NodeAllocatableOverhead(field(1)); }  // pointer, 1.37 to 1.38
 };
 
 struct Device : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 649;
-  String name() const { return String(field(0)); }  // 1.34 to 1.37
-  Map<DeviceAttribute> attributes() const { return Map<DeviceAttribute>(field(1)); }  // 1.34 to 1.37
-  Map<DeviceCapacity> capacity() const { return Map<DeviceCapacity>(field(2)); }  // 1.34 to 1.37
-  List<DeviceCounterConsumption> consumes_counters() const { return List<DeviceCounterConsumption>(field(3)); }  // 1.34 to 1.37, DRAPartitionableDevices
-  String node_name() const { return String(field(4)); }  // pointer, 1.34 to 1.37, DRAPartitionableDevices
-  core::v1::NodeSelector node_selector() const { return core::v1::NodeSelector(field(5)); }  // pointer, 1.34 to 1.37, DRAPartitionableDevices
-  Bool all_nodes() const { return Bool(field(6)); }  // pointer, 1.34 to 1.37, DRAPartitionableDevices
-  List<DeviceTaint> taints() const { return List<DeviceTaint>(field(7)); }  // 1.34 to 1.37, DRADeviceTaints
-  Bool binds_to_node() const { return Bool(field(8)); }  // pointer, 1.34 to 1.37, DRADeviceBindingConditions, DRAResourceClaimDeviceStatus
-  List<String> binding_conditions() const { return List<String>(field(9)); }  // 1.34 to 1.37, DRADeviceBindingConditions, DRAResourceClaimDeviceStatus
-  List<String> binding_failure_conditions() const { return List<String>(field(10)); }  // 1.34 to 1.37, DRADeviceBindingConditions, DRAResourceClaimDeviceStatus
-  Bool allow_multiple_allocations() const { return Bool(field(11)); }  // pointer, 1.34 to 1.37, DRAConsumableCapacity
+  static constexpr schema::TypeId kType = 669;
+  String name() const { return String(field(0)); }  // 1.34 to 1.38
+  Map<DeviceAttribute> attributes() const { return Map<DeviceAttribute>(field(1)); }  // 1.34 to 1.38
+  Map<DeviceCapacity> capacity() const { return Map<DeviceCapacity>(field(2)); }  // 1.34 to 1.38
+  List<DeviceCounterConsumption> consumes_counters() const { return List<DeviceCounterConsumption>(field(3)); }  // 1.34 to 1.38, DRAPartitionableDevices
+  String node_name() const { return String(field(4)); }  // pointer, 1.34 to 1.38, DRAPartitionableDevices
+  core::v1::NodeSelector node_selector() const { return core::v1::NodeSelector(field(5)); }  // pointer, 1.34 to 1.38, DRAPartitionableDevices
+  Bool all_nodes() const { return Bool(field(6)); }  // pointer, 1.34 to 1.38, DRAPartitionableDevices
+  List<DeviceTaint> taints() const { return List<DeviceTaint>(field(7)); }  // 1.34 to 1.38, DRADeviceTaints
+  Bool binds_to_node() const { return Bool(field(8)); }  // pointer, 1.34 to 1.38, DRADeviceBindingConditions, DRAResourceClaimDeviceStatus
+  List<String> binding_conditions() const { return List<String>(field(9)); }  // 1.34 to 1.38, DRADeviceBindingConditions, DRAResourceClaimDeviceStatus
+  List<String> binding_failure_conditions() const { return List<String>(field(10)); }  // 1.34 to 1.38, DRADeviceBindingConditions, DRAResourceClaimDeviceStatus
+  Bool allow_multiple_allocations() const { return Bool(field(11)); }  // pointer, 1.34 to 1.38, DRAConsumableCapacity
   Map<NodeAllocatableResourceMapping> node_allocatable_resource_mappings() const { return Map<NodeAllocatableResourceMapping>(field(12)); }  // 1.36 to 1.36, DRANodeAllocatableResources
-  Map<NodeAllocatableResource> node_allocatable_resources() const { return Map<NodeAllocatableResource>(field(13)); }  // 1.37 to 1.37, DRANodeAllocatableResources
+  Map<NodeAllocatableResource> node_allocatable_resources() const { return Map<NodeAllocatableResource>(field(13)); }  // 1.37 to 1.38, DRANodeAllocatableResources
 };
 
 struct DeviceSelector : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 665;
-  CELDeviceSelector cel() const { return CELDeviceSelector(field(0)); }  // pointer, 1.34 to 1.37
+  static constexpr schema::TypeId kType = 685;
+  CELDeviceSelector cel() const { return CELDeviceSelector(field(0)); }  // pointer, 1.34 to 1.38
 };
 
 struct DeviceDerivedAttribute : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 662;
-  String name() const { return String(field(0)); }  // 1.37 to 1.37
-  String expression() const { return String(field(1)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 682;
+  String name() const { return String(field(0)); }  // 1.37 to 1.38
+  String expression() const { return String(field(1)); }  // 1.37 to 1.38
 };
 
 struct ExactDeviceRequest : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 674;
-  String device_class_name() const { return String(field(0)); }  // 1.34 to 1.37
-  List<DeviceSelector> selectors() const { return List<DeviceSelector>(field(1)); }  // 1.34 to 1.37
-  String allocation_mode() const { return String(field(2)); }  // 1.34 to 1.37
-  Int count() const { return Int(field(3)); }  // 1.34 to 1.37
-  Bool admin_access() const { return Bool(field(4)); }  // pointer, 1.34 to 1.37, DRAAdminAccess
-  List<DeviceToleration> tolerations() const { return List<DeviceToleration>(field(5)); }  // 1.34 to 1.37, DRADeviceTaints
-  CapacityRequirements capacity() const { return CapacityRequirements(field(6)); }  // pointer, 1.34 to 1.37, DRAConsumableCapacity
-  List<DeviceDerivedAttribute> derived_attributes() const { return List<DeviceDerivedAttribute>(field(7)); }  // 1.37 to 1.37, DRADerivedAttributes
+  static constexpr schema::TypeId kType = 694;
+  String device_class_name() const { return String(field(0)); }  // 1.34 to 1.38
+  List<DeviceSelector> selectors() const { return List<DeviceSelector>(field(1)); }  // 1.34 to 1.38
+  String allocation_mode() const { return String(field(2)); }  // 1.34 to 1.38
+  Int count() const { return Int(field(3)); }  // 1.34 to 1.38
+  Bool admin_access() const { return Bool(field(4)); }  // pointer, 1.34 to 1.38, DRAAdminAccess
+  List<DeviceToleration> tolerations() const { return List<DeviceToleration>(field(5)); }  // 1.34 to 1.38, DRADeviceTaints
+  CapacityRequirements capacity() const { return CapacityRequirements(field(6)); }  // pointer, 1.34 to 1.38, DRAConsumableCapacity
+  List<DeviceDerivedAttribute> derived_attributes() const { return List<DeviceDerivedAttribute>(field(7)); }  // 1.37 to 1.38, DRADerivedAttributes
 };
 
 struct DeviceSubRequest : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 666;
-  String name() const { return String(field(0)); }  // 1.34 to 1.37
-  String device_class_name() const { return String(field(1)); }  // 1.34 to 1.37
-  List<DeviceSelector> selectors() const { return List<DeviceSelector>(field(2)); }  // 1.34 to 1.37
-  String allocation_mode() const { return String(field(3)); }  // 1.34 to 1.37
-  Int count() const { return Int(field(4)); }  // 1.34 to 1.37
-  List<DeviceToleration> tolerations() const { return List<DeviceToleration>(field(5)); }  // 1.34 to 1.37, DRADeviceTaints
-  CapacityRequirements capacity() const { return CapacityRequirements(field(6)); }  // pointer, 1.34 to 1.37, DRAConsumableCapacity
-  List<DeviceDerivedAttribute> derived_attributes() const { return List<DeviceDerivedAttribute>(field(7)); }  // 1.37 to 1.37, DRADerivedAttributes
+  static constexpr schema::TypeId kType = 686;
+  String name() const { return String(field(0)); }  // 1.34 to 1.38
+  String device_class_name() const { return String(field(1)); }  // 1.34 to 1.38
+  List<DeviceSelector> selectors() const { return List<DeviceSelector>(field(2)); }  // 1.34 to 1.38
+  String allocation_mode() const { return String(field(3)); }  // 1.34 to 1.38
+  Int count() const { return Int(field(4)); }  // 1.34 to 1.38
+  List<DeviceToleration> tolerations() const { return List<DeviceToleration>(field(5)); }  // 1.34 to 1.38, DRADeviceTaints
+  CapacityRequirements capacity() const { return CapacityRequirements(field(6)); }  // pointer, 1.34 to 1.38, DRAConsumableCapacity
+  List<DeviceDerivedAttribute> derived_attributes() const { return List<DeviceDerivedAttribute>(field(7)); }  // 1.37 to 1.38, DRADerivedAttributes
 };
 
 struct DeviceRequest : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 663;
-  String name() const { return String(field(0)); }  // 1.34 to 1.37
-  ExactDeviceRequest exactly() const { return ExactDeviceRequest(field(1)); }  // pointer, 1.34 to 1.37
-  List<DeviceSubRequest> first_available() const { return List<DeviceSubRequest>(field(2)); }  // 1.34 to 1.37, DRAPrioritizedList
+  static constexpr schema::TypeId kType = 683;
+  String name() const { return String(field(0)); }  // 1.34 to 1.38
+  ExactDeviceRequest exactly() const { return ExactDeviceRequest(field(1)); }  // pointer, 1.34 to 1.38
+  List<DeviceSubRequest> first_available() const { return List<DeviceSubRequest>(field(2)); }  // 1.34 to 1.38, DRAPrioritizedList
 };
 
 struct DeviceConstraint : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 660;
-  List<String> requests() const { return List<String>(field(0)); }  // 1.34 to 1.37
-  String match_attribute() const { return String(field(1)); }  // pointer, 1.34 to 1.37
-  String distinct_attribute() const { return String(field(2)); }  // pointer, 1.34 to 1.37, DRAConsumableCapacity
-  CELDeviceConstraint cel() const { return CELDeviceConstraint(field(3)); }  // pointer, 1.34 to 1.37, DRACELDeviceConstraint
+  static constexpr schema::TypeId kType = 680;
+  List<String> requests() const { return List<String>(field(0)); }  // 1.34 to 1.38
+  String match_attribute() const { return String(field(1)); }  // pointer, 1.34 to 1.38
+  String distinct_attribute() const { return String(field(2)); }  // pointer, 1.34 to 1.38, DRAConsumableCapacity
+  CELDeviceConstraint cel() const { return CELDeviceConstraint(field(3)); }  // pointer, 1.34 to 1.38, DRACELDeviceConstraint
 };
 
 struct DeviceClaimConfiguration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 655;
-  List<String> requests() const { return List<String>(field(0)); }  // 1.34 to 1.37
-  OpaqueDeviceConfiguration opaque() const { return OpaqueDeviceConfiguration(field(1)); }  // pointer, 1.34 to 1.37
+  static constexpr schema::TypeId kType = 675;
+  List<String> requests() const { return List<String>(field(0)); }  // 1.34 to 1.38
+  OpaqueDeviceConfiguration opaque() const { return OpaqueDeviceConfiguration(field(1)); }  // pointer, 1.34 to 1.38
 };
 
 struct DeviceClaim : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 654;
-  List<DeviceRequest> requests() const { return List<DeviceRequest>(field(0)); }  // 1.34 to 1.37
-  List<DeviceConstraint> constraints() const { return List<DeviceConstraint>(field(1)); }  // 1.34 to 1.37
-  List<DeviceClaimConfiguration> config() const { return List<DeviceClaimConfiguration>(field(2)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 674;
+  List<DeviceRequest> requests() const { return List<DeviceRequest>(field(0)); }  // 1.34 to 1.38
+  List<DeviceConstraint> constraints() const { return List<DeviceConstraint>(field(1)); }  // 1.34 to 1.38
+  List<DeviceClaimConfiguration> config() const { return List<DeviceClaimConfiguration>(field(2)); }  // 1.34 to 1.38
 };
 
 struct DeviceClassConfiguration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 657;
-  OpaqueDeviceConfiguration opaque() const { return OpaqueDeviceConfiguration(field(0)); }  // pointer, 1.34 to 1.37
+  static constexpr schema::TypeId kType = 677;
+  OpaqueDeviceConfiguration opaque() const { return OpaqueDeviceConfiguration(field(0)); }  // pointer, 1.34 to 1.38
+};
+
+struct ExtendedResourceRequest : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 695;
+  CapacityRequirements capacity() const { return CapacityRequirements(field(0)); }  // pointer, 1.38 to 1.38
 };
 
 struct DeviceClassSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 659;
-  List<DeviceSelector> selectors() const { return List<DeviceSelector>(field(0)); }  // 1.34 to 1.37
-  List<DeviceClassConfiguration> config() const { return List<DeviceClassConfiguration>(field(1)); }  // 1.34 to 1.37
-  String extended_resource_name() const { return String(field(2)); }  // pointer, 1.34 to 1.37, DRAExtendedResource
+  static constexpr schema::TypeId kType = 679;
+  List<DeviceSelector> selectors() const { return List<DeviceSelector>(field(0)); }  // 1.34 to 1.38
+  List<DeviceClassConfiguration> config() const { return List<DeviceClassConfiguration>(field(1)); }  // 1.34 to 1.38
+  String extended_resource_name() const { return String(field(2)); }  // pointer, 1.34 to 1.38, DRAExtendedResource
+  ExtendedResourceRequest extended_resource_request() const { return ExtendedResourceRequest(field(3)); }  // pointer, 1.38 to 1.38, DRAExtendedResourceCapacity
 };
 
 struct DeviceClass : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 656;
-  String api_version() const { return String(field(0)); }  // 1.34 to 1.37
-  String kind() const { return String(field(1)); }  // 1.34 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.34 to 1.37
-  DeviceClassSpec spec() const { return DeviceClassSpec(field(3)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 676;
+  String api_version() const { return String(field(0)); }  // 1.34 to 1.38
+  String kind() const { return String(field(1)); }  // 1.34 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.34 to 1.38
+  DeviceClassSpec spec() const { return DeviceClassSpec(field(3)); }  // 1.34 to 1.38
 };
 
 struct DeviceClassList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 658;
-  String api_version() const { return String(field(0)); }  // 1.34 to 1.37
-  String kind() const { return String(field(1)); }  // 1.34 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.34 to 1.37
-  List<DeviceClass> items() const { return List<DeviceClass>(field(3)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 678;
+  String api_version() const { return String(field(0)); }  // 1.34 to 1.38
+  String kind() const { return String(field(1)); }  // 1.34 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.34 to 1.38
+  List<DeviceClass> items() const { return List<DeviceClass>(field(3)); }  // 1.34 to 1.38
 };
 
 struct DeviceTaintSelector : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 672;
-  String driver() const { return String(field(0)); }  // pointer, 1.37 to 1.37
-  String pool() const { return String(field(1)); }  // pointer, 1.37 to 1.37
-  String device() const { return String(field(2)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 692;
+  String driver() const { return String(field(0)); }  // pointer, 1.37 to 1.38
+  String pool() const { return String(field(1)); }  // pointer, 1.37 to 1.38
+  String device() const { return String(field(2)); }  // pointer, 1.37 to 1.38
+  Bool all() const { return Bool(field(3)); }  // pointer, 1.38 to 1.38
 };
 
 struct DeviceTaintRuleSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 670;
-  DeviceTaintSelector device_selector() const { return DeviceTaintSelector(field(0)); }  // pointer, 1.37 to 1.37
-  DeviceTaint taint() const { return DeviceTaint(field(1)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 690;
+  DeviceTaintSelector device_selector() const { return DeviceTaintSelector(field(0)); }  // pointer, 1.37 to 1.38
+  DeviceTaint taint() const { return DeviceTaint(field(1)); }  // 1.37 to 1.38
 };
 
 struct DeviceTaintRuleStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 671;
-  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 691;
+  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.37 to 1.38
 };
 
 struct DeviceTaintRule : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 668;
-  String api_version() const { return String(field(0)); }  // 1.37 to 1.37
-  String kind() const { return String(field(1)); }  // 1.37 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.37 to 1.37
-  DeviceTaintRuleSpec spec() const { return DeviceTaintRuleSpec(field(3)); }  // 1.37 to 1.37
-  DeviceTaintRuleStatus status() const { return DeviceTaintRuleStatus(field(4)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 688;
+  String api_version() const { return String(field(0)); }  // 1.37 to 1.38
+  String kind() const { return String(field(1)); }  // 1.37 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.37 to 1.38
+  DeviceTaintRuleSpec spec() const { return DeviceTaintRuleSpec(field(3)); }  // 1.37 to 1.38
+  DeviceTaintRuleStatus status() const { return DeviceTaintRuleStatus(field(4)); }  // 1.37 to 1.38
 };
 
 struct DeviceTaintRuleList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 669;
-  String api_version() const { return String(field(0)); }  // 1.37 to 1.37
-  String kind() const { return String(field(1)); }  // 1.37 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.37 to 1.37
-  List<DeviceTaintRule> items() const { return List<DeviceTaintRule>(field(3)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 689;
+  String api_version() const { return String(field(0)); }  // 1.37 to 1.38
+  String kind() const { return String(field(1)); }  // 1.37 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.37 to 1.38
+  List<DeviceTaintRule> items() const { return List<DeviceTaintRule>(field(3)); }  // 1.37 to 1.38
 };
 
 struct ResourceClaimSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 684;
-  DeviceClaim devices() const { return DeviceClaim(field(0)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 705;
+  DeviceClaim devices() const { return DeviceClaim(field(0)); }  // 1.34 to 1.38
 };
 
 struct ResourceClaimConsumerReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 682;
-  String api_group() const { return String(field(0)); }  // 1.34 to 1.37
-  String resource() const { return String(field(1)); }  // 1.34 to 1.37
-  String name() const { return String(field(2)); }  // 1.34 to 1.37
-  String uid() const { return String(field(3)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 703;
+  String api_group() const { return String(field(0)); }  // 1.34 to 1.38
+  String resource() const { return String(field(1)); }  // 1.34 to 1.38
+  String name() const { return String(field(2)); }  // 1.34 to 1.38
+  String uid() const { return String(field(3)); }  // 1.34 to 1.38
 };
 
 struct ResourceClaimStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 685;
-  AllocationResult allocation() const { return AllocationResult(field(0)); }  // pointer, 1.34 to 1.37
-  List<ResourceClaimConsumerReference> reserved_for() const { return List<ResourceClaimConsumerReference>(field(1)); }  // 1.34 to 1.37
-  List<AllocatedDeviceStatus> devices() const { return List<AllocatedDeviceStatus>(field(2)); }  // 1.34 to 1.37, DRAResourceClaimDeviceStatus
+  static constexpr schema::TypeId kType = 706;
+  AllocationResult allocation() const { return AllocationResult(field(0)); }  // pointer, 1.34 to 1.38
+  List<ResourceClaimConsumerReference> reserved_for() const { return List<ResourceClaimConsumerReference>(field(1)); }  // 1.34 to 1.38
+  List<AllocatedDeviceStatus> devices() const { return List<AllocatedDeviceStatus>(field(2)); }  // 1.34 to 1.38, DRAResourceClaimDeviceStatus
 };
 
 struct ResourceClaim : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 681;
-  String api_version() const { return String(field(0)); }  // 1.34 to 1.37
-  String kind() const { return String(field(1)); }  // 1.34 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.34 to 1.37
-  ResourceClaimSpec spec() const { return ResourceClaimSpec(field(3)); }  // 1.34 to 1.37
-  ResourceClaimStatus status() const { return ResourceClaimStatus(field(4)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 702;
+  String api_version() const { return String(field(0)); }  // 1.34 to 1.38
+  String kind() const { return String(field(1)); }  // 1.34 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.34 to 1.38
+  ResourceClaimSpec spec() const { return ResourceClaimSpec(field(3)); }  // 1.34 to 1.38
+  ResourceClaimStatus status() const { return ResourceClaimStatus(field(4)); }  // 1.34 to 1.38
 };
 
 struct ResourceClaimList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 683;
-  String api_version() const { return String(field(0)); }  // 1.34 to 1.37
-  String kind() const { return String(field(1)); }  // 1.34 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.34 to 1.37
-  List<ResourceClaim> items() const { return List<ResourceClaim>(field(3)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 704;
+  String api_version() const { return String(field(0)); }  // 1.34 to 1.38
+  String kind() const { return String(field(1)); }  // 1.34 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.34 to 1.38
+  List<ResourceClaim> items() const { return List<ResourceClaim>(field(3)); }  // 1.34 to 1.38
 };
 
 struct ResourceClaimTemplateSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 688;
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(0)); }  // 1.34 to 1.37
-  ResourceClaimSpec spec() const { return ResourceClaimSpec(field(1)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 709;
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(0)); }  // 1.34 to 1.38
+  ResourceClaimSpec spec() const { return ResourceClaimSpec(field(1)); }  // 1.34 to 1.38
 };
 
 struct ResourceClaimTemplate : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 686;
-  String api_version() const { return String(field(0)); }  // 1.34 to 1.37
-  String kind() const { return String(field(1)); }  // 1.34 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.34 to 1.37
-  ResourceClaimTemplateSpec spec() const { return ResourceClaimTemplateSpec(field(3)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 707;
+  String api_version() const { return String(field(0)); }  // 1.34 to 1.38
+  String kind() const { return String(field(1)); }  // 1.34 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.34 to 1.38
+  ResourceClaimTemplateSpec spec() const { return ResourceClaimTemplateSpec(field(3)); }  // 1.34 to 1.38
 };
 
 struct ResourceClaimTemplateList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 687;
-  String api_version() const { return String(field(0)); }  // 1.34 to 1.37
-  String kind() const { return String(field(1)); }  // 1.34 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.34 to 1.37
-  List<ResourceClaimTemplate> items() const { return List<ResourceClaimTemplate>(field(3)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 708;
+  String api_version() const { return String(field(0)); }  // 1.34 to 1.38
+  String kind() const { return String(field(1)); }  // 1.34 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.34 to 1.38
+  List<ResourceClaimTemplate> items() const { return List<ResourceClaimTemplate>(field(3)); }  // 1.34 to 1.38
 };
 
 struct ResourcePool : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 689;
-  String name() const { return String(field(0)); }  // 1.34 to 1.37
-  Int generation() const { return Int(field(1)); }  // 1.34 to 1.37
-  Int resource_slice_count() const { return Int(field(2)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 710;
+  String name() const { return String(field(0)); }  // 1.34 to 1.38
+  Int generation() const { return Int(field(1)); }  // 1.34 to 1.38
+  Int resource_slice_count() const { return Int(field(2)); }  // 1.34 to 1.38
 };
 
 struct ResourceSliceSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 692;
-  String driver() const { return String(field(0)); }  // 1.34 to 1.37
-  ResourcePool pool() const { return ResourcePool(field(1)); }  // 1.34 to 1.37
-  String node_name() const { return String(field(2)); }  // pointer, 1.34 to 1.37
-  core::v1::NodeSelector node_selector() const { return core::v1::NodeSelector(field(3)); }  // pointer, 1.34 to 1.37
-  Bool all_nodes() const { return Bool(field(4)); }  // pointer, 1.34 to 1.37
-  List<Device> devices() const { return List<Device>(field(5)); }  // 1.34 to 1.37
-  Bool per_device_node_selection() const { return Bool(field(6)); }  // pointer, 1.34 to 1.37, DRAPartitionableDevices
-  List<CounterSet> shared_counters() const { return List<CounterSet>(field(7)); }  // 1.34 to 1.37, DRAPartitionableDevices
-  String partition_type_attribute() const { return String(field(8)); }  // pointer, 1.37 to 1.37, DRAPartitionableDevicesType
-  List<String> skip_node_operations() const { return List<String>(field(9)); }  // 1.37 to 1.37, DRAOptionalNodeOperations
+  static constexpr schema::TypeId kType = 713;
+  String driver() const { return String(field(0)); }  // 1.34 to 1.38
+  ResourcePool pool() const { return ResourcePool(field(1)); }  // 1.34 to 1.38
+  String node_name() const { return String(field(2)); }  // pointer, 1.34 to 1.38
+  core::v1::NodeSelector node_selector() const { return core::v1::NodeSelector(field(3)); }  // pointer, 1.34 to 1.38
+  Bool all_nodes() const { return Bool(field(4)); }  // pointer, 1.34 to 1.38
+  List<Device> devices() const { return List<Device>(field(5)); }  // 1.34 to 1.38
+  Bool per_device_node_selection() const { return Bool(field(6)); }  // pointer, 1.34 to 1.38, DRAPartitionableDevices
+  List<CounterSet> shared_counters() const { return List<CounterSet>(field(7)); }  // 1.34 to 1.38, DRAPartitionableDevices
+  String partition_type_attribute() const { return String(field(8)); }  // pointer, 1.37 to 1.38, DRAPartitionableDevicesType
+  List<String> skip_node_operations() const { return List<String>(field(9)); }  // 1.37 to 1.38, DRAOptionalNodeOperations
 };
 
 struct ResourceSlice : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 690;
-  String api_version() const { return String(field(0)); }  // 1.34 to 1.37
-  String kind() const { return String(field(1)); }  // 1.34 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.34 to 1.37
-  ResourceSliceSpec spec() const { return ResourceSliceSpec(field(3)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 711;
+  String api_version() const { return String(field(0)); }  // 1.34 to 1.38
+  String kind() const { return String(field(1)); }  // 1.34 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.34 to 1.38
+  ResourceSliceSpec spec() const { return ResourceSliceSpec(field(3)); }  // 1.34 to 1.38
 };
 
 struct ResourceSliceList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 691;
-  String api_version() const { return String(field(0)); }  // 1.34 to 1.37
-  String kind() const { return String(field(1)); }  // 1.34 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.34 to 1.37
-  List<ResourceSlice> items() const { return List<ResourceSlice>(field(3)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 712;
+  String api_version() const { return String(field(0)); }  // 1.34 to 1.38
+  String kind() const { return String(field(1)); }  // 1.34 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.34 to 1.38
+  List<ResourceSlice> items() const { return List<ResourceSlice>(field(3)); }  // 1.34 to 1.38
 };
 
 }  // namespace kubelith::resource::v1

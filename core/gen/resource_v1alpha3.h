@@ -9,7 +9,7 @@ namespace kubelith::resource::v1alpha3 {
 
 struct NetworkDeviceData : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 723;
+  static constexpr schema::TypeId kType = 744;
   String interface_name() const { return String(field(0)); }  // 1.32 to 1.33
   List<String> ips() const { return List<String>(field(1)); }  // 1.32 to 1.33
   String hardware_address() const { return String(field(2)); }  // 1.32 to 1.33
@@ -17,7 +17,7 @@ struct NetworkDeviceData : Record {
 
 struct AllocatedDeviceStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 693;
+  static constexpr schema::TypeId kType = 714;
   String driver() const { return String(field(0)); }  // 1.32 to 1.33
   String pool() const { return String(field(1)); }  // 1.32 to 1.33
   String device() const { return String(field(2)); }  // 1.32 to 1.33
@@ -28,7 +28,7 @@ struct AllocatedDeviceStatus : Record {
 
 struct DeviceToleration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 722;
+  static constexpr schema::TypeId kType = 743;
   String key() const { return String(field(0)); }  // 1.33 to 1.33
   String operator_() const { return String(field(1)); }  // 1.33 to 1.33
   String value() const { return String(field(2)); }  // 1.33 to 1.33
@@ -38,7 +38,7 @@ struct DeviceToleration : Record {
 
 struct DeviceRequestAllocationResult : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 713;
+  static constexpr schema::TypeId kType = 734;
   String request() const { return String(field(0)); }  // 1.32 to 1.33
   String driver() const { return String(field(1)); }  // 1.32 to 1.33
   String pool() const { return String(field(2)); }  // 1.32 to 1.33
@@ -49,14 +49,14 @@ struct DeviceRequestAllocationResult : Record {
 
 struct OpaqueDeviceConfiguration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 724;
+  static constexpr schema::TypeId kType = 745;
   String driver() const { return String(field(0)); }  // 1.32 to 1.33
   View parameters() const { return View(field(1)); }  // 1.32 to 1.33
 };
 
 struct DeviceAllocationConfiguration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 701;
+  static constexpr schema::TypeId kType = 722;
   String source() const { return String(field(0)); }  // 1.32 to 1.33
   List<String> requests() const { return List<String>(field(1)); }  // 1.32 to 1.33
   OpaqueDeviceConfiguration opaque() const { return OpaqueDeviceConfiguration(field(2)); }  // pointer, 1.32 to 1.33
@@ -64,21 +64,21 @@ struct DeviceAllocationConfiguration : Record {
 
 struct DeviceAllocationResult : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 702;
+  static constexpr schema::TypeId kType = 723;
   List<DeviceRequestAllocationResult> results() const { return List<DeviceRequestAllocationResult>(field(0)); }  // 1.32 to 1.33
   List<DeviceAllocationConfiguration> config() const { return List<DeviceAllocationConfiguration>(field(1)); }  // 1.32 to 1.33
 };
 
 struct AllocationResult : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 694;
+  static constexpr schema::TypeId kType = 715;
   DeviceAllocationResult devices() const { return DeviceAllocationResult(field(0)); }  // 1.32 to 1.33
   core::v1::NodeSelector node_selector() const { return core::v1::NodeSelector(field(1)); }  // pointer, 1.32 to 1.33
 };
 
 struct DeviceAttribute : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 703;
+  static constexpr schema::TypeId kType = 724;
   Int int_() const { return Int(field(0)); }  // pointer, 1.32 to 1.33
   Bool bool_() const { return Bool(field(1)); }  // pointer, 1.32 to 1.33
   String string() const { return String(field(2)); }  // pointer, 1.32 to 1.33
@@ -87,29 +87,29 @@ struct DeviceAttribute : Record {
 
 struct Counter : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 698;
+  static constexpr schema::TypeId kType = 719;
   QuantityText value() const { return QuantityText(field(0)); }  // 1.33 to 1.33
 };
 
 struct DeviceCounterConsumption : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 711;
+  static constexpr schema::TypeId kType = 732;
   String counter_set() const { return String(field(0)); }  // 1.33 to 1.33
   Map<Counter> counters() const { return Map<Counter>(field(1)); }  // 1.33 to 1.33
 };
 
 struct DeviceTaint : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 716;
-  String key() const { return String(field(0)); }  // 1.33 to 1.37
-  String value() const { return String(field(1)); }  // 1.33 to 1.37
-  String effect() const { return String(field(2)); }  // 1.33 to 1.37
-  TimeText time_added() const { return TimeText(field(3)); }  // pointer, 1.33 to 1.37
+  static constexpr schema::TypeId kType = 737;
+  String key() const { return String(field(0)); }  // 1.33 to 1.38
+  String value() const { return String(field(1)); }  // 1.33 to 1.38
+  String effect() const { return String(field(2)); }  // 1.33 to 1.38
+  TimeText time_added() const { return TimeText(field(3)); }  // pointer, 1.33 to 1.38
 };
 
 struct BasicDevice : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 695;
+  static constexpr schema::TypeId kType = 716;
   Map<DeviceAttribute> attributes() const { return Map<DeviceAttribute>(field(0)); }  // 1.32 to 1.33
   Map<QuantityText> capacity() const { return Map<QuantityText>(field(1)); }  // 1.32 to 1.33
   List<DeviceCounterConsumption> consumes_counters() const { return List<DeviceCounterConsumption>(field(2)); }  // 1.33 to 1.33, DRAPartitionableDevices
@@ -121,39 +121,39 @@ struct BasicDevice : Record {
 
 struct CELDeviceConstraint : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 696;
+  static constexpr schema::TypeId kType = 717;
   String expression() const { return String(field(0)); }  // 1.32 to 1.33
 };
 
 struct CELDeviceSelector : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 697;
+  static constexpr schema::TypeId kType = 718;
   String expression() const { return String(field(0)); }  // 1.32 to 1.34
 };
 
 struct CounterSet : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 699;
+  static constexpr schema::TypeId kType = 720;
   String name() const { return String(field(0)); }  // 1.33 to 1.33
   Map<Counter> counters() const { return Map<Counter>(field(1)); }  // 1.33 to 1.33
 };
 
 struct Device : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 700;
+  static constexpr schema::TypeId kType = 721;
   String name() const { return String(field(0)); }  // 1.32 to 1.33
   BasicDevice basic() const { return BasicDevice(field(1)); }  // pointer, 1.32 to 1.33
 };
 
 struct DeviceSelector : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 714;
+  static constexpr schema::TypeId kType = 735;
   CELDeviceSelector cel() const { return CELDeviceSelector(field(0)); }  // pointer, 1.32 to 1.34
 };
 
 struct DeviceSubRequest : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 715;
+  static constexpr schema::TypeId kType = 736;
   String name() const { return String(field(0)); }  // 1.33 to 1.33
   String device_class_name() const { return String(field(1)); }  // 1.33 to 1.33
   List<DeviceSelector> selectors() const { return List<DeviceSelector>(field(2)); }  // 1.33 to 1.33
@@ -164,7 +164,7 @@ struct DeviceSubRequest : Record {
 
 struct DeviceRequest : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 712;
+  static constexpr schema::TypeId kType = 733;
   String name() const { return String(field(0)); }  // 1.32 to 1.33
   String device_class_name() const { return String(field(1)); }  // 1.32 to 1.33
   List<DeviceSelector> selectors() const { return List<DeviceSelector>(field(2)); }  // 1.32 to 1.33
@@ -177,7 +177,7 @@ struct DeviceRequest : Record {
 
 struct DeviceConstraint : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 710;
+  static constexpr schema::TypeId kType = 731;
   List<String> requests() const { return List<String>(field(0)); }  // 1.32 to 1.33
   String match_attribute() const { return String(field(1)); }  // pointer, 1.32 to 1.33
   CELDeviceConstraint cel() const { return CELDeviceConstraint(field(2)); }  // pointer, 1.32 to 1.33, DRACELDeviceConstraint
@@ -185,14 +185,14 @@ struct DeviceConstraint : Record {
 
 struct DeviceClaimConfiguration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 705;
+  static constexpr schema::TypeId kType = 726;
   List<String> requests() const { return List<String>(field(0)); }  // 1.32 to 1.33
   OpaqueDeviceConfiguration opaque() const { return OpaqueDeviceConfiguration(field(1)); }  // pointer, 1.32 to 1.33
 };
 
 struct DeviceClaim : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 704;
+  static constexpr schema::TypeId kType = 725;
   List<DeviceRequest> requests() const { return List<DeviceRequest>(field(0)); }  // 1.32 to 1.33
   List<DeviceConstraint> constraints() const { return List<DeviceConstraint>(field(1)); }  // 1.32 to 1.33
   List<DeviceClaimConfiguration> config() const { return List<DeviceClaimConfiguration>(field(2)); }  // 1.32 to 1.33
@@ -200,20 +200,20 @@ struct DeviceClaim : Record {
 
 struct DeviceClassConfiguration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 707;
+  static constexpr schema::TypeId kType = 728;
   OpaqueDeviceConfiguration opaque() const { return OpaqueDeviceConfiguration(field(0)); }  // pointer, 1.32 to 1.33
 };
 
 struct DeviceClassSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 709;
+  static constexpr schema::TypeId kType = 730;
   List<DeviceSelector> selectors() const { return List<DeviceSelector>(field(0)); }  // 1.32 to 1.33
   List<DeviceClassConfiguration> config() const { return List<DeviceClassConfiguration>(field(1)); }  // 1.32 to 1.33
 };
 
 struct DeviceClass : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 706;
+  static constexpr schema::TypeId kType = 727;
   String api_version() const { return String(field(0)); }  // 1.32 to 1.33
   String kind() const { return String(field(1)); }  // 1.32 to 1.33
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.32 to 1.33
@@ -222,7 +222,7 @@ struct DeviceClass : Record {
 
 struct DeviceClassList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 708;
+  static constexpr schema::TypeId kType = 729;
   String api_version() const { return String(field(0)); }  // 1.32 to 1.33
   String kind() const { return String(field(1)); }  // 1.32 to 1.33
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.32 to 1.33
@@ -231,98 +231,99 @@ struct DeviceClassList : Record {
 
 struct DeviceTaintSelector : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 721;
+  static constexpr schema::TypeId kType = 742;
   String device_class_name() const { return String(field(0)); }  // pointer, 1.33 to 1.34
-  String driver() const { return String(field(1)); }  // pointer, 1.33 to 1.37
-  String pool() const { return String(field(2)); }  // pointer, 1.33 to 1.37
-  String device() const { return String(field(3)); }  // pointer, 1.33 to 1.37
+  String driver() const { return String(field(1)); }  // pointer, 1.33 to 1.38
+  String pool() const { return String(field(2)); }  // pointer, 1.33 to 1.38
+  String device() const { return String(field(3)); }  // pointer, 1.33 to 1.38
   List<DeviceSelector> selectors() const { return List<DeviceSelector>(field(4)); }  // 1.33 to 1.34
+  Bool all() const { return Bool(field(5)); }  // pointer, 1.38 to 1.38
 };
 
 struct DeviceTaintRuleSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 719;
-  DeviceTaintSelector device_selector() const { return DeviceTaintSelector(field(0)); }  // pointer, 1.33 to 1.37
-  DeviceTaint taint() const { return DeviceTaint(field(1)); }  // 1.33 to 1.37
+  static constexpr schema::TypeId kType = 740;
+  DeviceTaintSelector device_selector() const { return DeviceTaintSelector(field(0)); }  // pointer, 1.33 to 1.38
+  DeviceTaint taint() const { return DeviceTaint(field(1)); }  // 1.33 to 1.38
 };
 
 struct DeviceTaintRuleStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 720;
-  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.35 to 1.37
+  static constexpr schema::TypeId kType = 741;
+  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.35 to 1.38
 };
 
 struct DeviceTaintRule : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 717;
-  String api_version() const { return String(field(0)); }  // 1.33 to 1.37
-  String kind() const { return String(field(1)); }  // 1.33 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.33 to 1.37
-  DeviceTaintRuleSpec spec() const { return DeviceTaintRuleSpec(field(3)); }  // 1.33 to 1.37
-  DeviceTaintRuleStatus status() const { return DeviceTaintRuleStatus(field(4)); }  // 1.35 to 1.37
+  static constexpr schema::TypeId kType = 738;
+  String api_version() const { return String(field(0)); }  // 1.33 to 1.38
+  String kind() const { return String(field(1)); }  // 1.33 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.33 to 1.38
+  DeviceTaintRuleSpec spec() const { return DeviceTaintRuleSpec(field(3)); }  // 1.33 to 1.38
+  DeviceTaintRuleStatus status() const { return DeviceTaintRuleStatus(field(4)); }  // 1.35 to 1.38
 };
 
 struct DeviceTaintRuleList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 718;
-  String api_version() const { return String(field(0)); }  // 1.33 to 1.37
-  String kind() const { return String(field(1)); }  // 1.33 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.33 to 1.37
-  List<DeviceTaintRule> items() const { return List<DeviceTaintRule>(field(3)); }  // 1.33 to 1.37
+  static constexpr schema::TypeId kType = 739;
+  String api_version() const { return String(field(0)); }  // 1.33 to 1.38
+  String kind() const { return String(field(1)); }  // 1.33 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.33 to 1.38
+  List<DeviceTaintRule> items() const { return List<DeviceTaintRule>(field(3)); }  // 1.33 to 1.38
 };
 
 struct PartitionTypeStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 725;
-  String attribute() const { return String(field(0)); }  // 1.37 to 1.37
-  String type() const { return String(field(1)); }  // 1.37 to 1.37
-  Int total() const { return Int(field(2)); }  // pointer, 1.37 to 1.37
-  Int allocatable() const { return Int(field(3)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 746;
+  String attribute() const { return String(field(0)); }  // 1.37 to 1.38
+  String type() const { return String(field(1)); }  // 1.37 to 1.38
+  Int total() const { return Int(field(2)); }  // pointer, 1.37 to 1.38
+  Int allocatable() const { return Int(field(3)); }  // pointer, 1.37 to 1.38
 };
 
 struct ShareableCapacityStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 743;
-  String name() const { return String(field(0)); }  // 1.37 to 1.37
-  QuantityText total() const { return QuantityText(field(1)); }  // pointer, 1.37 to 1.37
-  QuantityText consumed() const { return QuantityText(field(2)); }  // pointer, 1.37 to 1.37
-  QuantityText available() const { return QuantityText(field(3)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 764;
+  String name() const { return String(field(0)); }  // 1.37 to 1.38
+  QuantityText total() const { return QuantityText(field(1)); }  // pointer, 1.37 to 1.38
+  QuantityText consumed() const { return QuantityText(field(2)); }  // pointer, 1.37 to 1.38
+  QuantityText available() const { return QuantityText(field(3)); }  // pointer, 1.37 to 1.38
 };
 
 struct ShareableSummaryStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 744;
-  Int fully_available_devices() const { return Int(field(0)); }  // pointer, 1.37 to 1.37
-  Int partially_available_devices() const { return Int(field(1)); }  // pointer, 1.37 to 1.37
-  List<ShareableCapacityStatus> capacity() const { return List<ShareableCapacityStatus>(field(2)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 765;
+  Int fully_available_devices() const { return Int(field(0)); }  // pointer, 1.37 to 1.38
+  Int partially_available_devices() const { return Int(field(1)); }  // pointer, 1.37 to 1.38
+  List<ShareableCapacityStatus> capacity() const { return List<ShareableCapacityStatus>(field(2)); }  // 1.37 to 1.38
 };
 
 struct PoolStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 726;
-  String driver() const { return String(field(0)); }  // 1.36 to 1.37
-  String pool_name() const { return String(field(1)); }  // 1.36 to 1.37
-  Int generation() const { return Int(field(2)); }  // 1.36 to 1.37
-  Int resource_slice_count() const { return Int(field(3)); }  // pointer, 1.36 to 1.37
-  Int total_devices() const { return Int(field(4)); }  // pointer, 1.36 to 1.37
-  Int allocated_devices() const { return Int(field(5)); }  // pointer, 1.36 to 1.37
-  Int available_devices() const { return Int(field(6)); }  // pointer, 1.36 to 1.37
-  Int unavailable_devices() const { return Int(field(7)); }  // pointer, 1.36 to 1.37
-  String node_name() const { return String(field(8)); }  // pointer, 1.36 to 1.37
-  String validation_error() const { return String(field(9)); }  // pointer, 1.36 to 1.37
-  List<PartitionTypeStatus> partition_summary() const { return List<PartitionTypeStatus>(field(10)); }  // 1.37 to 1.37
-  ShareableSummaryStatus shareable_summary() const { return ShareableSummaryStatus(field(11)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 747;
+  String driver() const { return String(field(0)); }  // 1.36 to 1.38
+  String pool_name() const { return String(field(1)); }  // 1.36 to 1.38
+  Int generation() const { return Int(field(2)); }  // 1.36 to 1.38
+  Int resource_slice_count() const { return Int(field(3)); }  // pointer, 1.36 to 1.38
+  Int total_devices() const { return Int(field(4)); }  // pointer, 1.36 to 1.38
+  Int allocated_devices() const { return Int(field(5)); }  // pointer, 1.36 to 1.38
+  Int available_devices() const { return Int(field(6)); }  // pointer, 1.36 to 1.38
+  Int unavailable_devices() const { return Int(field(7)); }  // pointer, 1.36 to 1.38
+  String node_name() const { return String(field(8)); }  // pointer, 1.36 to 1.38
+  String validation_error() const { return String(field(9)); }  // pointer, 1.36 to 1.38
+  List<PartitionTypeStatus> partition_summary() const { return List<PartitionTypeStatus>(field(10)); }  // 1.37 to 1.38
+  ShareableSummaryStatus shareable_summary() const { return ShareableSummaryStatus(field(11)); }  // pointer, 1.37 to 1.38
 };
 
 struct ResourceClaimSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 730;
+  static constexpr schema::TypeId kType = 751;
   DeviceClaim devices() const { return DeviceClaim(field(0)); }  // 1.32 to 1.33
 };
 
 struct ResourceClaimConsumerReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 728;
+  static constexpr schema::TypeId kType = 749;
   String api_group() const { return String(field(0)); }  // 1.32 to 1.33
   String resource() const { return String(field(1)); }  // 1.32 to 1.33
   String name() const { return String(field(2)); }  // 1.32 to 1.33
@@ -331,7 +332,7 @@ struct ResourceClaimConsumerReference : Record {
 
 struct ResourceClaimStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 731;
+  static constexpr schema::TypeId kType = 752;
   AllocationResult allocation() const { return AllocationResult(field(0)); }  // pointer, 1.32 to 1.33
   List<ResourceClaimConsumerReference> reserved_for() const { return List<ResourceClaimConsumerReference>(field(1)); }  // 1.32 to 1.33
   List<AllocatedDeviceStatus> devices() const { return List<AllocatedDeviceStatus>(field(2)); }  // 1.32 to 1.33, DRAResourceClaimDeviceStatus
@@ -339,7 +340,7 @@ struct ResourceClaimStatus : Record {
 
 struct ResourceClaim : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 727;
+  static constexpr schema::TypeId kType = 748;
   String api_version() const { return String(field(0)); }  // 1.32 to 1.33
   String kind() const { return String(field(1)); }  // 1.32 to 1.33
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.32 to 1.33
@@ -349,7 +350,7 @@ struct ResourceClaim : Record {
 
 struct ResourceClaimList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 729;
+  static constexpr schema::TypeId kType = 750;
   String api_version() const { return String(field(0)); }  // 1.32 to 1.33
   String kind() const { return String(field(1)); }  // 1.32 to 1.33
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.32 to 1.33
@@ -358,14 +359,14 @@ struct ResourceClaimList : Record {
 
 struct ResourceClaimTemplateSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 734;
+  static constexpr schema::TypeId kType = 755;
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(0)); }  // 1.32 to 1.33
   ResourceClaimSpec spec() const { return ResourceClaimSpec(field(1)); }  // 1.32 to 1.33
 };
 
 struct ResourceClaimTemplate : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 732;
+  static constexpr schema::TypeId kType = 753;
   String api_version() const { return String(field(0)); }  // 1.32 to 1.33
   String kind() const { return String(field(1)); }  // 1.32 to 1.33
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.32 to 1.33
@@ -374,7 +375,7 @@ struct ResourceClaimTemplate : Record {
 
 struct ResourceClaimTemplateList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 733;
+  static constexpr schema::TypeId kType = 754;
   String api_version() const { return String(field(0)); }  // 1.32 to 1.33
   String kind() const { return String(field(1)); }  // 1.32 to 1.33
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.32 to 1.33
@@ -383,7 +384,7 @@ struct ResourceClaimTemplateList : Record {
 
 struct ResourcePool : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 735;
+  static constexpr schema::TypeId kType = 756;
   String name() const { return String(field(0)); }  // 1.32 to 1.33
   Int generation() const { return Int(field(1)); }  // 1.32 to 1.33
   Int resource_slice_count() const { return Int(field(2)); }  // 1.32 to 1.33
@@ -391,43 +392,43 @@ struct ResourcePool : Record {
 
 struct ResourcePoolStatusRequestSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 738;
-  String driver() const { return String(field(0)); }  // 1.36 to 1.37
-  String pool_name() const { return String(field(1)); }  // pointer, 1.36 to 1.37
-  Int limit() const { return Int(field(2)); }  // pointer, 1.36 to 1.37
-  String default_partition_type_attribute() const { return String(field(3)); }  // pointer, 1.37 to 1.37, DRAPartitionableDevicesType
+  static constexpr schema::TypeId kType = 759;
+  String driver() const { return String(field(0)); }  // 1.36 to 1.38
+  String pool_name() const { return String(field(1)); }  // pointer, 1.36 to 1.38
+  Int limit() const { return Int(field(2)); }  // pointer, 1.36 to 1.38
+  String default_partition_type_attribute() const { return String(field(3)); }  // pointer, 1.37 to 1.38, DRAPartitionableDevicesType
 };
 
 struct ResourcePoolStatusRequestStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 739;
-  Int pool_count() const { return Int(field(0)); }  // pointer, 1.36 to 1.37
-  List<PoolStatus> pools() const { return List<PoolStatus>(field(1)); }  // 1.36 to 1.37
-  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(2)); }  // 1.36 to 1.37
+  static constexpr schema::TypeId kType = 760;
+  Int pool_count() const { return Int(field(0)); }  // pointer, 1.36 to 1.38
+  List<PoolStatus> pools() const { return List<PoolStatus>(field(1)); }  // 1.36 to 1.38
+  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(2)); }  // 1.36 to 1.38
 };
 
 struct ResourcePoolStatusRequest : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 736;
-  String api_version() const { return String(field(0)); }  // 1.36 to 1.37
-  String kind() const { return String(field(1)); }  // 1.36 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.36 to 1.37
-  ResourcePoolStatusRequestSpec spec() const { return ResourcePoolStatusRequestSpec(field(3)); }  // 1.36 to 1.37
-  ResourcePoolStatusRequestStatus status() const { return ResourcePoolStatusRequestStatus(field(4)); }  // pointer, 1.36 to 1.37
+  static constexpr schema::TypeId kType = 757;
+  String api_version() const { return String(field(0)); }  // 1.36 to 1.38
+  String kind() const { return String(field(1)); }  // 1.36 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.36 to 1.38
+  ResourcePoolStatusRequestSpec spec() const { return ResourcePoolStatusRequestSpec(field(3)); }  // 1.36 to 1.38
+  ResourcePoolStatusRequestStatus status() const { return ResourcePoolStatusRequestStatus(field(4)); }  // pointer, 1.36 to 1.38
 };
 
 struct ResourcePoolStatusRequestList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 737;
-  String api_version() const { return String(field(0)); }  // 1.36 to 1.37
-  String kind() const { return String(field(1)); }  // 1.36 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.36 to 1.37
-  List<ResourcePoolStatusRequest> items() const { return List<ResourcePoolStatusRequest>(field(3)); }  // 1.36 to 1.37
+  static constexpr schema::TypeId kType = 758;
+  String api_version() const { return String(field(0)); }  // 1.36 to 1.38
+  String kind() const { return String(field(1)); }  // 1.36 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.36 to 1.38
+  List<ResourcePoolStatusRequest> items() const { return List<ResourcePoolStatusRequest>(field(3)); }  // 1.36 to 1.38
 };
 
 struct ResourceSliceSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 742;
+  static constexpr schema::TypeId kType = 763;
   String driver() const { return String(field(0)); }  // 1.32 to 1.33
   ResourcePool pool() const { return ResourcePool(field(1)); }  // 1.32 to 1.33
   String node_name() const { return String(field(2)); }  // 1.32 to 1.33
@@ -440,7 +441,7 @@ struct ResourceSliceSpec : Record {
 
 struct ResourceSlice : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 740;
+  static constexpr schema::TypeId kType = 761;
   String api_version() const { return String(field(0)); }  // 1.32 to 1.33
   String kind() const { return String(field(1)); }  // 1.32 to 1.33
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.32 to 1.33
@@ -449,7 +450,7 @@ struct ResourceSlice : Record {
 
 struct ResourceSliceList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 741;
+  static constexpr schema::TypeId kType = 762;
   String api_version() const { return String(field(0)); }  // 1.32 to 1.33
   String kind() const { return String(field(1)); }  // 1.32 to 1.33
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.32 to 1.33

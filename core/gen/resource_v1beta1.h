@@ -9,7 +9,7 @@ namespace kubelith::resource::v1beta1 {
 
 struct NetworkDeviceData : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 775;
+  static constexpr schema::TypeId kType = 799;
   String interface_name() const { return String(field(0)); }
   List<String> ips() const { return List<String>(field(1)); }
   String hardware_address() const { return String(field(2)); }
@@ -17,11 +17,11 @@ struct NetworkDeviceData : Record {
 
 struct AllocatedDeviceStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 745;
+  static constexpr schema::TypeId kType = 766;
   String driver() const { return String(field(0)); }
   String pool() const { return String(field(1)); }
   String device() const { return String(field(2)); }
-  String share_id() const { return String(field(3)); }  // pointer, 1.34 to 1.37, DRAConsumableCapacity
+  String share_id() const { return String(field(3)); }  // pointer, 1.34 to 1.38, DRAConsumableCapacity
   List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(4)); }
   View data() const { return View(field(5)); }  // pointer
   NetworkDeviceData network_data() const { return NetworkDeviceData(field(6)); }  // pointer
@@ -29,40 +29,48 @@ struct AllocatedDeviceStatus : Record {
 
 struct DeviceToleration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 774;
-  String key() const { return String(field(0)); }  // 1.33 to 1.37
-  String operator_() const { return String(field(1)); }  // 1.33 to 1.37
-  String value() const { return String(field(2)); }  // 1.33 to 1.37
-  String effect() const { return String(field(3)); }  // 1.33 to 1.37
-  Int toleration_seconds() const { return Int(field(4)); }  // pointer, 1.33 to 1.37
+  static constexpr schema::TypeId kType = 797;
+  String key() const { return String(field(0)); }  // 1.33 to 1.38
+  String operator_() const { return String(field(1)); }  // 1.33 to 1.38
+  String value() const { return String(field(2)); }  // 1.33 to 1.38
+  String effect() const { return String(field(3)); }  // 1.33 to 1.38
+  Int toleration_seconds() const { return Int(field(4)); }  // pointer, 1.33 to 1.38
+};
+
+struct CounterSetConsumption : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 776;
+  String counter_set() const { return String(field(0)); }  // 1.38 to 1.38
+  Map<QuantityText> counters() const { return Map<QuantityText>(field(1)); }  // 1.38 to 1.38
 };
 
 struct DeviceRequestAllocationResult : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 770;
+  static constexpr schema::TypeId kType = 793;
   String request() const { return String(field(0)); }
   String driver() const { return String(field(1)); }
   String pool() const { return String(field(2)); }
   String device() const { return String(field(3)); }
   Bool admin_access() const { return Bool(field(4)); }  // pointer, DRAAdminAccess
-  List<DeviceToleration> tolerations() const { return List<DeviceToleration>(field(5)); }  // 1.33 to 1.37, DRADeviceTaints
-  List<String> binding_conditions() const { return List<String>(field(6)); }  // 1.34 to 1.37, DRADeviceBindingConditions, DRAResourceClaimDeviceStatus
-  List<String> binding_failure_conditions() const { return List<String>(field(7)); }  // 1.34 to 1.37, DRADeviceBindingConditions, DRAResourceClaimDeviceStatus
-  String share_id() const { return String(field(8)); }  // pointer, 1.34 to 1.37, DRAConsumableCapacity
-  Map<QuantityText> consumed_capacity() const { return Map<QuantityText>(field(9)); }  // 1.34 to 1.37, DRAConsumableCapacity
-  List<String> skip_node_operations() const { return List<String>(field(10)); }  // 1.37 to 1.37, DRAOptionalNodeOperations
+  List<DeviceToleration> tolerations() const { return List<DeviceToleration>(field(5)); }  // 1.33 to 1.38, DRADeviceTaints
+  List<String> binding_conditions() const { return List<String>(field(6)); }  // 1.34 to 1.38, DRADeviceBindingConditions, DRAResourceClaimDeviceStatus
+  List<String> binding_failure_conditions() const { return List<String>(field(7)); }  // 1.34 to 1.38, DRADeviceBindingConditions, DRAResourceClaimDeviceStatus
+  String share_id() const { return String(field(8)); }  // pointer, 1.34 to 1.38, DRAConsumableCapacity
+  Map<QuantityText> consumed_capacity() const { return Map<QuantityText>(field(9)); }  // 1.34 to 1.38, DRAConsumableCapacity
+  List<String> skip_node_operations() const { return List<String>(field(10)); }  // 1.37 to 1.38, DRAOptionalNodeOperations
+  List<CounterSetConsumption> consumed_counters() const { return List<CounterSetConsumption>(field(11)); }  // 1.38 to 1.38, DRASharedConsumableCapacity
 };
 
 struct OpaqueDeviceConfiguration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 780;
+  static constexpr schema::TypeId kType = 804;
   String driver() const { return String(field(0)); }
   View parameters() const { return View(field(1)); }
 };
 
 struct DeviceAllocationConfiguration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 756;
+  static constexpr schema::TypeId kType = 779;
   String source() const { return String(field(0)); }
   List<String> requests() const { return List<String>(field(1)); }
   OpaqueDeviceConfiguration opaque() const { return OpaqueDeviceConfiguration(field(2)); }  // pointer
@@ -70,217 +78,225 @@ struct DeviceAllocationConfiguration : Record {
 
 struct DeviceAllocationResult : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 757;
+  static constexpr schema::TypeId kType = 780;
   List<DeviceRequestAllocationResult> results() const { return List<DeviceRequestAllocationResult>(field(0)); }
   List<DeviceAllocationConfiguration> config() const { return List<DeviceAllocationConfiguration>(field(1)); }
 };
 
 struct AllocationResult : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 746;
+  static constexpr schema::TypeId kType = 767;
   DeviceAllocationResult devices() const { return DeviceAllocationResult(field(0)); }
   core::v1::NodeSelector node_selector() const { return core::v1::NodeSelector(field(1)); }  // pointer
-  TimeText allocation_timestamp() const { return TimeText(field(2)); }  // pointer, 1.34 to 1.37, DRADeviceBindingConditions, DRAResourceClaimDeviceStatus
+  TimeText allocation_timestamp() const { return TimeText(field(2)); }  // pointer, 1.34 to 1.38, DRADeviceBindingConditions, DRAResourceClaimDeviceStatus
 };
 
 struct DeviceAttribute : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 758;
+  static constexpr schema::TypeId kType = 781;
   Int int_() const { return Int(field(0)); }  // pointer
   Bool bool_() const { return Bool(field(1)); }  // pointer
   String string() const { return String(field(2)); }  // pointer
   String version() const { return String(field(3)); }  // pointer
-  List<Int> ints() const { return List<Int>(field(4)); }  // 1.36 to 1.37, DRAListTypeAttributes
-  List<Bool> bools() const { return List<Bool>(field(5)); }  // 1.36 to 1.37, DRAListTypeAttributes
-  List<String> strings() const { return List<String>(field(6)); }  // 1.36 to 1.37, DRAListTypeAttributes
-  List<String> versions() const { return List<String>(field(7)); }  // 1.36 to 1.37, DRAListTypeAttributes
+  List<Int> ints() const { return List<Int>(field(4)); }  // 1.36 to 1.38, DRAListTypeAttributes
+  List<Bool> bools() const { return List<Bool>(field(5)); }  // 1.36 to 1.38, DRAListTypeAttributes
+  List<String> strings() const { return List<String>(field(6)); }  // 1.36 to 1.38, DRAListTypeAttributes
+  List<String> versions() const { return List<String>(field(7)); }  // 1.36 to 1.38, DRAListTypeAttributes
 };
 
 struct CapacityRequestPolicyRange : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 751;
-  QuantityText min() const { return QuantityText(field(0)); }  // pointer, 1.34 to 1.37
-  QuantityText max() const { return QuantityText(field(1)); }  // pointer, 1.34 to 1.37
-  QuantityText step() const { return QuantityText(field(2)); }  // pointer, 1.34 to 1.37
+  static constexpr schema::TypeId kType = 772;
+  QuantityText min() const { return QuantityText(field(0)); }  // pointer, 1.34 to 1.38
+  QuantityText max() const { return QuantityText(field(1)); }  // pointer, 1.34 to 1.38
+  QuantityText step() const { return QuantityText(field(2)); }  // pointer, 1.34 to 1.38
 };
 
 struct CapacityRequestPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 750;
-  QuantityText default_() const { return QuantityText(field(0)); }  // pointer, 1.34 to 1.37
-  List<QuantityText> valid_values() const { return List<QuantityText>(field(1)); }  // 1.34 to 1.37
-  CapacityRequestPolicyRange valid_range() const { return CapacityRequestPolicyRange(field(2)); }  // pointer, 1.34 to 1.37
+  static constexpr schema::TypeId kType = 771;
+  QuantityText default_() const { return QuantityText(field(0)); }  // pointer, 1.34 to 1.38
+  List<QuantityText> valid_values() const { return List<QuantityText>(field(1)); }  // 1.34 to 1.38
+  CapacityRequestPolicyRange valid_range() const { return CapacityRequestPolicyRange(field(2)); }  // pointer, 1.34 to 1.38
 };
 
 struct DeviceCapacity : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 759;
+  static constexpr schema::TypeId kType = 782;
   QuantityText value() const { return QuantityText(field(0)); }
-  CapacityRequestPolicy request_policy() const { return CapacityRequestPolicy(field(1)); }  // pointer, 1.34 to 1.37, DRAConsumableCapacity
+  CapacityRequestPolicy request_policy() const { return CapacityRequestPolicy(field(1)); }  // pointer, 1.34 to 1.38, DRAConsumableCapacity
+};
+
+struct CounterValueFrom : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 777;
+  String capacity_name() const { return String(field(0)); }  // 1.38 to 1.38
 };
 
 struct Counter : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 753;
-  QuantityText value() const { return QuantityText(field(0)); }  // 1.33 to 1.37
+  static constexpr schema::TypeId kType = 774;
+  QuantityText value() const { return QuantityText(field(0)); }  // 1.33 to 1.38
+  CapacityRequestPolicy consumption_policy() const { return CapacityRequestPolicy(field(1)); }  // pointer, 1.38 to 1.38, DRASharedConsumableCapacity
+  CounterValueFrom value_from() const { return CounterValueFrom(field(2)); }  // pointer, 1.38 to 1.38, DRASharedConsumableCapacity
 };
 
 struct DeviceCounterConsumption : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 767;
-  String counter_set() const { return String(field(0)); }  // 1.33 to 1.37
-  Map<Counter> counters() const { return Map<Counter>(field(1)); }  // 1.33 to 1.37
-  List<String> compatibility_groups() const { return List<String>(field(2)); }  // 1.37 to 1.37, DRADeviceCompatibilityGroups
+  static constexpr schema::TypeId kType = 790;
+  String counter_set() const { return String(field(0)); }  // 1.33 to 1.38
+  Map<Counter> counters() const { return Map<Counter>(field(1)); }  // 1.33 to 1.38
+  List<String> compatibility_groups() const { return List<String>(field(2)); }  // 1.37 to 1.38, DRADeviceCompatibilityGroups
 };
 
 struct DeviceTaint : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 773;
-  String key() const { return String(field(0)); }  // 1.33 to 1.37
-  String value() const { return String(field(1)); }  // 1.33 to 1.37
-  String effect() const { return String(field(2)); }  // 1.33 to 1.37
-  TimeText time_added() const { return TimeText(field(3)); }  // pointer, 1.33 to 1.37
+  static constexpr schema::TypeId kType = 796;
+  String key() const { return String(field(0)); }  // 1.33 to 1.38
+  String value() const { return String(field(1)); }  // 1.33 to 1.38
+  String effect() const { return String(field(2)); }  // 1.33 to 1.38
+  TimeText time_added() const { return TimeText(field(3)); }  // pointer, 1.33 to 1.38
 };
 
 struct NodeAllocatableResourceMapping : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 779;
+  static constexpr schema::TypeId kType = 803;
   String capacity_key() const { return String(field(0)); }  // pointer, 1.36 to 1.36
   QuantityText allocation_multiplier() const { return QuantityText(field(1)); }  // pointer, 1.36 to 1.36
 };
 
 struct NodeAllocatableMapping : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 776;
-  String capacity_key() const { return String(field(0)); }  // pointer, 1.37 to 1.37
-  QuantityText capacity_multiplier() const { return QuantityText(field(1)); }  // pointer, 1.37 to 1.37
-  QuantityText device_multiplier() const { return QuantityText(field(2)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 800;
+  String capacity_key() const { return String(field(0)); }  // pointer, 1.37 to 1.38
+  QuantityText capacity_multiplier() const { return QuantityText(field(1)); }  // pointer, 1.37 to 1.38
+  QuantityText device_multiplier() const { return QuantityText(field(2)); }  // pointer, 1.37 to 1.38
 };
 
 struct NodeAllocatableOverhead : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 777;
-  QuantityText per_pod() const { return QuantityText(field(0)); }  // pointer, 1.37 to 1.37
-  QuantityText per_container() const { return QuantityText(field(1)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 801;
+  QuantityText per_pod() const { return QuantityText(field(0)); }  // pointer, 1.37 to 1.38
+  QuantityText per_container() const { return QuantityText(field(1)); }  // pointer, 1.37 to 1.38
 };
 
 struct NodeAllocatableResource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 778;
-  NodeAllocatableMapping mapping() const { return NodeAllocatableMapping(field(0)); }  // pointer, 1.37 to 1.37
-  NodeAllocatableOverhead overhead() const { return NodeAllocatableOverhead(field(1)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 802;
+  NodeAllocatableMapping mapping() const { return NodeAllocatableMapping(field(0)); }  // pointer, 1.37 to 1.38
+  NodeAllocatableOverhead overhead() const { return NodeAllocatableOverhead(field(1)); }  // pointer, 1.37 to 1.38
 };
 
 struct BasicDevice : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 747;
+  static constexpr schema::TypeId kType = 768;
   Map<DeviceAttribute> attributes() const { return Map<DeviceAttribute>(field(0)); }
   Map<DeviceCapacity> capacity() const { return Map<DeviceCapacity>(field(1)); }
-  List<DeviceCounterConsumption> consumes_counters() const { return List<DeviceCounterConsumption>(field(2)); }  // 1.33 to 1.37, DRAPartitionableDevices
-  String node_name() const { return String(field(3)); }  // pointer, 1.33 to 1.37, DRAPartitionableDevices
-  core::v1::NodeSelector node_selector() const { return core::v1::NodeSelector(field(4)); }  // pointer, 1.33 to 1.37
-  Bool all_nodes() const { return Bool(field(5)); }  // pointer, 1.33 to 1.37, DRAPartitionableDevices
-  List<DeviceTaint> taints() const { return List<DeviceTaint>(field(6)); }  // 1.33 to 1.37, DRADeviceTaints
-  Bool binds_to_node() const { return Bool(field(7)); }  // pointer, 1.34 to 1.37, DRADeviceBindingConditions, DRAResourceClaimDeviceStatus
-  List<String> binding_conditions() const { return List<String>(field(8)); }  // 1.34 to 1.37, DRADeviceBindingConditions, DRAResourceClaimDeviceStatus
-  List<String> binding_failure_conditions() const { return List<String>(field(9)); }  // 1.34 to 1.37, DRADeviceBindingConditions, DRAResourceClaimDeviceStatus
-  Bool allow_multiple_allocations() const { return Bool(field(10)); }  // pointer, 1.34 to 1.37, DRAConsumableCapacity
+  List<DeviceCounterConsumption> consumes_counters() const { return List<DeviceCounterConsumption>(field(2)); }  // 1.33 to 1.38, DRAPartitionableDevices
+  String node_name() const { return String(field(3)); }  // pointer, 1.33 to 1.38, DRAPartitionableDevices
+  core::v1::NodeSelector node_selector() const { return core::v1::NodeSelector(field(4)); }  // pointer, 1.33 to 1.38
+  Bool all_nodes() const { return Bool(field(5)); }  // pointer, 1.33 to 1.38, DRAPartitionableDevices
+  List<DeviceTaint> taints() const { return List<DeviceTaint>(field(6)); }  // 1.33 to 1.38, DRADeviceTaints
+  Bool binds_to_node() const { return Bool(field(7)); }  // pointer, 1.34 to 1.38, DRADeviceBindingConditions, DRAResourceClaimDeviceStatus
+  List<String> binding_conditions() const { return List<String>(field(8)); }  // 1.34 to 1.38, DRADeviceBindingConditions, DRAResourceClaimDeviceStatus
+  List<String> binding_failure_conditions() const { return List<String>(field(9)); }  // 1.34 to 1.38, DRADeviceBindingConditions, DRAResourceClaimDeviceStatus
+  Bool allow_multiple_allocations() const { return Bool(field(10)); }  // pointer, 1.34 to 1.38, DRAConsumableCapacity
   Map<NodeAllocatableResourceMapping> node_allocatable_resource_mappings() const { return Map<NodeAllocatableResourceMapping>(field(11)); }  // 1.36 to 1.36, DRANodeAllocatableResources
-  Map<NodeAllocatableResource> node_allocatable_resources() const { return Map<NodeAllocatableResource>(field(12)); }  // 1.37 to 1.37, DRANodeAllocatableResources
+  Map<NodeAllocatableResource> node_allocatable_resources() const { return Map<NodeAllocatableResource>(field(12)); }  // 1.37 to 1.38, DRANodeAllocatableResources
 };
 
 struct CELDeviceConstraint : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 748;
+  static constexpr schema::TypeId kType = 769;
   String expression() const { return String(field(0)); }
 };
 
 struct CELDeviceSelector : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 749;
+  static constexpr schema::TypeId kType = 770;
   String expression() const { return String(field(0)); }
 };
 
 struct CapacityRequirements : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 752;
-  Map<QuantityText> requests() const { return Map<QuantityText>(field(0)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 773;
+  Map<QuantityText> requests() const { return Map<QuantityText>(field(0)); }  // 1.34 to 1.38
 };
 
 struct CounterSet : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 754;
-  String name() const { return String(field(0)); }  // 1.33 to 1.37
-  Map<Counter> counters() const { return Map<Counter>(field(1)); }  // 1.33 to 1.37
+  static constexpr schema::TypeId kType = 775;
+  String name() const { return String(field(0)); }  // 1.33 to 1.38
+  Map<Counter> counters() const { return Map<Counter>(field(1)); }  // 1.33 to 1.38
 };
 
 struct Device : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 755;
+  static constexpr schema::TypeId kType = 778;
   String name() const { return String(field(0)); }
   BasicDevice basic() const { return BasicDevice(field(1)); }  // pointer
 };
 
 struct DeviceSelector : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 771;
+  static constexpr schema::TypeId kType = 794;
   CELDeviceSelector cel() const { return CELDeviceSelector(field(0)); }  // pointer
 };
 
 struct DeviceDerivedAttribute : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 768;
-  String name() const { return String(field(0)); }  // 1.37 to 1.37
-  String expression() const { return String(field(1)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 791;
+  String name() const { return String(field(0)); }  // 1.37 to 1.38
+  String expression() const { return String(field(1)); }  // 1.37 to 1.38
 };
 
 struct DeviceSubRequest : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 772;
-  String name() const { return String(field(0)); }  // 1.33 to 1.37
-  String device_class_name() const { return String(field(1)); }  // 1.33 to 1.37
-  List<DeviceSelector> selectors() const { return List<DeviceSelector>(field(2)); }  // 1.33 to 1.37
-  String allocation_mode() const { return String(field(3)); }  // 1.33 to 1.37
-  Int count() const { return Int(field(4)); }  // 1.33 to 1.37
-  List<DeviceToleration> tolerations() const { return List<DeviceToleration>(field(5)); }  // 1.33 to 1.37, DRADeviceTaints
-  CapacityRequirements capacity() const { return CapacityRequirements(field(6)); }  // pointer, 1.34 to 1.37, DRAConsumableCapacity
-  List<DeviceDerivedAttribute> derived_attributes() const { return List<DeviceDerivedAttribute>(field(7)); }  // 1.37 to 1.37, DRADerivedAttributes
+  static constexpr schema::TypeId kType = 795;
+  String name() const { return String(field(0)); }  // 1.33 to 1.38
+  String device_class_name() const { return String(field(1)); }  // 1.33 to 1.38
+  List<DeviceSelector> selectors() const { return List<DeviceSelector>(field(2)); }  // 1.33 to 1.38
+  String allocation_mode() const { return String(field(3)); }  // 1.33 to 1.38
+  Int count() const { return Int(field(4)); }  // 1.33 to 1.38
+  List<DeviceToleration> tolerations() const { return List<DeviceToleration>(field(5)); }  // 1.33 to 1.38, DRADeviceTaints
+  CapacityRequirements capacity() const { return CapacityRequirements(field(6)); }  // pointer, 1.34 to 1.38, DRAConsumableCapacity
+  List<DeviceDerivedAttribute> derived_attributes() const { return List<DeviceDerivedAttribute>(field(7)); }  // 1.37 to 1.38, DRADerivedAttributes
 };
 
 struct DeviceRequest : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 769;
+  static constexpr schema::TypeId kType = 792;
   String name() const { return String(field(0)); }
   String device_class_name() const { return String(field(1)); }
   List<DeviceSelector> selectors() const { return List<DeviceSelector>(field(2)); }
   String allocation_mode() const { return String(field(3)); }
   Int count() const { return Int(field(4)); }
   Bool admin_access() const { return Bool(field(5)); }  // pointer, DRAAdminAccess
-  List<DeviceSubRequest> first_available() const { return List<DeviceSubRequest>(field(6)); }  // 1.33 to 1.37, DRAPrioritizedList
-  List<DeviceToleration> tolerations() const { return List<DeviceToleration>(field(7)); }  // 1.33 to 1.37, DRADeviceTaints
-  CapacityRequirements capacity() const { return CapacityRequirements(field(8)); }  // pointer, 1.34 to 1.37, DRAConsumableCapacity
-  List<DeviceDerivedAttribute> derived_attributes() const { return List<DeviceDerivedAttribute>(field(9)); }  // 1.37 to 1.37, DRADerivedAttributes
+  List<DeviceSubRequest> first_available() const { return List<DeviceSubRequest>(field(6)); }  // 1.33 to 1.38, DRAPrioritizedList
+  List<DeviceToleration> tolerations() const { return List<DeviceToleration>(field(7)); }  // 1.33 to 1.38, DRADeviceTaints
+  CapacityRequirements capacity() const { return CapacityRequirements(field(8)); }  // pointer, 1.34 to 1.38, DRAConsumableCapacity
+  List<DeviceDerivedAttribute> derived_attributes() const { return List<DeviceDerivedAttribute>(field(9)); }  // 1.37 to 1.38, DRADerivedAttributes
 };
 
 struct DeviceConstraint : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 766;
+  static constexpr schema::TypeId kType = 789;
   List<String> requests() const { return List<String>(field(0)); }
   String match_attribute() const { return String(field(1)); }  // pointer
-  String distinct_attribute() const { return String(field(2)); }  // pointer, 1.34 to 1.37, DRAConsumableCapacity
+  String distinct_attribute() const { return String(field(2)); }  // pointer, 1.34 to 1.38, DRAConsumableCapacity
   CELDeviceConstraint cel() const { return CELDeviceConstraint(field(3)); }  // pointer, DRACELDeviceConstraint
 };
 
 struct DeviceClaimConfiguration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 761;
+  static constexpr schema::TypeId kType = 784;
   List<String> requests() const { return List<String>(field(0)); }
   OpaqueDeviceConfiguration opaque() const { return OpaqueDeviceConfiguration(field(1)); }  // pointer
 };
 
 struct DeviceClaim : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 760;
+  static constexpr schema::TypeId kType = 783;
   List<DeviceRequest> requests() const { return List<DeviceRequest>(field(0)); }
   List<DeviceConstraint> constraints() const { return List<DeviceConstraint>(field(1)); }
   List<DeviceClaimConfiguration> config() const { return List<DeviceClaimConfiguration>(field(2)); }
@@ -288,21 +304,28 @@ struct DeviceClaim : Record {
 
 struct DeviceClassConfiguration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 763;
+  static constexpr schema::TypeId kType = 786;
   OpaqueDeviceConfiguration opaque() const { return OpaqueDeviceConfiguration(field(0)); }  // pointer
+};
+
+struct ExtendedResourceRequest : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 798;
+  CapacityRequirements capacity() const { return CapacityRequirements(field(0)); }  // pointer, 1.38 to 1.38
 };
 
 struct DeviceClassSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 765;
+  static constexpr schema::TypeId kType = 788;
   List<DeviceSelector> selectors() const { return List<DeviceSelector>(field(0)); }
   List<DeviceClassConfiguration> config() const { return List<DeviceClassConfiguration>(field(1)); }
-  String extended_resource_name() const { return String(field(2)); }  // pointer, 1.34 to 1.37, DRAExtendedResource
+  String extended_resource_name() const { return String(field(2)); }  // pointer, 1.34 to 1.38, DRAExtendedResource
+  ExtendedResourceRequest extended_resource_request() const { return ExtendedResourceRequest(field(3)); }  // pointer, 1.38 to 1.38, DRAExtendedResourceCapacity
 };
 
 struct DeviceClass : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 762;
+  static constexpr schema::TypeId kType = 785;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -311,7 +334,7 @@ struct DeviceClass : Record {
 
 struct DeviceClassList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 764;
+  static constexpr schema::TypeId kType = 787;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -320,13 +343,13 @@ struct DeviceClassList : Record {
 
 struct ResourceClaimSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 784;
+  static constexpr schema::TypeId kType = 808;
   DeviceClaim devices() const { return DeviceClaim(field(0)); }
 };
 
 struct ResourceClaimConsumerReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 782;
+  static constexpr schema::TypeId kType = 806;
   String api_group() const { return String(field(0)); }
   String resource() const { return String(field(1)); }
   String name() const { return String(field(2)); }
@@ -335,7 +358,7 @@ struct ResourceClaimConsumerReference : Record {
 
 struct ResourceClaimStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 785;
+  static constexpr schema::TypeId kType = 809;
   AllocationResult allocation() const { return AllocationResult(field(0)); }  // pointer
   List<ResourceClaimConsumerReference> reserved_for() const { return List<ResourceClaimConsumerReference>(field(1)); }
   List<AllocatedDeviceStatus> devices() const { return List<AllocatedDeviceStatus>(field(2)); }  // DRAResourceClaimDeviceStatus
@@ -343,7 +366,7 @@ struct ResourceClaimStatus : Record {
 
 struct ResourceClaim : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 781;
+  static constexpr schema::TypeId kType = 805;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -353,7 +376,7 @@ struct ResourceClaim : Record {
 
 struct ResourceClaimList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 783;
+  static constexpr schema::TypeId kType = 807;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -362,14 +385,14 @@ struct ResourceClaimList : Record {
 
 struct ResourceClaimTemplateSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 788;
+  static constexpr schema::TypeId kType = 812;
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(0)); }
   ResourceClaimSpec spec() const { return ResourceClaimSpec(field(1)); }
 };
 
 struct ResourceClaimTemplate : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 786;
+  static constexpr schema::TypeId kType = 810;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -378,7 +401,7 @@ struct ResourceClaimTemplate : Record {
 
 struct ResourceClaimTemplateList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 787;
+  static constexpr schema::TypeId kType = 811;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -387,7 +410,7 @@ struct ResourceClaimTemplateList : Record {
 
 struct ResourcePool : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 789;
+  static constexpr schema::TypeId kType = 813;
   String name() const { return String(field(0)); }
   Int generation() const { return Int(field(1)); }
   Int resource_slice_count() const { return Int(field(2)); }
@@ -395,22 +418,22 @@ struct ResourcePool : Record {
 
 struct ResourceSliceSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 792;
+  static constexpr schema::TypeId kType = 816;
   String driver() const { return String(field(0)); }
   ResourcePool pool() const { return ResourcePool(field(1)); }
   String node_name() const { return String(field(2)); }
   core::v1::NodeSelector node_selector() const { return core::v1::NodeSelector(field(3)); }  // pointer
   Bool all_nodes() const { return Bool(field(4)); }
   List<Device> devices() const { return List<Device>(field(5)); }
-  Bool per_device_node_selection() const { return Bool(field(6)); }  // pointer, 1.33 to 1.37, DRAPartitionableDevices
-  List<CounterSet> shared_counters() const { return List<CounterSet>(field(7)); }  // 1.33 to 1.37, DRAPartitionableDevices
-  String partition_type_attribute() const { return String(field(8)); }  // pointer, 1.37 to 1.37, DRAPartitionableDevicesType
-  List<String> skip_node_operations() const { return List<String>(field(9)); }  // 1.37 to 1.37, DRAOptionalNodeOperations
+  Bool per_device_node_selection() const { return Bool(field(6)); }  // pointer, 1.33 to 1.38, DRAPartitionableDevices
+  List<CounterSet> shared_counters() const { return List<CounterSet>(field(7)); }  // 1.33 to 1.38, DRAPartitionableDevices
+  String partition_type_attribute() const { return String(field(8)); }  // pointer, 1.37 to 1.38, DRAPartitionableDevicesType
+  List<String> skip_node_operations() const { return List<String>(field(9)); }  // 1.37 to 1.38, DRAOptionalNodeOperations
 };
 
 struct ResourceSlice : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 790;
+  static constexpr schema::TypeId kType = 814;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -419,7 +442,7 @@ struct ResourceSlice : Record {
 
 struct ResourceSliceList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 791;
+  static constexpr schema::TypeId kType = 815;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }

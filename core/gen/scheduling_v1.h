@@ -8,7 +8,7 @@ namespace kubelith::scheduling::v1 {
 
 struct PriorityClass : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 846;
+  static constexpr schema::TypeId kType = 873;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -20,7 +20,7 @@ struct PriorityClass : Record {
 
 struct PriorityClassList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 847;
+  static constexpr schema::TypeId kType = 874;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }

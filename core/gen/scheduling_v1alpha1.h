@@ -8,32 +8,32 @@ namespace kubelith::scheduling::v1alpha1 {
 
 struct BasicSchedulingPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 848;
+  static constexpr schema::TypeId kType = 875;
 };
 
 struct GangSchedulingPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 849;
+  static constexpr schema::TypeId kType = 876;
   Int min_count() const { return Int(field(0)); }  // 1.35 to 1.35
 };
 
 struct PodGroupPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 851;
+  static constexpr schema::TypeId kType = 878;
   BasicSchedulingPolicy basic() const { return BasicSchedulingPolicy(field(0)); }  // pointer, 1.35 to 1.35
   GangSchedulingPolicy gang() const { return GangSchedulingPolicy(field(1)); }  // pointer, 1.35 to 1.35
 };
 
 struct PodGroup : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 850;
+  static constexpr schema::TypeId kType = 877;
   String name() const { return String(field(0)); }  // 1.35 to 1.35
   PodGroupPolicy policy() const { return PodGroupPolicy(field(1)); }  // 1.35 to 1.35
 };
 
 struct TypedLocalObjectReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 852;
+  static constexpr schema::TypeId kType = 879;
   String api_group() const { return String(field(0)); }  // 1.35 to 1.35
   String kind() const { return String(field(1)); }  // 1.35 to 1.35
   String name() const { return String(field(2)); }  // 1.35 to 1.35
@@ -41,14 +41,14 @@ struct TypedLocalObjectReference : Record {
 
 struct WorkloadSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 855;
+  static constexpr schema::TypeId kType = 882;
   TypedLocalObjectReference controller_ref() const { return TypedLocalObjectReference(field(0)); }  // pointer, 1.35 to 1.35
   List<PodGroup> pod_groups() const { return List<PodGroup>(field(1)); }  // 1.35 to 1.35
 };
 
 struct Workload : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 853;
+  static constexpr schema::TypeId kType = 880;
   String api_version() const { return String(field(0)); }  // 1.35 to 1.35
   String kind() const { return String(field(1)); }  // 1.35 to 1.35
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.35 to 1.35
@@ -57,7 +57,7 @@ struct Workload : Record {
 
 struct WorkloadList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 854;
+  static constexpr schema::TypeId kType = 881;
   String api_version() const { return String(field(0)); }  // 1.35 to 1.35
   String kind() const { return String(field(1)); }  // 1.35 to 1.35
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.35 to 1.35

@@ -8,50 +8,50 @@ namespace kubelith::scheduling::v1alpha2 {
 
 struct BasicSchedulingPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 856;
+  static constexpr schema::TypeId kType = 883;
 };
 
 struct GangSchedulingPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 857;
+  static constexpr schema::TypeId kType = 884;
   Int min_count() const { return Int(field(0)); }  // 1.36 to 1.36
 };
 
 struct WorkloadPodGroupTemplateReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 872;
+  static constexpr schema::TypeId kType = 899;
   String workload_name() const { return String(field(0)); }  // 1.36 to 1.36
   String pod_group_template_name() const { return String(field(1)); }  // 1.36 to 1.36
 };
 
 struct PodGroupTemplateReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 867;
+  static constexpr schema::TypeId kType = 894;
   WorkloadPodGroupTemplateReference workload() const { return WorkloadPodGroupTemplateReference(field(0)); }  // pointer, 1.36 to 1.36
 };
 
 struct PodGroupSchedulingPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 863;
+  static constexpr schema::TypeId kType = 890;
   BasicSchedulingPolicy basic() const { return BasicSchedulingPolicy(field(0)); }  // pointer, 1.36 to 1.36
   GangSchedulingPolicy gang() const { return GangSchedulingPolicy(field(1)); }  // pointer, 1.36 to 1.36
 };
 
 struct TopologyConstraint : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 868;
+  static constexpr schema::TypeId kType = 895;
   String key() const { return String(field(0)); }  // 1.36 to 1.36
 };
 
 struct PodGroupSchedulingConstraints : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 862;
+  static constexpr schema::TypeId kType = 889;
   List<TopologyConstraint> topology() const { return List<TopologyConstraint>(field(0)); }  // 1.36 to 1.36
 };
 
 struct PodGroupResourceClaim : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 860;
+  static constexpr schema::TypeId kType = 887;
   String name() const { return String(field(0)); }  // 1.36 to 1.36
   String resource_claim_name() const { return String(field(1)); }  // pointer, 1.36 to 1.36
   String resource_claim_template_name() const { return String(field(2)); }  // pointer, 1.36 to 1.36
@@ -59,7 +59,7 @@ struct PodGroupResourceClaim : Record {
 
 struct PodGroupSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 864;
+  static constexpr schema::TypeId kType = 891;
   PodGroupTemplateReference pod_group_template_ref() const { return PodGroupTemplateReference(field(0)); }  // pointer, 1.36 to 1.36
   PodGroupSchedulingPolicy scheduling_policy() const { return PodGroupSchedulingPolicy(field(1)); }  // 1.36 to 1.36
   PodGroupSchedulingConstraints scheduling_constraints() const { return PodGroupSchedulingConstraints(field(2)); }  // pointer, 1.36 to 1.36, TopologyAwareWorkloadScheduling
@@ -71,21 +71,21 @@ struct PodGroupSpec : Record {
 
 struct PodGroupResourceClaimStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 861;
+  static constexpr schema::TypeId kType = 888;
   String name() const { return String(field(0)); }  // 1.36 to 1.36
   String resource_claim_name() const { return String(field(1)); }  // pointer, 1.36 to 1.36
 };
 
 struct PodGroupStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 865;
+  static constexpr schema::TypeId kType = 892;
   List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.36 to 1.36
   List<PodGroupResourceClaimStatus> resource_claim_statuses() const { return List<PodGroupResourceClaimStatus>(field(1)); }  // 1.36 to 1.36, DRAWorkloadResourceClaims
 };
 
 struct PodGroup : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 858;
+  static constexpr schema::TypeId kType = 885;
   String api_version() const { return String(field(0)); }  // 1.36 to 1.36
   String kind() const { return String(field(1)); }  // 1.36 to 1.36
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.36 to 1.36
@@ -95,7 +95,7 @@ struct PodGroup : Record {
 
 struct PodGroupList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 859;
+  static constexpr schema::TypeId kType = 886;
   String api_version() const { return String(field(0)); }  // 1.36 to 1.36
   String kind() const { return String(field(1)); }  // 1.36 to 1.36
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.36 to 1.36
@@ -104,7 +104,7 @@ struct PodGroupList : Record {
 
 struct PodGroupTemplate : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 866;
+  static constexpr schema::TypeId kType = 893;
   String name() const { return String(field(0)); }  // 1.36 to 1.36
   PodGroupSchedulingPolicy scheduling_policy() const { return PodGroupSchedulingPolicy(field(1)); }  // 1.36 to 1.36
   PodGroupSchedulingConstraints scheduling_constraints() const { return PodGroupSchedulingConstraints(field(2)); }  // pointer, 1.36 to 1.36, TopologyAwareWorkloadScheduling
@@ -116,7 +116,7 @@ struct PodGroupTemplate : Record {
 
 struct TypedLocalObjectReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 869;
+  static constexpr schema::TypeId kType = 896;
   String api_group() const { return String(field(0)); }  // 1.36 to 1.36
   String kind() const { return String(field(1)); }  // 1.36 to 1.36
   String name() const { return String(field(2)); }  // 1.36 to 1.36
@@ -124,14 +124,14 @@ struct TypedLocalObjectReference : Record {
 
 struct WorkloadSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 873;
+  static constexpr schema::TypeId kType = 900;
   TypedLocalObjectReference controller_ref() const { return TypedLocalObjectReference(field(0)); }  // pointer, 1.36 to 1.36
   List<PodGroupTemplate> pod_group_templates() const { return List<PodGroupTemplate>(field(1)); }  // 1.36 to 1.36
 };
 
 struct Workload : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 870;
+  static constexpr schema::TypeId kType = 897;
   String api_version() const { return String(field(0)); }  // 1.36 to 1.36
   String kind() const { return String(field(1)); }  // 1.36 to 1.36
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.36 to 1.36
@@ -140,7 +140,7 @@ struct Workload : Record {
 
 struct WorkloadList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 871;
+  static constexpr schema::TypeId kType = 898;
   String api_version() const { return String(field(0)); }  // 1.36 to 1.36
   String kind() const { return String(field(1)); }  // 1.36 to 1.36
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.36 to 1.36

@@ -8,300 +8,300 @@ namespace kubelith::scheduling::v1alpha3 {
 
 struct AllCompositeDisruptionMode : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 874;
+  static constexpr schema::TypeId kType = 901;
 };
 
 struct AllDisruptionMode : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 875;
+  static constexpr schema::TypeId kType = 902;
 };
 
 struct BasicSchedulingPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 876;
+  static constexpr schema::TypeId kType = 903;
 };
 
 struct CompositeBasicSchedulingPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 877;
+  static constexpr schema::TypeId kType = 904;
 };
 
 struct SingleCompositeDisruptionMode : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 898;
+  static constexpr schema::TypeId kType = 925;
 };
 
 struct CompositeDisruptionMode : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 878;
-  SingleCompositeDisruptionMode single() const { return SingleCompositeDisruptionMode(field(0)); }  // pointer, 1.37 to 1.37
-  AllCompositeDisruptionMode all() const { return AllCompositeDisruptionMode(field(1)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 905;
+  SingleCompositeDisruptionMode single() const { return SingleCompositeDisruptionMode(field(0)); }  // pointer, 1.37 to 1.38
+  AllCompositeDisruptionMode all() const { return AllCompositeDisruptionMode(field(1)); }  // pointer, 1.37 to 1.38
 };
 
 struct CompositeGangSchedulingPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 879;
-  Int min_group_count() const { return Int(field(0)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 906;
+  Int min_group_count() const { return Int(field(0)); }  // 1.37 to 1.38
 };
 
 struct WorkloadReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 912;
-  String workload_name() const { return String(field(0)); }  // 1.37 to 1.37
-  String template_name() const { return String(field(1)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 939;
+  String workload_name() const { return String(field(0)); }  // 1.37 to 1.38
+  String template_name() const { return String(field(1)); }  // 1.37 to 1.38
 };
 
 struct CompositePodGroupSchedulingPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 883;
-  CompositeBasicSchedulingPolicy basic() const { return CompositeBasicSchedulingPolicy(field(0)); }  // pointer, 1.37 to 1.37
-  CompositeGangSchedulingPolicy gang() const { return CompositeGangSchedulingPolicy(field(1)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 910;
+  CompositeBasicSchedulingPolicy basic() const { return CompositeBasicSchedulingPolicy(field(0)); }  // pointer, 1.37 to 1.38
+  CompositeGangSchedulingPolicy gang() const { return CompositeGangSchedulingPolicy(field(1)); }  // pointer, 1.37 to 1.38
 };
 
 struct TopologyConstraint : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 900;
-  String key() const { return String(field(0)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 927;
+  String key() const { return String(field(0)); }  // 1.37 to 1.38
 };
 
 struct CompositePodGroupSchedulingConstraints : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 882;
-  List<TopologyConstraint> topology() const { return List<TopologyConstraint>(field(0)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 909;
+  List<TopologyConstraint> topology() const { return List<TopologyConstraint>(field(0)); }  // 1.37 to 1.38
 };
 
 struct CompositePodGroupSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 884;
-  String parent_composite_pod_group_name() const { return String(field(0)); }  // pointer, 1.37 to 1.37
-  WorkloadReference workload_ref() const { return WorkloadReference(field(1)); }  // pointer, 1.37 to 1.37
-  CompositePodGroupSchedulingPolicy scheduling_policy() const { return CompositePodGroupSchedulingPolicy(field(2)); }  // 1.37 to 1.37
-  CompositePodGroupSchedulingConstraints scheduling_constraints() const { return CompositePodGroupSchedulingConstraints(field(3)); }  // pointer, 1.37 to 1.37
-  CompositeDisruptionMode disruption_mode() const { return CompositeDisruptionMode(field(4)); }  // pointer, 1.37 to 1.37
-  String priority_class_name() const { return String(field(5)); }  // 1.37 to 1.37
-  Int priority() const { return Int(field(6)); }  // pointer, 1.37 to 1.37
-  String preemption_policy() const { return String(field(7)); }  // pointer, 1.37 to 1.37, PodGroupPreemptionPolicy
+  static constexpr schema::TypeId kType = 911;
+  String parent_composite_pod_group_name() const { return String(field(0)); }  // pointer, 1.37 to 1.38
+  WorkloadReference workload_ref() const { return WorkloadReference(field(1)); }  // pointer, 1.37 to 1.38
+  CompositePodGroupSchedulingPolicy scheduling_policy() const { return CompositePodGroupSchedulingPolicy(field(2)); }  // 1.37 to 1.38
+  CompositePodGroupSchedulingConstraints scheduling_constraints() const { return CompositePodGroupSchedulingConstraints(field(3)); }  // pointer, 1.37 to 1.38
+  CompositeDisruptionMode disruption_mode() const { return CompositeDisruptionMode(field(4)); }  // pointer, 1.37 to 1.38
+  String priority_class_name() const { return String(field(5)); }  // 1.37 to 1.38
+  Int priority() const { return Int(field(6)); }  // pointer, 1.37 to 1.38
+  String preemption_policy() const { return String(field(7)); }  // pointer, 1.37 to 1.38, PodGroupPreemptionPolicy
 };
 
 struct CompositePodGroupStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 885;
-  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 912;
+  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.37 to 1.38
 };
 
 struct CompositePodGroup : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 880;
-  String api_version() const { return String(field(0)); }  // 1.37 to 1.37
-  String kind() const { return String(field(1)); }  // 1.37 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.37 to 1.37
-  CompositePodGroupSpec spec() const { return CompositePodGroupSpec(field(3)); }  // 1.37 to 1.37
-  CompositePodGroupStatus status() const { return CompositePodGroupStatus(field(4)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 907;
+  String api_version() const { return String(field(0)); }  // 1.37 to 1.38
+  String kind() const { return String(field(1)); }  // 1.37 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.37 to 1.38
+  CompositePodGroupSpec spec() const { return CompositePodGroupSpec(field(3)); }  // 1.37 to 1.38
+  CompositePodGroupStatus status() const { return CompositePodGroupStatus(field(4)); }  // 1.37 to 1.38
 };
 
 struct CompositePodGroupList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 881;
-  String api_version() const { return String(field(0)); }  // 1.37 to 1.37
-  String kind() const { return String(field(1)); }  // 1.37 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.37 to 1.37
-  List<CompositePodGroup> items() const { return List<CompositePodGroup>(field(3)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 908;
+  String api_version() const { return String(field(0)); }  // 1.37 to 1.38
+  String kind() const { return String(field(1)); }  // 1.37 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.37 to 1.38
+  List<CompositePodGroup> items() const { return List<CompositePodGroup>(field(3)); }  // 1.37 to 1.38
 };
 
 struct GangSchedulingPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 888;
-  Int min_count() const { return Int(field(0)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 915;
+  Int min_count() const { return Int(field(0)); }  // 1.37 to 1.38
 };
 
 struct PodGroupSchedulingPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 894;
-  BasicSchedulingPolicy basic() const { return BasicSchedulingPolicy(field(0)); }  // pointer, 1.37 to 1.37
-  GangSchedulingPolicy gang() const { return GangSchedulingPolicy(field(1)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 921;
+  BasicSchedulingPolicy basic() const { return BasicSchedulingPolicy(field(0)); }  // pointer, 1.37 to 1.38
+  GangSchedulingPolicy gang() const { return GangSchedulingPolicy(field(1)); }  // pointer, 1.37 to 1.38
 };
 
 struct PodGroupSchedulingConstraints : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 893;
-  List<TopologyConstraint> topology() const { return List<TopologyConstraint>(field(0)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 920;
+  List<TopologyConstraint> topology() const { return List<TopologyConstraint>(field(0)); }  // 1.37 to 1.38
 };
 
 struct PodGroupResourceClaim : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 891;
-  String name() const { return String(field(0)); }  // 1.37 to 1.37
-  String resource_claim_name() const { return String(field(1)); }  // pointer, 1.37 to 1.37
-  String resource_claim_template_name() const { return String(field(2)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 918;
+  String name() const { return String(field(0)); }  // 1.37 to 1.38
+  String resource_claim_name() const { return String(field(1)); }  // pointer, 1.37 to 1.38
+  String resource_claim_template_name() const { return String(field(2)); }  // pointer, 1.37 to 1.38
 };
 
 struct SingleDisruptionMode : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 899;
+  static constexpr schema::TypeId kType = 926;
 };
 
 struct DisruptionMode : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 887;
-  SingleDisruptionMode single() const { return SingleDisruptionMode(field(0)); }  // pointer, 1.37 to 1.37
-  AllDisruptionMode all() const { return AllDisruptionMode(field(1)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 914;
+  SingleDisruptionMode single() const { return SingleDisruptionMode(field(0)); }  // pointer, 1.37 to 1.38
+  AllDisruptionMode all() const { return AllDisruptionMode(field(1)); }  // pointer, 1.37 to 1.38
 };
 
 struct PodGroupTemplate : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 897;
-  String name() const { return String(field(0)); }  // 1.37 to 1.37
-  PodGroupSchedulingPolicy scheduling_policy() const { return PodGroupSchedulingPolicy(field(1)); }  // 1.37 to 1.37
-  PodGroupSchedulingConstraints scheduling_constraints() const { return PodGroupSchedulingConstraints(field(2)); }  // pointer, 1.37 to 1.37, TopologyAwareWorkloadScheduling
-  List<PodGroupResourceClaim> resource_claims() const { return List<PodGroupResourceClaim>(field(3)); }  // 1.37 to 1.37, DRAWorkloadResourceClaims
-  DisruptionMode disruption_mode() const { return DisruptionMode(field(4)); }  // pointer, 1.37 to 1.37
-  String priority_class_name() const { return String(field(5)); }  // 1.37 to 1.37
-  Int priority() const { return Int(field(6)); }  // pointer, 1.37 to 1.37
-  String preemption_policy() const { return String(field(7)); }  // pointer, 1.37 to 1.37, PodGroupPreemptionPolicy
+  static constexpr schema::TypeId kType = 924;
+  String name() const { return String(field(0)); }  // 1.37 to 1.38
+  PodGroupSchedulingPolicy scheduling_policy() const { return PodGroupSchedulingPolicy(field(1)); }  // 1.37 to 1.38
+  PodGroupSchedulingConstraints scheduling_constraints() const { return PodGroupSchedulingConstraints(field(2)); }  // pointer, 1.37 to 1.38, TopologyAwareWorkloadScheduling
+  List<PodGroupResourceClaim> resource_claims() const { return List<PodGroupResourceClaim>(field(3)); }  // 1.37 to 1.38, DRAWorkloadResourceClaims
+  DisruptionMode disruption_mode() const { return DisruptionMode(field(4)); }  // pointer, 1.37 to 1.38
+  String priority_class_name() const { return String(field(5)); }  // 1.37 to 1.38
+  Int priority() const { return Int(field(6)); }  // pointer, 1.37 to 1.38
+  String preemption_policy() const { return String(field(7)); }  // pointer, 1.37 to 1.38, PodGroupPreemptionPolicy
 };
 
 struct CompositePodGroupTemplate : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 886;
-  String name() const { return String(field(0)); }  // 1.37 to 1.37
-  CompositePodGroupSchedulingPolicy scheduling_policy() const { return CompositePodGroupSchedulingPolicy(field(1)); }  // 1.37 to 1.37
-  CompositePodGroupSchedulingConstraints scheduling_constraints() const { return CompositePodGroupSchedulingConstraints(field(2)); }  // pointer, 1.37 to 1.37
-  CompositeDisruptionMode disruption_mode() const { return CompositeDisruptionMode(field(3)); }  // pointer, 1.37 to 1.37
-  String priority_class_name() const { return String(field(4)); }  // 1.37 to 1.37
-  Int priority() const { return Int(field(5)); }  // pointer, 1.37 to 1.37
-  String preemption_policy() const { return String(field(6)); }  // pointer, 1.37 to 1.37, PodGroupPreemptionPolicy
-  List<PodGroupTemplate> pod_group_templates() const { return List<PodGroupTemplate>(field(7)); }  // 1.37 to 1.37
-  List<CompositePodGroupTemplate> composite_pod_group_templates() const { return List<CompositePodGroupTemplate>(field(8)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 913;
+  String name() const { return String(field(0)); }  // 1.37 to 1.38
+  CompositePodGroupSchedulingPolicy scheduling_policy() const { return CompositePodGroupSchedulingPolicy(field(1)); }  // 1.37 to 1.38
+  CompositePodGroupSchedulingConstraints scheduling_constraints() const { return CompositePodGroupSchedulingConstraints(field(2)); }  // pointer, 1.37 to 1.38
+  CompositeDisruptionMode disruption_mode() const { return CompositeDisruptionMode(field(3)); }  // pointer, 1.37 to 1.38
+  String priority_class_name() const { return String(field(4)); }  // 1.37 to 1.38
+  Int priority() const { return Int(field(5)); }  // pointer, 1.37 to 1.38
+  String preemption_policy() const { return String(field(6)); }  // pointer, 1.37 to 1.38, PodGroupPreemptionPolicy
+  List<PodGroupTemplate> pod_group_templates() const { return List<PodGroupTemplate>(field(7)); }  // 1.37 to 1.38
+  List<CompositePodGroupTemplate> composite_pod_group_templates() const { return List<CompositePodGroupTemplate>(field(8)); }  // 1.37 to 1.38
 };
 
 struct PodGroupSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 895;
-  String parent_composite_pod_group_name() const { return String(field(0)); }  // pointer, 1.37 to 1.37, CompositePodGroup
-  WorkloadReference workload_ref() const { return WorkloadReference(field(1)); }  // pointer, 1.37 to 1.37
-  PodGroupSchedulingPolicy scheduling_policy() const { return PodGroupSchedulingPolicy(field(2)); }  // 1.37 to 1.37
-  PodGroupSchedulingConstraints scheduling_constraints() const { return PodGroupSchedulingConstraints(field(3)); }  // pointer, 1.37 to 1.37, TopologyAwareWorkloadScheduling
-  List<PodGroupResourceClaim> resource_claims() const { return List<PodGroupResourceClaim>(field(4)); }  // 1.37 to 1.37, DRAWorkloadResourceClaims
-  DisruptionMode disruption_mode() const { return DisruptionMode(field(5)); }  // pointer, 1.37 to 1.37
-  String priority_class_name() const { return String(field(6)); }  // 1.37 to 1.37
-  Int priority() const { return Int(field(7)); }  // pointer, 1.37 to 1.37
-  String preemption_policy() const { return String(field(8)); }  // pointer, 1.37 to 1.37, PodGroupPreemptionPolicy
+  static constexpr schema::TypeId kType = 922;
+  String parent_composite_pod_group_name() const { return String(field(0)); }  // pointer, 1.37 to 1.38, CompositePodGroup
+  WorkloadReference workload_ref() const { return WorkloadReference(field(1)); }  // pointer, 1.37 to 1.38
+  PodGroupSchedulingPolicy scheduling_policy() const { return PodGroupSchedulingPolicy(field(2)); }  // 1.37 to 1.38
+  PodGroupSchedulingConstraints scheduling_constraints() const { return PodGroupSchedulingConstraints(field(3)); }  // pointer, 1.37 to 1.38, TopologyAwareWorkloadScheduling
+  List<PodGroupResourceClaim> resource_claims() const { return List<PodGroupResourceClaim>(field(4)); }  // 1.37 to 1.38, DRAWorkloadResourceClaims
+  DisruptionMode disruption_mode() const { return DisruptionMode(field(5)); }  // pointer, 1.37 to 1.38
+  String priority_class_name() const { return String(field(6)); }  // 1.37 to 1.38
+  Int priority() const { return Int(field(7)); }  // pointer, 1.37 to 1.38
+  String preemption_policy() const { return String(field(8)); }  // pointer, 1.37 to 1.38, PodGroupPreemptionPolicy
 };
 
 struct PodGroupResourceClaimStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 892;
-  String name() const { return String(field(0)); }  // 1.37 to 1.37
-  String resource_claim_name() const { return String(field(1)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 919;
+  String name() const { return String(field(0)); }  // 1.37 to 1.38
+  String resource_claim_name() const { return String(field(1)); }  // pointer, 1.37 to 1.38
 };
 
 struct PodGroupStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 896;
-  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.37 to 1.37
-  List<PodGroupResourceClaimStatus> resource_claim_statuses() const { return List<PodGroupResourceClaimStatus>(field(1)); }  // 1.37 to 1.37, DRAWorkloadResourceClaims
+  static constexpr schema::TypeId kType = 923;
+  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.37 to 1.38
+  List<PodGroupResourceClaimStatus> resource_claim_statuses() const { return List<PodGroupResourceClaimStatus>(field(1)); }  // 1.37 to 1.38, DRAWorkloadResourceClaims
 };
 
 struct PodGroup : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 889;
-  String api_version() const { return String(field(0)); }  // 1.37 to 1.37
-  String kind() const { return String(field(1)); }  // 1.37 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.37 to 1.37
-  PodGroupSpec spec() const { return PodGroupSpec(field(3)); }  // 1.37 to 1.37
-  PodGroupStatus status() const { return PodGroupStatus(field(4)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 916;
+  String api_version() const { return String(field(0)); }  // 1.37 to 1.38
+  String kind() const { return String(field(1)); }  // 1.37 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.37 to 1.38
+  PodGroupSpec spec() const { return PodGroupSpec(field(3)); }  // 1.37 to 1.38
+  PodGroupStatus status() const { return PodGroupStatus(field(4)); }  // 1.37 to 1.38
 };
 
 struct PodGroupList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 890;
-  String api_version() const { return String(field(0)); }  // 1.37 to 1.37
-  String kind() const { return String(field(1)); }  // 1.37 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.37 to 1.37
-  List<PodGroup> items() const { return List<PodGroup>(field(3)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 917;
+  String api_version() const { return String(field(0)); }  // 1.37 to 1.38
+  String kind() const { return String(field(1)); }  // 1.37 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.37 to 1.38
+  List<PodGroup> items() const { return List<PodGroup>(field(3)); }  // 1.37 to 1.38
 };
 
 struct TypedLocalObjectReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 901;
-  String api_group() const { return String(field(0)); }  // 1.37 to 1.37
-  String kind() const { return String(field(1)); }  // 1.37 to 1.37
-  String name() const { return String(field(2)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 928;
+  String api_group() const { return String(field(0)); }  // 1.37 to 1.38
+  String kind() const { return String(field(1)); }  // 1.37 to 1.38
+  String name() const { return String(field(2)); }  // 1.37 to 1.38
 };
 
 struct WorkloadSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 913;
-  TypedLocalObjectReference controller_ref() const { return TypedLocalObjectReference(field(0)); }  // pointer, 1.37 to 1.37
-  List<PodGroupTemplate> pod_group_templates() const { return List<PodGroupTemplate>(field(1)); }  // 1.37 to 1.37
-  List<CompositePodGroupTemplate> composite_pod_group_templates() const { return List<CompositePodGroupTemplate>(field(2)); }  // 1.37 to 1.37, CompositePodGroup
+  static constexpr schema::TypeId kType = 940;
+  TypedLocalObjectReference controller_ref() const { return TypedLocalObjectReference(field(0)); }  // pointer, 1.37 to 1.38
+  List<PodGroupTemplate> pod_group_templates() const { return List<PodGroupTemplate>(field(1)); }  // 1.37 to 1.38
+  List<CompositePodGroupTemplate> composite_pod_group_templates() const { return List<CompositePodGroupTemplate>(field(2)); }  // 1.37 to 1.38, CompositePodGroup
 };
 
 struct Workload : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 902;
-  String api_version() const { return String(field(0)); }  // 1.37 to 1.37
-  String kind() const { return String(field(1)); }  // 1.37 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.37 to 1.37
-  WorkloadSpec spec() const { return WorkloadSpec(field(3)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 929;
+  String api_version() const { return String(field(0)); }  // 1.37 to 1.38
+  String kind() const { return String(field(1)); }  // 1.37 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.37 to 1.38
+  WorkloadSpec spec() const { return WorkloadSpec(field(3)); }  // 1.37 to 1.38
 };
 
 struct WorkloadList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 903;
-  String api_version() const { return String(field(0)); }  // 1.37 to 1.37
-  String kind() const { return String(field(1)); }  // 1.37 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.37 to 1.37
-  List<Workload> items() const { return List<Workload>(field(3)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 930;
+  String api_version() const { return String(field(0)); }  // 1.37 to 1.38
+  String kind() const { return String(field(1)); }  // 1.37 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.37 to 1.38
+  List<Workload> items() const { return List<Workload>(field(3)); }  // 1.37 to 1.38
 };
 
 struct WorkloadPodGroupAllDisruptionMode : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 904;
+  static constexpr schema::TypeId kType = 931;
 };
 
 struct WorkloadPodGroupBasicSchedulingPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 905;
+  static constexpr schema::TypeId kType = 932;
 };
 
 struct WorkloadPodGroupSingleDisruptionMode : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 911;
+  static constexpr schema::TypeId kType = 938;
 };
 
 struct WorkloadPodGroupDisruptionMode : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 906;
-  WorkloadPodGroupSingleDisruptionMode single() const { return WorkloadPodGroupSingleDisruptionMode(field(0)); }  // pointer, 1.37 to 1.37
-  WorkloadPodGroupAllDisruptionMode all() const { return WorkloadPodGroupAllDisruptionMode(field(1)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 933;
+  WorkloadPodGroupSingleDisruptionMode single() const { return WorkloadPodGroupSingleDisruptionMode(field(0)); }  // pointer, 1.37 to 1.38
+  WorkloadPodGroupAllDisruptionMode all() const { return WorkloadPodGroupAllDisruptionMode(field(1)); }  // pointer, 1.37 to 1.38
 };
 
 struct WorkloadPodGroupGangSchedulingPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 907;
-  Int min_count() const { return Int(field(0)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 934;
+  Int min_count() const { return Int(field(0)); }  // pointer, 1.37 to 1.38
 };
 
 struct WorkloadPodGroupResourceClaim : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 908;
-  String name() const { return String(field(0)); }  // 1.37 to 1.37
-  String resource_claim_name() const { return String(field(1)); }  // pointer, 1.37 to 1.37
-  String resource_claim_template_name() const { return String(field(2)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 935;
+  String name() const { return String(field(0)); }  // 1.37 to 1.38
+  String resource_claim_name() const { return String(field(1)); }  // pointer, 1.37 to 1.38
+  String resource_claim_template_name() const { return String(field(2)); }  // pointer, 1.37 to 1.38
 };
 
 struct WorkloadPodGroupSchedulingConstraints : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 909;
-  List<TopologyConstraint> topology() const { return List<TopologyConstraint>(field(0)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 936;
+  List<TopologyConstraint> topology() const { return List<TopologyConstraint>(field(0)); }  // 1.37 to 1.38
 };
 
 struct WorkloadPodGroupSchedulingPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 910;
-  WorkloadPodGroupBasicSchedulingPolicy basic() const { return WorkloadPodGroupBasicSchedulingPolicy(field(0)); }  // pointer, 1.37 to 1.37
-  WorkloadPodGroupGangSchedulingPolicy gang() const { return WorkloadPodGroupGangSchedulingPolicy(field(1)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 937;
+  WorkloadPodGroupBasicSchedulingPolicy basic() const { return WorkloadPodGroupBasicSchedulingPolicy(field(0)); }  // pointer, 1.37 to 1.38
+  WorkloadPodGroupGangSchedulingPolicy gang() const { return WorkloadPodGroupGangSchedulingPolicy(field(1)); }  // pointer, 1.37 to 1.38
 };
 
 }  // namespace kubelith::scheduling::v1alpha3

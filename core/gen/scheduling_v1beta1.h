@@ -8,213 +8,251 @@ namespace kubelith::scheduling::v1beta1 {
 
 struct AllCompositeDisruptionMode : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 914;
+  static constexpr schema::TypeId kType = 941;
 };
 
 struct AllDisruptionMode : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 915;
+  static constexpr schema::TypeId kType = 942;
 };
 
 struct BasicSchedulingPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 916;
+  static constexpr schema::TypeId kType = 943;
 };
 
 struct CompositeBasicSchedulingPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 917;
+  static constexpr schema::TypeId kType = 944;
 };
 
 struct SingleCompositeDisruptionMode : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 934;
+  static constexpr schema::TypeId kType = 965;
 };
 
 struct CompositeDisruptionMode : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 918;
-  SingleCompositeDisruptionMode single() const { return SingleCompositeDisruptionMode(field(0)); }  // pointer, 1.37 to 1.37
-  AllCompositeDisruptionMode all() const { return AllCompositeDisruptionMode(field(1)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 945;
+  SingleCompositeDisruptionMode single() const { return SingleCompositeDisruptionMode(field(0)); }  // pointer, 1.37 to 1.38
+  AllCompositeDisruptionMode all() const { return AllCompositeDisruptionMode(field(1)); }  // pointer, 1.37 to 1.38
 };
 
 struct CompositeGangSchedulingPolicy : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 919;
-  Int min_group_count() const { return Int(field(0)); }  // 1.37 to 1.37
-};
-
-struct TopologyConstraint : Record {
-  using Record::Record;
-  static constexpr schema::TypeId kType = 936;
-  String key() const { return String(field(0)); }  // 1.37 to 1.37
-};
-
-struct CompositePodGroupSchedulingConstraints : Record {
-  using Record::Record;
-  static constexpr schema::TypeId kType = 920;
-  List<TopologyConstraint> topology() const { return List<TopologyConstraint>(field(0)); }  // 1.37 to 1.37
-};
-
-struct CompositePodGroupSchedulingPolicy : Record {
-  using Record::Record;
-  static constexpr schema::TypeId kType = 921;
-  CompositeBasicSchedulingPolicy basic() const { return CompositeBasicSchedulingPolicy(field(0)); }  // pointer, 1.37 to 1.37
-  CompositeGangSchedulingPolicy gang() const { return CompositeGangSchedulingPolicy(field(1)); }  // pointer, 1.37 to 1.37
-};
-
-struct GangSchedulingPolicy : Record {
-  using Record::Record;
-  static constexpr schema::TypeId kType = 924;
-  Int min_count() const { return Int(field(0)); }  // 1.37 to 1.37
-};
-
-struct PodGroupSchedulingPolicy : Record {
-  using Record::Record;
-  static constexpr schema::TypeId kType = 930;
-  BasicSchedulingPolicy basic() const { return BasicSchedulingPolicy(field(0)); }  // pointer, 1.37 to 1.37
-  GangSchedulingPolicy gang() const { return GangSchedulingPolicy(field(1)); }  // pointer, 1.37 to 1.37
-};
-
-struct PodGroupSchedulingConstraints : Record {
-  using Record::Record;
-  static constexpr schema::TypeId kType = 929;
-  List<TopologyConstraint> topology() const { return List<TopologyConstraint>(field(0)); }  // 1.37 to 1.37
-};
-
-struct PodGroupResourceClaim : Record {
-  using Record::Record;
-  static constexpr schema::TypeId kType = 927;
-  String name() const { return String(field(0)); }  // 1.37 to 1.37
-  String resource_claim_name() const { return String(field(1)); }  // pointer, 1.37 to 1.37
-  String resource_claim_template_name() const { return String(field(2)); }  // pointer, 1.37 to 1.37
-};
-
-struct SingleDisruptionMode : Record {
-  using Record::Record;
-  static constexpr schema::TypeId kType = 935;
-};
-
-struct DisruptionMode : Record {
-  using Record::Record;
-  static constexpr schema::TypeId kType = 923;
-  SingleDisruptionMode single() const { return SingleDisruptionMode(field(0)); }  // pointer, 1.37 to 1.37
-  AllDisruptionMode all() const { return AllDisruptionMode(field(1)); }  // pointer, 1.37 to 1.37
-};
-
-struct PodGroupTemplate : Record {
-  using Record::Record;
-  static constexpr schema::TypeId kType = 933;
-  String name() const { return String(field(0)); }  // 1.37 to 1.37
-  PodGroupSchedulingPolicy scheduling_policy() const { return PodGroupSchedulingPolicy(field(1)); }  // 1.37 to 1.37
-  PodGroupSchedulingConstraints scheduling_constraints() const { return PodGroupSchedulingConstraints(field(2)); }  // pointer, 1.37 to 1.37, TopologyAwareWorkloadScheduling
-  List<PodGroupResourceClaim> resource_claims() const { return List<PodGroupResourceClaim>(field(3)); }  // 1.37 to 1.37, DRAWorkloadResourceClaims
-  DisruptionMode disruption_mode() const { return DisruptionMode(field(4)); }  // pointer, 1.37 to 1.37
-  String priority_class_name() const { return String(field(5)); }  // 1.37 to 1.37
-  Int priority() const { return Int(field(6)); }  // pointer, 1.37 to 1.37
-  String preemption_policy() const { return String(field(7)); }  // pointer, 1.37 to 1.37, PodGroupPreemptionPolicy
-};
-
-struct CompositePodGroupTemplate : Record {
-  using Record::Record;
-  static constexpr schema::TypeId kType = 922;
-  String name() const { return String(field(0)); }  // 1.37 to 1.37
-  CompositePodGroupSchedulingPolicy scheduling_policy() const { return CompositePodGroupSchedulingPolicy(field(1)); }  // 1.37 to 1.37
-  CompositePodGroupSchedulingConstraints scheduling_constraints() const { return CompositePodGroupSchedulingConstraints(field(2)); }  // pointer, 1.37 to 1.37
-  CompositeDisruptionMode disruption_mode() const { return CompositeDisruptionMode(field(3)); }  // pointer, 1.37 to 1.37
-  String priority_class_name() const { return String(field(4)); }  // 1.37 to 1.37
-  Int priority() const { return Int(field(5)); }  // pointer, 1.37 to 1.37
-  String preemption_policy() const { return String(field(6)); }  // pointer, 1.37 to 1.37, PodGroupPreemptionPolicy
-  List<PodGroupTemplate> pod_group_templates() const { return List<PodGroupTemplate>(field(7)); }  // 1.37 to 1.37
-  List<CompositePodGroupTemplate> composite_pod_group_templates() const { return List<CompositePodGroupTemplate>(field(8)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 946;
+  Int min_group_count() const { return Int(field(0)); }  // 1.37 to 1.38
 };
 
 struct WorkloadReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 940;
-  String workload_name() const { return String(field(0)); }  // 1.37 to 1.37
-  String template_name() const { return String(field(1)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 971;
+  String workload_name() const { return String(field(0)); }  // 1.37 to 1.38
+  String template_name() const { return String(field(1)); }  // 1.37 to 1.38
+};
+
+struct CompositePodGroupSchedulingPolicy : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 950;
+  CompositeBasicSchedulingPolicy basic() const { return CompositeBasicSchedulingPolicy(field(0)); }  // pointer, 1.37 to 1.38
+  CompositeGangSchedulingPolicy gang() const { return CompositeGangSchedulingPolicy(field(1)); }  // pointer, 1.37 to 1.38
+};
+
+struct TopologyConstraint : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 967;
+  String key() const { return String(field(0)); }  // 1.37 to 1.38
+};
+
+struct CompositePodGroupSchedulingConstraints : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 949;
+  List<TopologyConstraint> topology() const { return List<TopologyConstraint>(field(0)); }  // 1.37 to 1.38
+};
+
+struct CompositePodGroupSpec : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 951;
+  String parent_composite_pod_group_name() const { return String(field(0)); }  // pointer, 1.38 to 1.38
+  WorkloadReference workload_ref() const { return WorkloadReference(field(1)); }  // pointer, 1.38 to 1.38
+  CompositePodGroupSchedulingPolicy scheduling_policy() const { return CompositePodGroupSchedulingPolicy(field(2)); }  // 1.38 to 1.38
+  CompositePodGroupSchedulingConstraints scheduling_constraints() const { return CompositePodGroupSchedulingConstraints(field(3)); }  // pointer, 1.38 to 1.38
+  CompositeDisruptionMode disruption_mode() const { return CompositeDisruptionMode(field(4)); }  // pointer, 1.38 to 1.38
+  String priority_class_name() const { return String(field(5)); }  // 1.38 to 1.38
+  Int priority() const { return Int(field(6)); }  // pointer, 1.38 to 1.38
+  String preemption_policy() const { return String(field(7)); }  // pointer, 1.38 to 1.38
+};
+
+struct CompositePodGroupStatus : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 952;
+  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.38 to 1.38
+};
+
+struct CompositePodGroup : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 947;
+  String api_version() const { return String(field(0)); }  // 1.38 to 1.38
+  String kind() const { return String(field(1)); }  // 1.38 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.38 to 1.38
+  CompositePodGroupSpec spec() const { return CompositePodGroupSpec(field(3)); }  // 1.38 to 1.38
+  CompositePodGroupStatus status() const { return CompositePodGroupStatus(field(4)); }  // 1.38 to 1.38
+};
+
+struct CompositePodGroupList : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 948;
+  String api_version() const { return String(field(0)); }  // 1.38 to 1.38
+  String kind() const { return String(field(1)); }  // 1.38 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.38 to 1.38
+  List<CompositePodGroup> items() const { return List<CompositePodGroup>(field(3)); }  // 1.38 to 1.38
+};
+
+struct GangSchedulingPolicy : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 955;
+  Int min_count() const { return Int(field(0)); }  // 1.37 to 1.38
+};
+
+struct PodGroupSchedulingPolicy : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 961;
+  BasicSchedulingPolicy basic() const { return BasicSchedulingPolicy(field(0)); }  // pointer, 1.37 to 1.38
+  GangSchedulingPolicy gang() const { return GangSchedulingPolicy(field(1)); }  // pointer, 1.37 to 1.38
+};
+
+struct PodGroupSchedulingConstraints : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 960;
+  List<TopologyConstraint> topology() const { return List<TopologyConstraint>(field(0)); }  // 1.37 to 1.38
+};
+
+struct PodGroupResourceClaim : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 958;
+  String name() const { return String(field(0)); }  // 1.37 to 1.38
+  String resource_claim_name() const { return String(field(1)); }  // pointer, 1.37 to 1.38
+  String resource_claim_template_name() const { return String(field(2)); }  // pointer, 1.37 to 1.38
+};
+
+struct SingleDisruptionMode : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 966;
+};
+
+struct DisruptionMode : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 954;
+  SingleDisruptionMode single() const { return SingleDisruptionMode(field(0)); }  // pointer, 1.37 to 1.38
+  AllDisruptionMode all() const { return AllDisruptionMode(field(1)); }  // pointer, 1.37 to 1.38
+};
+
+struct PodGroupTemplate : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 964;
+  String name() const { return String(field(0)); }  // 1.37 to 1.38
+  PodGroupSchedulingPolicy scheduling_policy() const { return PodGroupSchedulingPolicy(field(1)); }  // 1.37 to 1.38
+  PodGroupSchedulingConstraints scheduling_constraints() const { return PodGroupSchedulingConstraints(field(2)); }  // pointer, 1.37 to 1.38, TopologyAwareWorkloadScheduling
+  List<PodGroupResourceClaim> resource_claims() const { return List<PodGroupResourceClaim>(field(3)); }  // 1.37 to 1.38, DRAWorkloadResourceClaims
+  DisruptionMode disruption_mode() const { return DisruptionMode(field(4)); }  // pointer, 1.37 to 1.38
+  String priority_class_name() const { return String(field(5)); }  // 1.37 to 1.38
+  Int priority() const { return Int(field(6)); }  // pointer, 1.37 to 1.38
+  String preemption_policy() const { return String(field(7)); }  // pointer, 1.37 to 1.38, PodGroupPreemptionPolicy
+};
+
+struct CompositePodGroupTemplate : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 953;
+  String name() const { return String(field(0)); }  // 1.37 to 1.38
+  CompositePodGroupSchedulingPolicy scheduling_policy() const { return CompositePodGroupSchedulingPolicy(field(1)); }  // 1.37 to 1.38
+  CompositePodGroupSchedulingConstraints scheduling_constraints() const { return CompositePodGroupSchedulingConstraints(field(2)); }  // pointer, 1.37 to 1.38
+  CompositeDisruptionMode disruption_mode() const { return CompositeDisruptionMode(field(3)); }  // pointer, 1.37 to 1.38
+  String priority_class_name() const { return String(field(4)); }  // 1.37 to 1.38
+  Int priority() const { return Int(field(5)); }  // pointer, 1.37 to 1.38
+  String preemption_policy() const { return String(field(6)); }  // pointer, 1.37 to 1.38, PodGroupPreemptionPolicy
+  List<PodGroupTemplate> pod_group_templates() const { return List<PodGroupTemplate>(field(7)); }  // 1.37 to 1.38
+  List<CompositePodGroupTemplate> composite_pod_group_templates() const { return List<CompositePodGroupTemplate>(field(8)); }  // 1.37 to 1.38
 };
 
 struct PodGroupSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 931;
-  String parent_composite_pod_group_name() const { return String(field(0)); }  // pointer, 1.37 to 1.37, CompositePodGroup
-  WorkloadReference workload_ref() const { return WorkloadReference(field(1)); }  // pointer, 1.37 to 1.37
-  PodGroupSchedulingPolicy scheduling_policy() const { return PodGroupSchedulingPolicy(field(2)); }  // 1.37 to 1.37
-  PodGroupSchedulingConstraints scheduling_constraints() const { return PodGroupSchedulingConstraints(field(3)); }  // pointer, 1.37 to 1.37, TopologyAwareWorkloadScheduling
-  List<PodGroupResourceClaim> resource_claims() const { return List<PodGroupResourceClaim>(field(4)); }  // 1.37 to 1.37, DRAWorkloadResourceClaims
-  DisruptionMode disruption_mode() const { return DisruptionMode(field(5)); }  // pointer, 1.37 to 1.37
-  String priority_class_name() const { return String(field(6)); }  // 1.37 to 1.37
-  Int priority() const { return Int(field(7)); }  // pointer, 1.37 to 1.37
-  String preemption_policy() const { return String(field(8)); }  // pointer, 1.37 to 1.37, PodGroupPreemptionPolicy
+  static constexpr schema::TypeId kType = 962;
+  String parent_composite_pod_group_name() const { return String(field(0)); }  // pointer, 1.37 to 1.38, CompositePodGroup
+  WorkloadReference workload_ref() const { return WorkloadReference(field(1)); }  // pointer, 1.37 to 1.38
+  PodGroupSchedulingPolicy scheduling_policy() const { return PodGroupSchedulingPolicy(field(2)); }  // 1.37 to 1.38
+  PodGroupSchedulingConstraints scheduling_constraints() const { return PodGroupSchedulingConstraints(field(3)); }  // pointer, 1.37 to 1.38, TopologyAwareWorkloadScheduling
+  List<PodGroupResourceClaim> resource_claims() const { return List<PodGroupResourceClaim>(field(4)); }  // 1.37 to 1.38, DRAWorkloadResourceClaims
+  DisruptionMode disruption_mode() const { return DisruptionMode(field(5)); }  // pointer, 1.37 to 1.38
+  String priority_class_name() const { return String(field(6)); }  // 1.37 to 1.38
+  Int priority() const { return Int(field(7)); }  // pointer, 1.37 to 1.38
+  String preemption_policy() const { return String(field(8)); }  // pointer, 1.37 to 1.38, PodGroupPreemptionPolicy
 };
 
 struct PodGroupResourceClaimStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 928;
-  String name() const { return String(field(0)); }  // 1.37 to 1.37
-  String resource_claim_name() const { return String(field(1)); }  // pointer, 1.37 to 1.37
+  static constexpr schema::TypeId kType = 959;
+  String name() const { return String(field(0)); }  // 1.37 to 1.38
+  String resource_claim_name() const { return String(field(1)); }  // pointer, 1.37 to 1.38
 };
 
 struct PodGroupStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 932;
-  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.37 to 1.37
-  List<PodGroupResourceClaimStatus> resource_claim_statuses() const { return List<PodGroupResourceClaimStatus>(field(1)); }  // 1.37 to 1.37, DRAWorkloadResourceClaims
+  static constexpr schema::TypeId kType = 963;
+  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.37 to 1.38
+  List<PodGroupResourceClaimStatus> resource_claim_statuses() const { return List<PodGroupResourceClaimStatus>(field(1)); }  // 1.37 to 1.38, DRAWorkloadResourceClaims
 };
 
 struct PodGroup : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 925;
-  String api_version() const { return String(field(0)); }  // 1.37 to 1.37
-  String kind() const { return String(field(1)); }  // 1.37 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.37 to 1.37
-  PodGroupSpec spec() const { return PodGroupSpec(field(3)); }  // 1.37 to 1.37
-  PodGroupStatus status() const { return PodGroupStatus(field(4)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 956;
+  String api_version() const { return String(field(0)); }  // 1.37 to 1.38
+  String kind() const { return String(field(1)); }  // 1.37 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.37 to 1.38
+  PodGroupSpec spec() const { return PodGroupSpec(field(3)); }  // 1.37 to 1.38
+  PodGroupStatus status() const { return PodGroupStatus(field(4)); }  // 1.37 to 1.38
 };
 
 struct PodGroupList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 926;
-  String api_version() const { return String(field(0)); }  // 1.37 to 1.37
-  String kind() const { return String(field(1)); }  // 1.37 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.37 to 1.37
-  List<PodGroup> items() const { return List<PodGroup>(field(3)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 957;
+  String api_version() const { return String(field(0)); }  // 1.37 to 1.38
+  String kind() const { return String(field(1)); }  // 1.37 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.37 to 1.38
+  List<PodGroup> items() const { return List<PodGroup>(field(3)); }  // 1.37 to 1.38
 };
 
 struct TypedLocalObjectReference : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 937;
-  String api_group() const { return String(field(0)); }  // 1.37 to 1.37
-  String kind() const { return String(field(1)); }  // 1.37 to 1.37
-  String name() const { return String(field(2)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 968;
+  String api_group() const { return String(field(0)); }  // 1.37 to 1.38
+  String kind() const { return String(field(1)); }  // 1.37 to 1.38
+  String name() const { return String(field(2)); }  // 1.37 to 1.38
 };
 
 struct WorkloadSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 941;
-  TypedLocalObjectReference controller_ref() const { return TypedLocalObjectReference(field(0)); }  // pointer, 1.37 to 1.37
-  List<PodGroupTemplate> pod_group_templates() const { return List<PodGroupTemplate>(field(1)); }  // 1.37 to 1.37
-  List<CompositePodGroupTemplate> composite_pod_group_templates() const { return List<CompositePodGroupTemplate>(field(2)); }  // 1.37 to 1.37, CompositePodGroup
+  static constexpr schema::TypeId kType = 972;
+  TypedLocalObjectReference controller_ref() const { return TypedLocalObjectReference(field(0)); }  // pointer, 1.37 to 1.38
+  List<PodGroupTemplate> pod_group_templates() const { return List<PodGroupTemplate>(field(1)); }  // 1.37 to 1.38
+  List<CompositePodGroupTemplate> composite_pod_group_templates() const { return List<CompositePodGroupTemplate>(field(2)); }  // 1.37 to 1.38, CompositePodGroup
 };
 
 struct Workload : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 938;
-  String api_version() const { return String(field(0)); }  // 1.37 to 1.37
-  String kind() const { return String(field(1)); }  // 1.37 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.37 to 1.37
-  WorkloadSpec spec() const { return WorkloadSpec(field(3)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 969;
+  String api_version() const { return String(field(0)); }  // 1.37 to 1.38
+  String kind() const { return String(field(1)); }  // 1.37 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.37 to 1.38
+  WorkloadSpec spec() const { return WorkloadSpec(field(3)); }  // 1.37 to 1.38
 };
 
 struct WorkloadList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 939;
-  String api_version() const { return String(field(0)); }  // 1.37 to 1.37
-  String kind() const { return String(field(1)); }  // 1.37 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.37 to 1.37
-  List<Workload> items() const { return List<Workload>(field(3)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 970;
+  String api_version() const { return String(field(0)); }  // 1.37 to 1.38
+  String kind() const { return String(field(1)); }  // 1.37 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.37 to 1.38
+  List<Workload> items() const { return List<Workload>(field(3)); }  // 1.37 to 1.38
 };
 
 }  // namespace kubelith::scheduling::v1beta1

@@ -9,14 +9,14 @@ namespace kubelith::storage::v1 {
 
 struct TokenRequest : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 956;
+  static constexpr schema::TypeId kType = 988;
   String audience() const { return String(field(0)); }
   Int expiration_seconds() const { return Int(field(1)); }  // pointer
 };
 
 struct CSIDriverSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 944;
+  static constexpr schema::TypeId kType = 975;
   Bool attach_required() const { return Bool(field(0)); }  // pointer
   Bool pod_info_on_mount() const { return Bool(field(1)); }  // pointer
   List<String> volume_lifecycle_modes() const { return List<String>(field(2)); }
@@ -25,14 +25,14 @@ struct CSIDriverSpec : Record {
   List<TokenRequest> token_requests() const { return List<TokenRequest>(field(5)); }
   Bool requires_republish() const { return Bool(field(6)); }  // pointer
   Bool se_linux_mount() const { return Bool(field(7)); }  // pointer, SELinuxMountReadWriteOncePod
-  Int node_allocatable_update_period_seconds() const { return Int(field(8)); }  // pointer, 1.33 to 1.37, MutableCSINodeAllocatableCount
-  Bool service_account_token_in_secrets() const { return Bool(field(9)); }  // pointer, 1.35 to 1.37, CSIServiceAccountTokenSecrets
-  Bool prevent_pod_scheduling_if_missing() const { return Bool(field(10)); }  // pointer, 1.36 to 1.37, VolumeLimitScaling
+  Int node_allocatable_update_period_seconds() const { return Int(field(8)); }  // pointer, 1.33 to 1.38, MutableCSINodeAllocatableCount
+  Bool service_account_token_in_secrets() const { return Bool(field(9)); }  // pointer, 1.35 to 1.38, CSIServiceAccountTokenSecrets
+  Bool prevent_pod_scheduling_if_missing() const { return Bool(field(10)); }  // pointer, 1.36 to 1.38, VolumeLimitScaling
 };
 
 struct CSIDriver : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 942;
+  static constexpr schema::TypeId kType = 973;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -41,7 +41,7 @@ struct CSIDriver : Record {
 
 struct CSIDriverList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 943;
+  static constexpr schema::TypeId kType = 974;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -50,62 +50,70 @@ struct CSIDriverList : Record {
 
 struct VolumeNodeResources : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 965;
+  static constexpr schema::TypeId kType = 997;
   Int count() const { return Int(field(0)); }  // pointer
 };
 
 struct CSINodeDriver : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 946;
+  static constexpr schema::TypeId kType = 977;
   String name() const { return String(field(0)); }
   String node_id() const { return String(field(1)); }
   List<String> topology_keys() const { return List<String>(field(2)); }
   VolumeNodeResources allocatable() const { return VolumeNodeResources(field(3)); }  // pointer
 };
 
+struct CSINodeDriverRegistration : Record {
+  using Record::Record;
+  static constexpr schema::TypeId kType = 978;
+  String name() const { return String(field(0)); }  // 1.38 to 1.38
+  String node_id() const { return String(field(1)); }  // 1.38 to 1.38
+};
+
 struct CSINodeSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 948;
+  static constexpr schema::TypeId kType = 980;
   List<CSINodeDriver> drivers() const { return List<CSINodeDriver>(field(0)); }
+  List<CSINodeDriverRegistration> driver_registrations() const { return List<CSINodeDriverRegistration>(field(1)); }  // 1.38 to 1.38, CSIControllerGetNodeInfo
 };
 
 struct StorageHealthCondition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 955;
-  String status() const { return String(field(0)); }  // 1.37 to 1.37
-  String reason() const { return String(field(1)); }  // 1.37 to 1.37
-  String message() const { return String(field(2)); }  // 1.37 to 1.37
-  String access_mode() const { return String(field(3)); }  // pointer, 1.37 to 1.37
-  String volume_mode() const { return String(field(4)); }  // pointer, 1.37 to 1.37
-  TimeText last_transition_time() const { return TimeText(field(5)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 987;
+  String status() const { return String(field(0)); }  // 1.37 to 1.38
+  String reason() const { return String(field(1)); }  // 1.37 to 1.38
+  String message() const { return String(field(2)); }  // 1.37 to 1.38
+  String access_mode() const { return String(field(3)); }  // pointer, 1.37 to 1.38
+  String volume_mode() const { return String(field(4)); }  // pointer, 1.37 to 1.38
+  TimeText last_transition_time() const { return TimeText(field(5)); }  // 1.37 to 1.38
 };
 
 struct StorageHealth : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 954;
-  String name() const { return String(field(0)); }  // 1.37 to 1.37
-  List<StorageHealthCondition> health_conditions() const { return List<StorageHealthCondition>(field(1)); }  // 1.37 to 1.37
+  static constexpr schema::TypeId kType = 986;
+  String name() const { return String(field(0)); }  // 1.37 to 1.38
+  List<StorageHealthCondition> health_conditions() const { return List<StorageHealthCondition>(field(1)); }  // 1.37 to 1.38
 };
 
 struct CSINodeStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 949;
-  List<StorageHealth> storage_health() const { return List<StorageHealth>(field(0)); }  // 1.37 to 1.37, CSIVolumeHealth
+  static constexpr schema::TypeId kType = 981;
+  List<StorageHealth> storage_health() const { return List<StorageHealth>(field(0)); }  // 1.37 to 1.38, CSIVolumeHealth
 };
 
 struct CSINode : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 945;
+  static constexpr schema::TypeId kType = 976;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
   CSINodeSpec spec() const { return CSINodeSpec(field(3)); }
-  CSINodeStatus status() const { return CSINodeStatus(field(4)); }  // 1.37 to 1.37
+  CSINodeStatus status() const { return CSINodeStatus(field(4)); }  // 1.37 to 1.38
 };
 
 struct CSINodeList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 947;
+  static constexpr schema::TypeId kType = 979;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -114,7 +122,7 @@ struct CSINodeList : Record {
 
 struct CSIStorageCapacity : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 950;
+  static constexpr schema::TypeId kType = 982;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -126,7 +134,7 @@ struct CSIStorageCapacity : Record {
 
 struct CSIStorageCapacityList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 951;
+  static constexpr schema::TypeId kType = 983;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -135,7 +143,7 @@ struct CSIStorageCapacityList : Record {
 
 struct StorageClass : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 952;
+  static constexpr schema::TypeId kType = 984;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -150,7 +158,7 @@ struct StorageClass : Record {
 
 struct StorageClassList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 953;
+  static constexpr schema::TypeId kType = 985;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -159,14 +167,14 @@ struct StorageClassList : Record {
 
 struct VolumeAttachmentSource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 959;
+  static constexpr schema::TypeId kType = 991;
   String persistent_volume_name() const { return String(field(0)); }  // pointer
   core::v1::PersistentVolumeSpec inline_volume_spec() const { return core::v1::PersistentVolumeSpec(field(1)); }  // pointer
 };
 
 struct VolumeAttachmentSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 960;
+  static constexpr schema::TypeId kType = 992;
   String attacher() const { return String(field(0)); }
   VolumeAttachmentSource source() const { return VolumeAttachmentSource(field(1)); }
   String node_name() const { return String(field(2)); }
@@ -174,15 +182,15 @@ struct VolumeAttachmentSpec : Record {
 
 struct VolumeError : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 964;
+  static constexpr schema::TypeId kType = 996;
   TimeText time() const { return TimeText(field(0)); }
   String message() const { return String(field(1)); }
-  Int error_code() const { return Int(field(2)); }  // pointer, 1.33 to 1.37, MutableCSINodeAllocatableCount
+  Int error_code() const { return Int(field(2)); }  // pointer, 1.33 to 1.38, MutableCSINodeAllocatableCount
 };
 
 struct VolumeAttachmentStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 961;
+  static constexpr schema::TypeId kType = 993;
   Bool attached() const { return Bool(field(0)); }
   Map<String> attachment_metadata() const { return Map<String>(field(1)); }
   VolumeError attach_error() const { return VolumeError(field(2)); }  // pointer
@@ -191,7 +199,7 @@ struct VolumeAttachmentStatus : Record {
 
 struct VolumeAttachment : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 957;
+  static constexpr schema::TypeId kType = 989;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -201,7 +209,7 @@ struct VolumeAttachment : Record {
 
 struct VolumeAttachmentList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 958;
+  static constexpr schema::TypeId kType = 990;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }
@@ -210,21 +218,21 @@ struct VolumeAttachmentList : Record {
 
 struct VolumeAttributesClass : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 962;
-  String api_version() const { return String(field(0)); }  // 1.34 to 1.37
-  String kind() const { return String(field(1)); }  // 1.34 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.34 to 1.37
-  String driver_name() const { return String(field(3)); }  // 1.34 to 1.37
-  Map<String> parameters() const { return Map<String>(field(4)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 994;
+  String api_version() const { return String(field(0)); }  // 1.34 to 1.38
+  String kind() const { return String(field(1)); }  // 1.34 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.34 to 1.38
+  String driver_name() const { return String(field(3)); }  // 1.34 to 1.38
+  Map<String> parameters() const { return Map<String>(field(4)); }  // 1.34 to 1.38
 };
 
 struct VolumeAttributesClassList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 963;
-  String api_version() const { return String(field(0)); }  // 1.34 to 1.37
-  String kind() const { return String(field(1)); }  // 1.34 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.34 to 1.37
-  List<VolumeAttributesClass> items() const { return List<VolumeAttributesClass>(field(3)); }  // 1.34 to 1.37
+  static constexpr schema::TypeId kType = 995;
+  String api_version() const { return String(field(0)); }  // 1.34 to 1.38
+  String kind() const { return String(field(1)); }  // 1.34 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.34 to 1.38
+  List<VolumeAttributesClass> items() const { return List<VolumeAttributesClass>(field(3)); }  // 1.34 to 1.38
 };
 
 }  // namespace kubelith::storage::v1

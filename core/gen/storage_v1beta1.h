@@ -8,7 +8,7 @@ namespace kubelith::storage::v1beta1 {
 
 struct VolumeAttributesClass : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 968;
+  static constexpr schema::TypeId kType = 1000;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }
@@ -18,7 +18,7 @@ struct VolumeAttributesClass : Record {
 
 struct VolumeAttributesClassList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 969;
+  static constexpr schema::TypeId kType = 1001;
   String api_version() const { return String(field(0)); }
   String kind() const { return String(field(1)); }
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }

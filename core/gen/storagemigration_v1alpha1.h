@@ -8,7 +8,7 @@ namespace kubelith::storagemigration::v1alpha1 {
 
 struct GroupVersionResource : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 974;
+  static constexpr schema::TypeId kType = 1006;
   String group() const { return String(field(0)); }  // 1.32 to 1.34
   String version() const { return String(field(1)); }  // 1.32 to 1.34
   String resource() const { return String(field(2)); }  // 1.32 to 1.34
@@ -16,7 +16,7 @@ struct GroupVersionResource : Record {
 
 struct MigrationCondition : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 975;
+  static constexpr schema::TypeId kType = 1007;
   String type() const { return String(field(0)); }  // 1.32 to 1.34
   String status() const { return String(field(1)); }  // 1.32 to 1.34
   TimeText last_update_time() const { return TimeText(field(2)); }  // 1.32 to 1.34
@@ -26,21 +26,21 @@ struct MigrationCondition : Record {
 
 struct StorageVersionMigrationSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 978;
+  static constexpr schema::TypeId kType = 1010;
   GroupVersionResource resource() const { return GroupVersionResource(field(0)); }  // 1.32 to 1.34
   String continue_token() const { return String(field(1)); }  // 1.32 to 1.34
 };
 
 struct StorageVersionMigrationStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 979;
+  static constexpr schema::TypeId kType = 1011;
   List<MigrationCondition> conditions() const { return List<MigrationCondition>(field(0)); }  // 1.32 to 1.34
   String resource_version() const { return String(field(1)); }  // 1.32 to 1.34
 };
 
 struct StorageVersionMigration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 976;
+  static constexpr schema::TypeId kType = 1008;
   String api_version() const { return String(field(0)); }  // 1.32 to 1.34
   String kind() const { return String(field(1)); }  // 1.32 to 1.34
   meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.32 to 1.34
@@ -50,7 +50,7 @@ struct StorageVersionMigration : Record {
 
 struct StorageVersionMigrationList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 977;
+  static constexpr schema::TypeId kType = 1009;
   String api_version() const { return String(field(0)); }  // 1.32 to 1.34
   String kind() const { return String(field(1)); }  // 1.32 to 1.34
   meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.32 to 1.34

@@ -8,34 +8,34 @@ namespace kubelith::storagemigration::v1beta1 {
 
 struct StorageVersionMigrationSpec : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 982;
-  meta::v1::GroupResource resource() const { return meta::v1::GroupResource(field(0)); }  // 1.35 to 1.37
+  static constexpr schema::TypeId kType = 1014;
+  meta::v1::GroupResource resource() const { return meta::v1::GroupResource(field(0)); }  // 1.35 to 1.38
 };
 
 struct StorageVersionMigrationStatus : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 983;
-  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.35 to 1.37
-  String resource_version() const { return String(field(1)); }  // 1.35 to 1.37
+  static constexpr schema::TypeId kType = 1015;
+  List<meta::v1::Condition> conditions() const { return List<meta::v1::Condition>(field(0)); }  // 1.35 to 1.38
+  String resource_version() const { return String(field(1)); }  // 1.35 to 1.38
 };
 
 struct StorageVersionMigration : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 980;
-  String api_version() const { return String(field(0)); }  // 1.35 to 1.37
-  String kind() const { return String(field(1)); }  // 1.35 to 1.37
-  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.35 to 1.37
-  StorageVersionMigrationSpec spec() const { return StorageVersionMigrationSpec(field(3)); }  // 1.35 to 1.37
-  StorageVersionMigrationStatus status() const { return StorageVersionMigrationStatus(field(4)); }  // 1.35 to 1.37
+  static constexpr schema::TypeId kType = 1012;
+  String api_version() const { return String(field(0)); }  // 1.35 to 1.38
+  String kind() const { return String(field(1)); }  // 1.35 to 1.38
+  meta::v1::ObjectMeta metadata() const { return meta::v1::ObjectMeta(field(2)); }  // 1.35 to 1.38
+  StorageVersionMigrationSpec spec() const { return StorageVersionMigrationSpec(field(3)); }  // 1.35 to 1.38
+  StorageVersionMigrationStatus status() const { return StorageVersionMigrationStatus(field(4)); }  // 1.35 to 1.38
 };
 
 struct StorageVersionMigrationList : Record {
   using Record::Record;
-  static constexpr schema::TypeId kType = 981;
-  String api_version() const { return String(field(0)); }  // 1.35 to 1.37
-  String kind() const { return String(field(1)); }  // 1.35 to 1.37
-  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.35 to 1.37
-  List<StorageVersionMigration> items() const { return List<StorageVersionMigration>(field(3)); }  // 1.35 to 1.37
+  static constexpr schema::TypeId kType = 1013;
+  String api_version() const { return String(field(0)); }  // 1.35 to 1.38
+  String kind() const { return String(field(1)); }  // 1.35 to 1.38
+  meta::v1::ListMeta metadata() const { return meta::v1::ListMeta(field(2)); }  // 1.35 to 1.38
+  List<StorageVersionMigration> items() const { return List<StorageVersionMigration>(field(3)); }  // 1.35 to 1.38
 };
 
 }  // namespace kubelith::storagemigration::v1beta1

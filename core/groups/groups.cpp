@@ -3,7 +3,12 @@
 // Each folder of core/groups/ defines one `extern constexpr Group`, and has a line here.
 #define KUBELITH_GROUPS(GROUP)       \
   GROUP(kCertificatesGroup)          \
-  GROUP(kClusterGroup)               \
+  GROUP(kApiRegistrationGroup)       \
+  GROUP(kApiServerInternalGroup)     \
+  GROUP(kCoordinationGroup)          \
+  GROUP(kLifecycleGroup)             \
+  GROUP(kNodeGroup)                  \
+  GROUP(kStorageMigrationGroup)      \
   GROUP(kFlowControlGroup)           \
   GROUP(kSchedulingGroup)            \
   GROUP(kRbacGroup)                  \

@@ -51,6 +51,8 @@ class Checker {
       : release_(release), gates_(gates), arena_(arena), document_(document), object_(object), report_(report) {}
 
   Release release() const { return release_; }
+  bool since(Change change) const { return has_change(release_, change); }
+  bool before(Change change) const { return !since(change); }
   bool enabled(Gate gate) const;
   // The object's own, even after it was converted to the version that the rules are written for.
   std::string_view api_version() const;

@@ -17,6 +17,8 @@ class Editor {
   explicit Editor(Checker& checker) : checker_(checker) {}
 
   Release release() const { return checker_.release(); }
+  bool since(Change change) const { return checker_.since(change); }
+  bool before(Change change) const { return checker_.before(change); }
   bool enabled(Gate gate) const { return checker_.enabled(gate); }
   Arena& arena() const { return checker_.arena(); }
   // For the few findings that come of preparing.

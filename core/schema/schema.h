@@ -10,7 +10,11 @@ namespace kubelith {
 // A release is its minor number: 34 for Kubernetes 1.34.
 using Release = uint8_t;
 inline constexpr Release kOldestRelease = 32;
-inline constexpr Release kNewestRelease = 37;
+inline constexpr Release kNewestRelease = 38;
+
+// Declared in full by changes.h.
+enum class Change : Release;
+constexpr bool has_change(Release release, Change change) { return release >= static_cast<Release>(change); }
 
 // Both ends are included.
 struct ReleaseRange {

@@ -9,7 +9,7 @@
 #include "core/pipeline/defaults.h"
 #include "core/pipeline/definition.h"
 #include "core/pipeline/served.h"
-#include "core/typed/field_notes.h"
+#include "core/schema/field_notes.h"
 
 namespace kubelith::typed {
 namespace {
@@ -125,10 +125,11 @@ class BuiltInOutliner {
   }
 
   void add_notes(Outline& field, schema::TypeId id, size_t position) {
-    auto note = std::partition_point(kFieldNotes.begin(), kFieldNotes.end(), [&](const FieldNote& other) {
-      return other.type < id || (other.type == id && other.field < position);
-    });
-    for (; note != kFieldNotes.end() && note->type == id && note->field == position; ++note) {
+    auto note = std::partition_point(schema::kFieldNotes.begin(), schema::kFieldNotes.end(),
+                                     [&](const schema::FieldNote& other) {
+                                       return other.type < id || (other.type == id && other.field < position);
+                                     });
+    for (; note != schema::kFieldNotes.end() && note->type == id && note->field == position; ++note) {
       if (!note->releases.contains(catalog_.release())) continue;
       const std::string_view keyword = note->keyword;
       Value& value = parsed_[note->json];

@@ -5,6 +5,7 @@
 #include "core/rules/generation.h"
 #include "core/rules/group.h"
 #include "core/rules/metadata.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 namespace admissionregistration {
@@ -93,7 +94,7 @@ constexpr Conversion kConversions[] = {
 
 void check_admission_metadata(Checker& c, meta::v1::ObjectMeta metadata, bool is_update) {
   check_metadata(c, metadata, Scope::Cluster);
-  if (c.release() < 36 || !metadata.name().value().ends_with(".static.k8s.io")) return;
+  if (c.before(Change::StaticAdmissionNames) || !metadata.name().value().ends_with(".static.k8s.io")) return;
   const bool is_refused = !is_update && c.enabled(Gate::ManifestBasedAdmissionControlConfig);
   c.report(metadata.name(), is_refused ? Reason::Invalid : Reason::Warning, "admission-static-name"_rule,
            "names that end in .static.k8s.io are for what the server loads from files; choose another");

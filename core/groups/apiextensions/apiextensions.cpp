@@ -8,6 +8,7 @@
 #include "core/groups/apiextensions/schema_parts.h"
 #include "core/rules/group.h"
 #include "core/rules/metadata.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 namespace apiextensions {
@@ -257,8 +258,9 @@ void check_all_selectable_fields(Checker& c, Spec spec, Spec previous, const Ver
                     "fields cannot be selected in a schema that has this keyword");
         }
         const Version before = is_shared ? previous.versions()[0] : previous_versions[version.name()];
-        check_selectable_fields(c, fields, schema_of(version),
-                                c.release() >= 35 && same(fields, before.selectable_fields()));
+        check_selectable_fields(
+            c, fields, schema_of(version),
+            c.since(Change::StoredSelectableFieldsForgiven) && same(fields, before.selectable_fields()));
       });
 }
 
@@ -383,13 +385,14 @@ void check_unchanged(Checker& c, Spec spec, CustomResourceDefinition previous) {
 
 // The server warns once of each, and not of what the previous CRD had.
 void warn_of_schemas(Checker& c, Spec spec, Spec previous) {
-  if (c.release() < 34) return;
+  if (c.before(Change::UnknownFormatWarning)) return;
   StringSet formats(c.arena());
   StringSet set_item_types(c.arena());
   for (const Spec subject : {previous, spec}) {
     const bool warns = subject.slot() == spec.slot();
     const auto visit = [&](JSONSchemaProps part) {
-      const bool is_considered = part.format().is_set() && (c.release() >= 36 || part.type() == "string");
+      const bool is_considered =
+          part.format().is_set() && (c.since(Change::UnknownFormatWarningForAnyType) || part.type() == "string");
       if (is_considered && !crd::is_known_format(part, c.release()) && formats.insert(part.format()) && warns) {
         c.warn(part.format(), "crd-unknown-format"_rule,
                concat("the server does not know the format ", quote(part.format()), " here, and ignores it"));
@@ -397,7 +400,7 @@ void warn_of_schemas(Checker& c, Spec spec, Spec previous) {
       const String item_type = part.items().record().type();
       const bool is_compound_set =
           part.x_kubernetes_list_type() == "set" && (item_type == "object" || item_type == "array");
-      if (c.release() >= 37 && is_compound_set && set_item_types.insert(item_type) && warns) {
+      if (c.since(Change::CompoundSetWarning) && is_compound_set && set_item_types.insert(item_type) && warns) {
         c.warn(part.x_kubernetes_list_type(), "crd-compound-set"_rule,
                "server-side apply and CEL rules support sets of scalars only; use map or atomic");
       }

@@ -9,6 +9,7 @@
 #include "core/groups/storage/claims.h"
 #include "core/rules/generation.h"
 #include "core/rules/string_set.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 namespace {
@@ -136,7 +137,7 @@ void check_spec(Checker& c, StatefulSetSpec spec, StatefulSetSpec previous, Temp
 
 // Pod specs went unchecked before 1.34, and still do in a set that was stored with errors.
 bool checks_pod_spec(const Checker& c, StatefulSetSpec previous) {
-  if (c.release() < 34) return false;
+  if (c.before(Change::StatefulSetTemplatesChecked)) return false;
   if (!previous.is_set()) return true;
   Checker silent = c.silent();
   check_spec(silent, previous, previous, {.pod_spec = true, .warnings = false});
@@ -145,7 +146,7 @@ bool checks_pod_spec(const Checker& c, StatefulSetSpec previous) {
 
 void check_spec_update(Checker& c, StatefulSetSpec spec, StatefulSetSpec previous) {
   const auto keeps = [&](View now, View before, std::string_view name) {
-    if (c.release() >= 37) {
+    if (c.since(Change::StatefulSetFieldsImmutable)) {
       c.immutable(now, before);
     } else if (!same(now, before)) {
       c.forbidden(Path(now).up(), "stateful-set-immutable"_rule,
@@ -199,11 +200,11 @@ void check_stateful_set(Checker& c, StatefulSet set, StatefulSet previous) {
               .warnings = is_new_generation(set.metadata(), previous.metadata())});
   if (previous.is_set()) {
     check_spec_update(c, spec, previous.spec());
-  } else if (c.release() >= 33) {
+  } else if (c.since(Change::StatefulSetServiceNameChecked)) {
     c.format(spec.service_name(), kDnsLabel);
   }
   for (const auto claim : spec.volume_claim_templates()) {
-    if (!previous.is_set() && c.release() >= 34) check_claim_spec(c, claim.spec());
+    if (!previous.is_set() && c.since(Change::StatefulSetTemplatesChecked)) check_claim_spec(c, claim.spec());
     warn_of_claim_spec(c, claim.spec());
   }
   if (spec.revision_history_limit().value() < 0) {

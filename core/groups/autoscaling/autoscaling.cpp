@@ -4,10 +4,11 @@
 #include "core/gen/autoscaling_v1.h"
 #include "core/gen/gates.h"
 #include "core/groups/autoscaling/v1_conversion.h"
-#include "core/groups/pod/resources.h"
+#include "core/groups/common/resources.h"
 #include "core/rules/generation.h"
 #include "core/rules/group.h"
 #include "core/rules/metadata.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 namespace {
@@ -59,7 +60,7 @@ enum class Version : uint8_t { Anything, WellFormed, WithGroup };
 void check_reference(Checker& c, CrossVersionObjectReference reference, Version wanted) {
   if (c.required(reference.kind())) c.format(reference.kind(), kPathSegment);
   if (c.required(reference.name())) c.format(reference.name(), kPathSegment);
-  if (wanted == Version::Anything || c.release() < 34) return;
+  if (wanted == Version::Anything || c.before(Change::ScaleTargetVersionChecked)) return;
   const std::string_view text = reference.api_version();
   const bool has_group = text.find('/') != std::string_view::npos && !text.starts_with('/');
   if (!is_group_version(text) || (wanted == Version::WithGroup && !has_group)) {
@@ -167,7 +168,7 @@ void check_scaling_rules(Checker& c, HPAScalingRules rules) {
 void check_replica_bounds(Checker& c, Int least, Int most, Int previous_least) {
   const bool to_zero = c.enabled(Gate::HPAScaleToZero) || (previous_least.is_set() && previous_least.value() == 0);
   c.at_least(least, to_zero ? 0 : 1);
-  if (c.release() < 36 || c.required(most)) c.at_least(most, 1, Unset::IsChecked);
+  if (c.before(Change::MaxReplicasRequired) || c.required(most)) c.at_least(most, 1, Unset::IsChecked);
   if (most.value() < least.value()) {
     c.invalid(most, "autoscaler-bounds"_rule, concat("make this at least minReplicas, which is ", least.value()));
   }

@@ -7,6 +7,7 @@
 #include "core/codec/json_reader.h"
 #include "core/codec/writer.h"
 #include "core/gen/autoscaling_v1.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 namespace {
@@ -132,7 +133,7 @@ void read_object_source(Editor& e, AnnotationReader& reader, autoscaling::v2::Ob
   reader.take(target.average_value(), Shape::Quantity, source, "averageValue");
   e.set_text(target.type(), target.average_value().is_set() ? "AverageValue" : "Value");
   // v1 cannot leave targetValue out, so it has a zero there beside an average. The server forgives that from 1.36.
-  if (!target.average_value().is_set() || e.release() < 36) {
+  if (!target.average_value().is_set() || e.before(Change::ZeroTargetValueForgiven)) {
     e.default_text(target.value(), "0");
   } else if (target.value().text() == "0") {
     e.clear(target.value());

@@ -10,6 +10,7 @@
 #include "core/rules/generation.h"
 #include "core/rules/group.h"
 #include "core/rules/metadata.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 namespace {
@@ -36,7 +37,7 @@ constexpr size_t kLongestCronJobName = kLongestLabel - 11;
 
 void default_condition_pattern(Editor& e, PodFailurePolicyOnPodConditionsPattern pattern) {
   // Earlier releases have this default in a Job, but not in a CronJob.
-  if (e.release() >= 34) e.default_text(pattern.status(), "True");
+  if (e.since(Change::ConditionPatternDefault)) e.default_text(pattern.status(), "True");
 }
 
 void default_job(Editor& e, Job job) {
@@ -244,7 +245,7 @@ void check_job(Checker& c, Job job, Job previous) {
   const auto spec = job.spec();
   check_metadata_and_finalizers(c, job.metadata(), Scope::Namespaced);
   warn_of_name_in_pods(c, job.metadata(), previous.metadata());
-  if (!previous.is_set() || c.release() < 37) check_generated_selector(c, job, previous);
+  if (!previous.is_set() || c.before(Change::StoredJobSelectorForgiven)) check_generated_selector(c, job, previous);
   check_job_spec(c, spec, previous.spec(), is_new_generation(job.metadata(), previous.metadata()));
   if (!spec.selector().is_set()) {
     c.missing(spec.selector(), "selector-required"_rule,

@@ -1,7 +1,7 @@
 #include <vector>
 
+#include "core/groups/common/resources.h"
 #include "core/groups/core/limits.h"
-#include "core/groups/pod/resources.h"
 #include "core/rules/metadata.h"
 #include "core/rules/string_set.h"
 

@@ -3,10 +3,11 @@
 #include "core/base/ip.h"
 #include "core/codec/json_reader.h"
 #include "core/gen/gates.h"
+#include "core/groups/common/resources.h"
 #include "core/groups/networking/cidr.h"
-#include "core/groups/pod/resources.h"
 #include "core/rules/metadata.h"
 #include "core/rules/string_set.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 
@@ -140,7 +141,8 @@ void check_pod_cidrs(Checker& c, List<String> cidrs) {
   size_t v4 = 0;
   StringSet seen(c.arena());
   for (const String text : cidrs) {
-    if (c.release() < 33 && !seen.insert(text)) c.duplicate(text, "node-cidr-families"_rule, "list each range once");
+    if (c.before(Change::RepeatedPodCidrsByFamily) && !seen.insert(text))
+      c.duplicate(text, "node-cidr-families"_rule, "list each range once");
     check_legacy_cidr(c, text);
     warn_of_cidr(c, text);
     if (const auto cidr = Cidr::parse_sloppy(text)) {
@@ -225,7 +227,8 @@ void check_config_source(Checker& c, NodeConfigSource source) {
 void check_spec_update(Checker& c, NodeSpec now, NodeSpec before) {
   if (!before.pod_cidrs().empty()) c.immutable(now.pod_cidrs(), before.pod_cidrs(), Reason::Forbidden);
   if (before.provider_id().is_set()) {
-    c.immutable(now.provider_id(), before.provider_id(), c.release() >= 37 ? Reason::Invalid : Reason::Forbidden);
+    c.immutable(now.provider_id(), before.provider_id(),
+                c.since(Change::ProviderIdChangeIsInvalid) ? Reason::Invalid : Reason::Forbidden);
   }
   c.immutable(now.external_id(), before.external_id(), Reason::Forbidden);
   if (now.config_source().is_set()) check_config_source(c, now.config_source());

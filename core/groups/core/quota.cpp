@@ -1,10 +1,11 @@
 #include <algorithm>
 #include <array>
 
+#include "core/groups/common/resources.h"
 #include "core/groups/core/limits.h"
-#include "core/groups/pod/resources.h"
 #include "core/rules/metadata.h"
 #include "core/rules/string_set.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 
@@ -151,7 +152,7 @@ void check_quota(Checker& c, ResourceQuota quota, ResourceQuota previous) {
   check_scopes(c, spec);
   check_scope_selector(c, spec);
   if (!previous.is_set()) {
-    if (c.release() >= 35) warn_of_requests_above_limits(c, spec.hard());
+    if (c.since(Change::QuotaRequestsAboveLimitsWarning)) warn_of_requests_above_limits(c, spec.hard());
     return;
   }
   const List<String> old_scopes = previous.spec().scopes();

@@ -6,6 +6,7 @@
 #include "core/rules/generation.h"
 #include "core/rules/metadata.h"
 #include "core/rules/string_set.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 namespace {
@@ -24,7 +25,7 @@ constexpr Format kDomainName{is_fully_qualified_domain_name, "domain-name"_rule,
 
 // From 1.33, an update is not refused for addresses that it leaves alone.
 bool is_forgiven(const Checker& c, View now, View before) {
-  return c.release() >= 33 && before.is_set() && same(now, before);
+  return c.since(Change::StoredEndpointsForgiven) && before.is_set() && same(now, before);
 }
 
 void check_subset(Checker& c, core::v1::EndpointSubset subset) {
@@ -56,10 +57,10 @@ void check_slice_address(Checker& c, String address, String type) {
     return;
   }
   if (type != "IPv4" && type != "IPv6") return;
-  const bool is_strict = type == "IPv6" && c.release() >= 33;
+  const bool is_strict = type == "IPv6" && c.since(Change::CanonicalIpv6Endpoints);
   if (is_strict ? !c.format(address, kCanonicalIp, Unset::IsChecked) : !check_legacy_ip(c, address)) return;
   if (type != family_name(address)) {
-    c.invalid(Path(address).up(c.release() >= 33 ? 1 : 0), "endpoint-address-type"_rule,
+    c.invalid(Path(address).up(c.since(Change::EndpointFamilyAtList) ? 1 : 0), "endpoint-address-type"_rule,
               concat(quote(address), " is not an ", type.value(), " address, as addressType asks"));
   }
   check_reachable(c, address);

@@ -3,6 +3,7 @@
 #include "core/gen/gates.h"
 #include "core/groups/networking/cidr.h"
 #include "core/rules/metadata.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 namespace {
@@ -92,7 +93,8 @@ Leniency leniency_after(const Checker& c, networking::v1::IngressSpec previous) 
   Leniency leniency{.service_names_with_digit = c.enabled(Gate::RelaxedServiceNameValidation)};
   const auto note = [&](IngressBackend backend) {
     const String name = backend.service().name();
-    leniency.service_names_with_digit |= c.release() >= 34 && is_dns1123_label(name) && !is_dns1035_label(name);
+    leniency.service_names_with_digit |=
+        c.since(Change::StoredServiceNamesForgiven) && is_dns1123_label(name) && !is_dns1035_label(name);
   };
   note(previous.default_backend());
   for (const auto rule : previous.rules()) {

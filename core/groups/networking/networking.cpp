@@ -8,6 +8,7 @@
 #include "core/rules/group.h"
 #include "core/rules/metadata.h"
 #include "core/rules/string_set.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 namespace {
@@ -65,7 +66,7 @@ bool is_strictly_inside(const Cidr& inner, const Cidr& outer) {
 void check_ip_block(Checker& c, networking::v1::IPBlock block, const StringSet& forgiven) {
   const auto read = [&](String range) {
     if (!forgiven.contains(range)) check_legacy_cidr(c, range);
-    if (c.release() >= 33) warn_of_cidr(c, range);
+    if (c.since(Change::AmbiguousAddressWarnings)) warn_of_cidr(c, range);
     return Cidr::parse_sloppy(range);
   };
   if (!c.required(block.cidr())) return;
@@ -128,11 +129,11 @@ void check_service_ranges(Checker& c, List<String> ranges) {
     return Cidr::parse_sloppy(range) ? family_name(range.value().substr(0, range.value().find('/'))) : "";
   };
   const bool is_unreadable = family(ranges[0]).empty() || family(ranges[1]).empty();
-  const bool is_bad_pair =
-      ranges.size() == 2 && (is_unreadable ? c.release() < 33 : family(ranges[0]) == family(ranges[1]));
+  const bool is_bad_pair = ranges.size() == 2 && (is_unreadable ? c.before(Change::ServiceCidrGainsFamily)
+                                                                : family(ranges[0]) == family(ranges[1]));
   if (ranges.size() > 2 || is_bad_pair) {
     c.invalid(ranges, "service-cidr-one-per-family"_rule, "list at most one IPv4 and one IPv6 range");
-    if (ranges.size() > 2 || c.release() < 33) return;
+    if (ranges.size() > 2 || c.before(Change::ServiceCidrGainsFamily)) return;
   }
   for (const String range : ranges) c.format(range, kCanonicalCidr, Unset::IsChecked);
 }
@@ -140,12 +141,12 @@ void check_service_ranges(Checker& c, List<String> ranges) {
 void check_service_cidr(Checker& c, ServiceCIDR cidr, ServiceCIDR previous) {
   const auto ranges = cidr.spec().cidrs();
   const auto before = previous.spec().cidrs();
-  const bool checks_all = !previous.is_set() || c.release() < 33;
+  const bool checks_all = !previous.is_set() || c.before(Change::ServiceCidrGainsFamily);
   const bool adds_family = before.size() == 1 && ranges.size() == 2;
   check_metadata_and_finalizers(c, cidr.metadata(), Scope::Cluster, checks_all ? kDnsSubdomain : kPathSegment);
   if (checks_all || adds_family) check_service_ranges(c, ranges);
   if (!previous.is_set()) return;
-  if (c.release() < 33 || (ranges.size() != before.size() && !adds_family)) {
+  if (c.before(Change::ServiceCidrGainsFamily) || (ranges.size() != before.size() && !adds_family)) {
     c.immutable(ranges, before);
     return;
   }

@@ -5,6 +5,7 @@
 #include "core/groups/pod/addresses.h"
 #include "core/rules/metadata.h"
 #include "core/rules/string_set.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 namespace {
@@ -175,7 +176,7 @@ void warn_of_service(Checker& c, Service service) {
   } else if (spec.external_name().is_set()) {
     ignored(spec.external_name(), "a Service whose type is not ExternalName");
   }
-  if (is_headless(spec) && c.release() >= 34) {
+  if (is_headless(spec) && c.since(Change::HeadlessServiceWarnings)) {
     if (spec.load_balancer_ip().is_set()) ignored(spec.load_balancer_ip(), "a headless Service");
     if (has_external_ips) ignored(spec.external_ips(), "a headless Service");
     if (spec.session_affinity() != "None") ignored(spec.session_affinity(), "a headless Service");
@@ -184,17 +185,17 @@ void warn_of_service(Checker& c, Service service) {
   if (const String hints = service.metadata().annotations()[kTopologyHints]; hints.is_set()) {
     c.warn(hints, "service-topology-hints"_rule, concat("this annotation is deprecated; use ", kTopologyMode));
   }
-  if (c.release() >= 35 && spec.traffic_distribution() == "PreferClose") {
+  if (c.since(Change::PreferCloseDeprecated) && spec.traffic_distribution() == "PreferClose") {
     c.warn(spec.traffic_distribution(), "service-prefer-close"_rule, "PreferClose is deprecated; use PreferSameZone");
   }
-  if (c.release() >= 36 && has_external_ips && !is_headless(spec) && !is_external_name(spec)) {
+  if (c.since(Change::ExternalIpsDeprecated) && has_external_ips && !is_headless(spec) && !is_external_name(spec)) {
     c.warn(spec.external_ips(), "service-external-ips"_rule,
            "this is deprecated, and some clusters ignore it; use a LoadBalancer or a Gateway");
   }
 }
 
 const Format& name_format(const Checker& c, bool is_update) {
-  if (is_update && c.release() >= 34) return kPathSegment;
+  if (is_update && c.since(Change::StoredServiceNamesForgiven)) return kPathSegment;
   return c.enabled(Gate::RelaxedServiceNameValidation) ? kDnsLabel : kDns1035Label;
 }
 

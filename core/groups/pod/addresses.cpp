@@ -2,6 +2,7 @@
 
 #include "core/base/ip.h"
 #include "core/gen/gates.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 namespace {
@@ -34,7 +35,7 @@ bool check_legacy_ip(Checker& c, String address) {
 
 void warn_of_ip(Checker& c, String address) {
   const auto parsed = IpAddress::parse_sloppy(address);
-  if (!parsed || c.release() < 33) return;
+  if (!parsed || c.before(Change::AmbiguousAddressWarnings)) return;
   if (is_ambiguous(address)) {
     c.warn(address, "ip-ambiguous"_rule, ambiguity(address, *parsed));
   } else if (parsed->is_v6() && parsed->to_string() != address.value()) {

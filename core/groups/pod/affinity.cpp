@@ -1,7 +1,7 @@
 // Affinity and topology spread: where a pod goes, given the nodes' labels and the other pods'.
 #include <vector>
 
-#include "core/groups/pod/scheduling.h"
+#include "core/groups/common/scheduling.h"
 #include "core/groups/pod/spec.h"
 #include "core/rules/metadata.h"
 

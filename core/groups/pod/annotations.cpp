@@ -3,8 +3,10 @@
 #include <vector>
 
 #include "core/codec/json_reader.h"
+#include "core/groups/common/scheduling.h"
 #include "core/groups/pod/spec.h"
 #include "core/groups/storage/volumes.h"
+#include "core/schema/changes.h"
 
 namespace kubelith::pod {
 namespace {
@@ -240,7 +242,7 @@ void reconcile_app_armor(Editor& e, Map<String> annotations, PodSpec spec) {
     e.set_text(profile.type(), named.type);
     if (is_local) e.set_text(profile.localhost_profile(), named.local_name);
   });
-  if (e.release() < 34) annotate_app_armor_profiles(e, annotations, spec);
+  if (e.before(Change::AppArmorFieldsNotAnnotated)) annotate_app_armor_profiles(e, annotations, spec);
 }
 
 void warn_of_annotations(Checker& c, Map<String> annotations, PodSpec spec, Holder holder) {

@@ -1,6 +1,7 @@
 // The three lists of containers, and what is particular to each.
 #include "core/groups/pod/spec.h"
 #include "core/rules/formats.h"
+#include "core/schema/changes.h"
 
 namespace kubelith::pod {
 namespace {
@@ -60,7 +61,7 @@ void check_resize_policy(Checker& c, List<ContainerResizePolicy> policies, PodSp
 void check_rule_count(Checker& c, View list, size_t most) {
   const size_t count = list.raw().items().size();
   if (count <= most) return;
-  c.report(list, c.release() < 37 ? Reason::TooLong : Reason::TooMany, "too-many"_rule,
+  c.report(list, c.before(Change::RestartRulesTooMany) ? Reason::TooLong : Reason::TooMany, "too-many"_rule,
            concat("this has ", count, " items; keep at most ", most));
 }
 
@@ -115,7 +116,7 @@ void check_init_restart(Checker& c, Container container, const Leniency& lenienc
   const List<ContainerRestartRule> rules = container.restart_policy_rules();
   if (!policy.is_set()) {
     // 1.34 looks at an init container's rules only if it has a policy.
-    if (!rules.empty() && c.release() >= 35) c.required(policy);
+    if (!rules.empty() && c.since(Change::RestartRulesOfInitContainers)) c.required(policy);
   } else if (!leniency.restart_rules) {
     c.one_of(policy, {"Always"});
   } else if (!is_sidecar(container) || leniency.restart_all_containers) {

@@ -1,5 +1,5 @@
 // A container's env and envFrom.
-#include "core/groups/pod/downward.h"
+#include "core/groups/common/downward.h"
 #include "core/groups/pod/spec.h"
 #include "core/groups/storage/volumes.h"
 #include "core/rules/formats.h"

@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "core/groups/pod/spec.h"
+#include "core/schema/changes.h"
 
 namespace kubelith::pod {
 namespace {
@@ -108,7 +109,8 @@ void drop_gated_fields(Editor& e, PodSpec spec, PodSpec previous) {
       e.drop(container.restart_policy(), Gate::SidecarContainers);
     }
   }
-  if (e.release() >= 34 && !e.enabled(Gate::ContainerRestartRules) && !uses_restart_rules(previous))
+  if (e.since(Change::ContainerRestartRules) && !e.enabled(Gate::ContainerRestartRules) &&
+      !uses_restart_rules(previous))
     drop_restart_rules(e, spec);
   if (!e.enabled(Gate::ImageVolume) && has_image_volume(spec) && !has_image_volume(previous))
     drop_image_volumes(e, spec);

@@ -1,7 +1,8 @@
 // A rule that is newer than a stored object, or whose gate was turned off since, must not lock that object.
-#include "core/groups/pod/scheduling.h"
+#include "core/groups/common/scheduling.h"
 #include "core/groups/pod/spec.h"
 #include "core/rules/metadata.h"
+#include "core/schema/changes.h"
 
 namespace kubelith::pod {
 namespace {
@@ -41,26 +42,28 @@ void forgive_containers(Checker& c, PodSpec previous, Leniency& leniency) {
   for_each_container(previous, [&](Container container) {
     forgive_container(container, leniency);
     const SecurityContext context = container.security_context();
-    leniency.sys_admin_without_escalation |=
-        c.release() >= 37 && !context.allow_privilege_escalation().value() && adds_sys_admin(context);
+    leniency.sys_admin_without_escalation |= c.since(Change::StoredSysAdminForgiven) &&
+                                             !context.allow_privilege_escalation().value() && adds_sys_admin(context);
     leniency.user_namespace_with_devices |= has_user_namespace(previous) && !container.volume_devices().empty();
   });
   for (const Container container : previous.init_containers()) {
     if (is_sidecar(container)) {
-      leniency.init_resize_policy |= c.release() >= 33 && !container.resize_policy().empty();
-      leniency.restart_all_containers |= c.release() >= 35 && !container.restart_policy_rules().empty();
+      leniency.init_resize_policy |= c.since(Change::SidecarResizePolicy) && !container.resize_policy().empty();
+      leniency.restart_all_containers |=
+          c.since(Change::RestartRulesOfInitContainers) && !container.restart_policy_rules().empty();
     } else {
       leniency.init_restart_on_resize |= any_item(container.resize_policy(), [](ContainerResizePolicy policy) {
         return policy.restart_policy() == "RestartContainer";
       });
     }
   }
-  leniency.restart_rules |= c.release() >= 34 && uses_restart_rules(previous);
+  leniency.restart_rules |= c.since(Change::ContainerRestartRules) && uses_restart_rules(previous);
 }
 
 void forgive_scheduling(Checker& c, PodSpec previous, Leniency& leniency) {
   const Affinity affinity = previous.affinity();
-  leniency.toleration_comparisons = c.release() >= 35 && has_comparison_operators(previous.tolerations());
+  leniency.toleration_comparisons =
+      c.since(Change::TolerationComparisons) && has_comparison_operators(previous.tolerations());
   leniency.node_affinity_values =
       has_invalid_values(affinity.node_affinity().required_during_scheduling_ignored_during_execution());
   for_each_affinity_term(affinity, [&](PodAffinityTerm term) {
@@ -76,7 +79,8 @@ void forgive_scheduling(Checker& c, PodSpec previous, Leniency& leniency) {
   }
   leniency.spread_selectors = selectors.error_count() > 0;
   // Keys that break the rule in force were stored under the other one.
-  if (keys.error_count() > 0 && c.release() >= 34 && c.enabled(Gate::MatchLabelKeysInPodTopologySpread)) {
+  if (keys.error_count() > 0 && c.since(Change::SpreadKeysMerged) &&
+      c.enabled(Gate::MatchLabelKeysInPodTopologySpread)) {
     leniency.spread_keys_as_merged = !leniency.spread_keys_as_merged;
   }
 }
@@ -97,11 +101,11 @@ Leniency leniency_for(Checker& c, PodSpec spec, PodSpec previous) {
       .zero_sleep = c.enabled(Gate::PodLifecycleSleepActionAllowZero),
       .restart_rules = c.enabled(Gate::ContainerRestartRules),
       .restart_all_containers = c.enabled(Gate::RestartAllContainersOnContainerExits),
-      .init_resize_policy = c.release() >= 33 && c.enabled(Gate::InPlacePodVerticalScaling),
-      .init_restart_on_resize = c.release() < 36,
+      .init_resize_policy = c.since(Change::SidecarResizePolicy) && c.enabled(Gate::InPlacePodVerticalScaling),
+      .init_restart_on_resize = c.before(Change::InitContainersResized),
       .se_linux_mount_option = c.enabled(Gate::SELinuxMount),
       .user_namespace_on_host_network = c.enabled(Gate::UserNamespacesHostNetworkSupport),
-      .user_namespace_with_devices = c.release() < 34,
+      .user_namespace_with_devices = c.before(Change::UserNamespacesWithoutDevices),
       .spread_keys_as_merged = c.enabled(Gate::MatchLabelKeysInPodTopologySpread) &&
                                c.enabled(Gate::MatchLabelKeysInPodTopologySpreadSelectorMerge),
   };
@@ -115,7 +119,7 @@ Leniency leniency_for(Checker& c, PodSpec spec, PodSpec previous) {
   leniency.host_sysctls = has_host_sysctls(previous);
   leniency.se_linux_mount_option |= previous.security_context().se_linux_change_policy().is_set();
   leniency.user_namespace_on_host_network |=
-      c.release() >= 35 && has_user_namespace(previous) && previous.host_network().value();
+      c.since(Change::UserNamespacesOnHostNetwork) && has_user_namespace(previous) && previous.host_network().value();
   forgive_containers(c, previous, leniency);
   forgive_scheduling(c, previous, leniency);
   return leniency;

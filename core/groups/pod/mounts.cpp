@@ -1,6 +1,7 @@
 // A container's volumeMounts and volumeDevices.
 #include "core/groups/pod/spec.h"
 #include "core/groups/storage/volumes.h"
+#include "core/schema/changes.h"
 
 namespace kubelith::pod {
 namespace {
@@ -27,7 +28,7 @@ void check_sub_paths(Checker& c, VolumeMount mount, const UsableVolumes& volumes
   }
   const auto check = [&](String path, std::string_view name) {
     if (path.empty()) return;
-    if (c.release() < 33 && volumes.find(mount.name()).image().is_set()) {
+    if (c.before(Change::ImageVolumeSubPaths) && volumes.find(mount.name()).image().is_set()) {
       c.invalid(path, "image-volume-sub-path"_rule, "before 1.33 an image volume is mounted whole: remove this");
     }
     const Rename rename(c, path, without_index(path, name));

@@ -1,11 +1,12 @@
 // Pod and PodTemplate: their defaults, and the order in which the rest of this folder is applied.
 #include "core/groups/pod/pod.h"
 
-#include "core/groups/pod/resources.h"
+#include "core/groups/common/resources.h"
 #include "core/groups/pod/spec.h"
 #include "core/rules/generation.h"
 #include "core/rules/group.h"
 #include "core/rules/metadata.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 namespace pod {
@@ -109,7 +110,7 @@ void prepare_new_pod(Editor& e, Pod pod) {
   if (e.enabled(Gate::PodLevelResourcesFixDefaulting)) default_pod_resources(e, spec);
   e.set_text(pod.status().phase(), "Pending");
   // Before 1.37 the server believes a client that names the class.
-  if (!pod.status().qos_class().is_set() || e.release() >= 37)
+  if (!pod.status().qos_class().is_set() || e.since(Change::QosClassAlwaysComputed))
     e.set_text(pod.status().qos_class(), quality_of_service(e, spec));
   if (spec.scheduling_gates().empty()) return;
   const PodCondition gated = e.append_record(pod.status().conditions());
@@ -126,7 +127,7 @@ void prepare_pod(Editor& e, Pod pod, Pod previous) {
   } else if (!spec.resources().is_set() && e.enabled(Gate::PodLevelResourcesFixDefaulting)) {
     e.copy(spec.resources(), previous.spec().resources());
   }
-  if (e.release() >= 33)
+  if (e.since(Change::PodGeneration))
     set_generation(e, pod.metadata(), previous.metadata(), previous.is_set() && !same(spec, previous.spec()));
 }
 

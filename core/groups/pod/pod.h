@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/gen/core_v1.h"
-#include "core/groups/pod/image.h"
+#include "core/groups/common/image.h"
 #include "core/rules/checker.h"
 #include "core/rules/editor.h"
 
@@ -18,5 +18,8 @@ void check_pod_template_metadata(Checker& c, core::v1::PodTemplateSpec pod_templ
 
 // Drops what the server drops because a gate is off, where the schema's markers do not say it all.
 void prepare_pod_template(Editor& e, core::v1::PodTemplateSpec pod_template, core::v1::PodTemplateSpec previous);
+
+// The overhead of a pod or runtime class. The server checks it as limits, so fields are OVERHEAD.limits[NAME].
+void check_overhead(Checker& c, Map<QuantityText> overhead);
 
 }  // namespace kubelith

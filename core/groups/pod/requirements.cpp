@@ -3,9 +3,11 @@
 #include <map>
 #include <vector>
 
-#include "core/groups/pod/resources.h"
+#include "core/groups/common/resources.h"
+#include "core/groups/pod/pod.h"
 #include "core/groups/pod/spec.h"
 #include "core/rules/formats.h"
+#include "core/schema/changes.h"
 
 namespace kubelith::pod {
 namespace {
@@ -19,7 +21,7 @@ enum class Level : uint8_t { Container, Pod };
 bool is_cpu_or_memory(std::string_view name) { return name == "cpu" || name == "memory"; }
 
 bool is_pod_level_resource(Release release, std::string_view name) {
-  return is_cpu_or_memory(name) || (release >= 33 && is_huge_pages(name));
+  return is_cpu_or_memory(name) || (has_change(release, Change::PodLevelHugePages) && is_huge_pages(name));
 }
 
 std::strong_ordering compare(QuantityText a, QuantityText b) {
@@ -178,7 +180,7 @@ void check_containers_fit(Checker& c, PodSpec spec) {
   for (const auto& [name, total] : totals_of(spec, &ResourceRequirements::requests)) {
     check_covers(c, whole.requests()[name], total);
   }
-  if (c.release() >= 34) {
+  if (c.since(Change::PodLevelHugePageLimits)) {
     for (const auto& [name, total] : totals_of(spec, &ResourceRequirements::limits)) {
       if (is_huge_pages(name)) check_covers(c, whole.limits()[name], total);
     }
@@ -218,7 +220,7 @@ void check_container_resources(Checker& c, ResourceRequirements resources, const
 void check_pod_resources(Checker& c, const Surroundings& pod) {
   const ResourceRequirements resources = pod.spec.resources();
   if (!resources.is_set() || !c.enabled(Gate::PodLevelResources)) return;
-  if (is_windows(pod.spec) && c.release() >= 34) {
+  if (is_windows(pod.spec) && c.since(Change::NoPodLevelResourcesOnWindows)) {
     c.forbidden(resources, "not-on-windows"_rule, "a Windows pod has no resources of its own: set them on containers");
     return;
   }
@@ -268,7 +270,7 @@ void default_pod_resources(Editor& e, PodSpec spec) {
 
   Totals huge_pages = container_limits;
   std::erase_if(huge_pages, [&](const auto& total) {
-    return e.release() < 33 || !is_huge_pages(total.first) || whole.requests().contains(total.first);
+    return e.before(Change::PodLevelHugePages) || !is_huge_pages(total.first) || whole.requests().contains(total.first);
   });
   add_missing(e, whole.limits(), huge_pages);
   if (whole.limits().empty() && !is_complete) return;
@@ -307,3 +309,5 @@ std::string_view quality_of_service(Editor& e, PodSpec spec) {
 }
 
 }  // namespace kubelith::pod
+
+void kubelith::check_overhead(Checker& c, Map<QuantityText> overhead) { pod::check_pod_overhead(c, overhead, false); }

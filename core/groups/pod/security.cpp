@@ -4,6 +4,7 @@
 #include "core/groups/pod/spec.h"
 #include "core/groups/storage/volumes.h"
 #include "core/rules/formats.h"
+#include "core/schema/changes.h"
 
 namespace kubelith::pod {
 namespace {
@@ -248,7 +249,9 @@ void check_pod_security(Checker& c, PodSpec spec, const Leniency& leniency) {
     c.one_of(context.se_linux_change_policy(), {"Recursive"});
   }
   if (const Bool shares = spec.share_process_namespace(); shares.value() && spec.host_pid().value()) {
-    c.invalid(c.release() >= 37 ? Path(shares) : Path(shares).up().child("securityContext.shareProcessNamespace"),
+    c.invalid(c.since(Change::SharedProcessesAtOwnField)
+                  ? Path(shares)
+                  : Path(shares).up().child("securityContext.shareProcessNamespace"),
               "process-namespace"_rule, "set shareProcessNamespace or hostPID, not both");
   }
   check_host_processes(c, spec);

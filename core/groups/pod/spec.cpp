@@ -1,10 +1,11 @@
 // The pod spec as a whole, and its smaller parts.
 #include "core/groups/pod/spec.h"
 
+#include "core/groups/common/scheduling.h"
 #include "core/groups/pod/addresses.h"
-#include "core/groups/pod/scheduling.h"
 #include "core/groups/storage/volumes.h"
 #include "core/rules/metadata.h"
+#include "core/schema/changes.h"
 
 namespace kubelith::pod {
 namespace {
@@ -19,7 +20,7 @@ constexpr int64_t kMostResponderPriority = 100000;
 
 void check_claims(Checker& c, List<PodResourceClaim> claims, ObjectMeta metadata, StringSet& names) {
   if (claims.empty()) return;
-  const bool is_static = c.release() >= 34 && metadata.annotations().contains(kMirrorAnnotation);
+  const bool is_static = c.since(Change::StaticPodsWithoutClaims) && metadata.annotations().contains(kMirrorAnnotation);
   if (is_static)
     c.forbidden(Path(claims).as("[]"), "static-pod-claims"_rule, "a static pod cannot have resourceClaims");
   for (const PodResourceClaim claim : claims) {

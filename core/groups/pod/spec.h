@@ -138,9 +138,6 @@ void check_spread_constraints(Checker& c, List<TopologySpreadConstraint> constra
 void check_spread_keys(Checker& c, TopologySpreadConstraint constraint, bool as_merged);
 void merge_label_keys(Editor& e, PodSpec spec, Map<String> labels);
 
-// scheduling.cpp. With `origin`, findings are named as fields under it.
-void check_toleration(Checker& c, Toleration toleration, bool comparisons, const Path* origin = nullptr);
-
 // annotations.cpp
 void check_pod_annotations(Checker& c, Map<String> annotations, PodSpec spec, Map<String> previous,
                            const Leniency& leniency);

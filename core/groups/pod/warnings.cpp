@@ -3,9 +3,9 @@
 #include <span>
 #include <tuple>
 
+#include "core/groups/common/resources.h"
+#include "core/groups/common/scheduling.h"
 #include "core/groups/pod/addresses.h"
-#include "core/groups/pod/resources.h"
-#include "core/groups/pod/scheduling.h"
 #include "core/groups/pod/spec.h"
 #include "core/groups/storage/volumes.h"
 

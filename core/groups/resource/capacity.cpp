@@ -6,6 +6,7 @@
 #include "core/gen/gates.h"
 #include "core/groups/resource/common.h"
 #include "core/groups/resource/kinds.h"
+#include "core/schema/changes.h"
 
 namespace kubelith::resource {
 namespace {
@@ -95,7 +96,7 @@ void check_valid_range(Checker& c, v1::CapacityRequestPolicy policy, const Quant
   if (!range.step().is_set()) return;
   const Quantity step = amount(range.step());
   // Before 1.36 a step of zero makes the server fail, and a negative one passes.
-  if (step.is_zero() || (step.sign() < 0 && c.release() >= 36)) {
+  if (step.is_zero() || (step.sign() < 0 && c.since(Change::PositiveCapacityStep))) {
     return c.invalid(range.step(), "device-policy-step"_rule, "use a step of more than zero");
   }
   check_not_above(c, range.step(), "min plus one step", least + step, "the capacity", capacity);

@@ -8,6 +8,7 @@
 #include "core/groups/resource/kinds.h"
 #include "core/groups/resource/limits.h"
 #include "core/rules/metadata.h"
+#include "core/schema/changes.h"
 
 namespace kubelith::resource {
 namespace {
@@ -105,9 +106,9 @@ class ClaimCheck {
     }
     if (exactly.is_set()) {
       std::optional<Rename> flat;
-      if (c_.release() < 33) flat.emplace(c_, exactly, request);
+      if (c_.before(Change::RequestAlternatives)) flat.emplace(c_, exactly, request);
       check_demand(exactly, request.name(), "");
-      if (exactly.admin_access().value() && c_.release() >= 33 && !is_stored_) {
+      if (exactly.admin_access().value() && c_.since(Change::AdminAccessByNamespace) && !is_stored_) {
         c_.warn(exactly.admin_access(), "advice-admin-access"_rule,
                 "the server accepts this only in a namespace that is labelled for admin access to devices");
       }
@@ -218,7 +219,7 @@ void for_each_toleration_list(v1::DeviceClaim claim, const Visit& visit) {
 
 // Before 1.35 the server keeps and checks tolerations even with their gate off.
 void drop_tolerations(Editor& e, v1::DeviceClaim claim, v1::DeviceClaim previous) {
-  if (e.release() < 35 || e.enabled(Gate::DRADeviceTaints)) return;
+  if (e.before(Change::GatedClaimFieldsDropped) || e.enabled(Gate::DRADeviceTaints)) return;
   bool were_used = false;
   for_each_toleration_list(previous, [&](View tolerations) { were_used = were_used || tolerations.is_set(); });
   if (!were_used)
@@ -227,7 +228,7 @@ void drop_tolerations(Editor& e, v1::DeviceClaim claim, v1::DeviceClaim previous
 
 // 1.34 keeps these even with their gate off.
 void drop_distinct_attributes(Editor& e, v1::DeviceClaim claim, v1::DeviceClaim previous) {
-  if (e.release() < 35 || e.enabled(Gate::DRAConsumableCapacity)) return;
+  if (e.before(Change::GatedClaimFieldsDropped) || e.enabled(Gate::DRAConsumableCapacity)) return;
   for (const auto constraint : previous.constraints()) {
     if (constraint.distinct_attribute().is_set()) return;
   }

@@ -5,6 +5,7 @@
 #include "core/codec/writer.h"
 #include "core/groups/resource/limits.h"
 #include "core/rules/metadata.h"
+#include "core/schema/changes.h"
 
 namespace kubelith::resource {
 namespace {
@@ -31,7 +32,8 @@ void check_identifier(Checker& c, const Path& at, std::string_view identifier) {
              concat(quote(identifier), " is too long: use at most ", kLongestIdentifier, " bytes after the domain"));
   }
   if (!is_c_identifier(identifier)) {
-    c.report(at, c.release() < 34 ? Reason::TypeInvalid : Reason::Invalid, "device-attribute-name"_rule,
+    c.report(at, c.before(Change::BadIdentifierIsInvalid) ? Reason::TypeInvalid : Reason::Invalid,
+             "device-attribute-name"_rule,
              concat(quote(identifier), " is not an identifier: use letters, digits and '_', and no digit first"));
   }
 }
@@ -115,7 +117,7 @@ void check_full_attribute_name(Checker& c, String name) {
 }
 
 void check_effect(Checker& c, String effect) {
-  if (c.release() >= 35) {
+  if (c.since(Change::TaintEffectNone)) {
     c.one_of(effect, {"NoExecute", "NoSchedule", "None"});
   } else {
     c.one_of(effect, {"NoExecute", "NoSchedule"});

@@ -8,13 +8,14 @@
 #include "core/rules/checker.h"
 #include "core/rules/formats.h"
 #include "core/rules/string_set.h"
+#include "core/schema/changes.h"
 
 namespace kubelith::resource {
 
 inline constexpr size_t kAnyNumber = ~size_t{0};
 
 // In 1.35 these rules were aligned with declarative validation, which changed many fields and reasons.
-inline bool is_declarative(const Checker& c) { return c.release() >= 35; }
+inline bool is_declarative(const Checker& c) { return c.since(Change::DeclarativeDevices); }
 
 // Checks the size of a list or map, and returns whether the server goes on to its members.
 inline bool check_size(Checker& c, View members, size_t most) {

@@ -4,11 +4,12 @@
 #include "core/gen/resource_v1alpha3.h"
 #include "core/gen/resource_v1beta1.h"
 #include "core/gen/resource_v1beta2.h"
-#include "core/groups/pod/resources.h"
+#include "core/groups/common/resources.h"
 #include "core/groups/resource/common.h"
 #include "core/groups/resource/kinds.h"
 #include "core/groups/resource/versions.h"
 #include "core/rules/metadata.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 namespace resource {
@@ -75,7 +76,7 @@ void default_count(Editor& e, Request request) {
 // Once there is firstAvailable, a request without a class may be one that has alternatives.
 template <class Request>
 void default_flat_request(Editor& e, Request request) {
-  if (request.device_class_name().is_set() || e.release() < 33) default_count(e, request);
+  if (request.device_class_name().is_set() || e.before(Change::RequestAlternatives)) default_count(e, request);
 }
 
 constexpr KindRules kKinds[] = {

@@ -3,11 +3,12 @@
 
 #include "core/base/quantity.h"
 #include "core/base/semver.h"
-#include "core/groups/pod/resources.h"
-#include "core/groups/pod/scheduling.h"
+#include "core/groups/common/resources.h"
+#include "core/groups/common/scheduling.h"
 #include "core/groups/resource/common.h"
 #include "core/groups/resource/kinds.h"
 #include "core/groups/resource/limits.h"
+#include "core/schema/changes.h"
 
 namespace kubelith::resource {
 namespace {
@@ -21,7 +22,7 @@ constexpr size_t kMostBindingConditions = 4;
 constexpr size_t kLongestAttributeName = kLongestDomain + 1 + kLongestIdentifier;
 
 // From 1.35 counters have slices of their own, with other limits.
-bool has_counter_slices(const Checker& c) { return c.release() >= 35; }
+bool has_counter_slices(const Checker& c) { return c.since(Change::CounterSlices); }
 
 // The server checks the form alone, so numbers may be of any size.
 bool has_version_form(std::string_view text) {
@@ -91,7 +92,7 @@ void check_attributes_and_capacity(Checker& c, v1::Device device) {
     values += std::max<size_t>(1, count_list_items(attribute));
     check_attribute(c, attribute);
   });
-  if (c.release() >= 36) check_total(c, device, values, kMostAttributeValues, "attribute values");
+  if (c.since(Change::AttributeValueLimit)) check_total(c, device, values, kMostAttributeValues, "attribute values");
   check_entries(c, device.capacity(), [&](v1::DeviceCapacity capacity) {
     if (!capacity.request_policy().is_set()) return;
     if (device.allow_multiple_allocations().value()) return check_request_policy(c, capacity);
@@ -305,12 +306,12 @@ void check_node_resources(Checker& c, v1::Device device) {
 void check_device(Checker& c, v1::Device device, v1::ResourceSliceSpec spec, v1::Device previous) {
   check_label(c, device.name());
   std::optional<Rename> basic;
-  if (c.release() < 33) basic.emplace(c, device, Path(device).child("basic"));
+  if (c.before(Change::DevicesWithoutBasic)) basic.emplace(c, device, Path(device).child("basic"));
   check_attributes_and_capacity(c, device);
   const List<v1::DeviceTaint> taints = device.taints();
   const bool are_taints_stored =
       is_declarative(c) && previous.name() == device.name() && same(taints, previous.taints());
-  if (!are_taints_stored && check_size(c, taints, c.release() >= 35 ? 16 : 4)) {
+  if (!are_taints_stored && check_size(c, taints, c.since(Change::SixteenDeviceTaints) ? 16 : 4)) {
     for (const v1::DeviceTaint taint : taints) check_taint(c, taint, v1::DeviceTaint());
   }
   check_consumption(c, device);
@@ -320,7 +321,7 @@ void check_device(Checker& c, v1::Device device, v1::ResourceSliceSpec spec, v1:
 }
 
 size_t most_devices(const Checker& c, List<v1::Device> devices) {
-  if (c.release() < 35 || devices.size() <= kMostAdvancedDevices) return kMostDevices;
+  if (c.before(Change::FewerAdvancedDevices) || devices.size() <= kMostAdvancedDevices) return kMostDevices;
   for (const v1::Device device : devices) {
     if (!device.taints().empty() || !device.consumes_counters().empty()) return kMostAdvancedDevices;
     for (const auto [name, attribute] : device.attributes()) {
@@ -377,7 +378,7 @@ void check_slice(Checker& c, v1::ResourceSlice slice, v1::ResourceSlice previous
   }
   check_cluster_metadata(c, slice.metadata(), previous.is_set());
   check_driver_name(c, spec.driver());
-  if (c.release() >= 35 && has_upper_case(spec.driver())) {
+  if (c.since(Change::DriverCaseWarning) && has_upper_case(spec.driver())) {
     c.warn(spec.driver(), "device-driver-case"_rule, "write the driver's name in lower case");
   }
   check_pool_name(c, spec.pool().name());

@@ -5,6 +5,7 @@
 #include "core/gen/resource_v1.h"
 #include "core/gen/resource_v1alpha3.h"
 #include "core/rules/group.h"
+#include "core/schema/changes.h"
 
 namespace kubelith::resource {
 namespace {
@@ -51,7 +52,7 @@ void flatten_devices(Editor& e, View original, View converted) {
   for (size_t i = 0; i < flat.size(); ++i) {
     const Value basic = nested[i].get("basic");
     if (basic.is_absent()) {
-      if (e.release() < 33) {
+      if (e.before(Change::DevicesWithoutBasic)) {
         e.checker().missing(Path(View(&flat[i])).child("basic"), "device-basic"_rule,
                             "describe the device under basic, which may be {}");
       }
@@ -74,7 +75,7 @@ void nest_devices(Editor& e, View original, View converted) {
   const std::span<Value> flat = devices_of(original);
   const std::span<Value> nested = devices_of(converted);
   // Before 1.35 these versions write the list even if there is none.
-  if (flat.empty() && e.release() < 35) field(converted.raw().get("spec"), "devices") = Value::null();
+  if (flat.empty() && e.before(Change::NoDevicesLeftOut)) field(converted.raw().get("spec"), "devices") = Value::null();
   for (size_t i = 0; i < flat.size(); ++i) {
     const schema::Type& device = schema::type(nested[i].type());
     const Value basic = field(nested[i], "basic") =

@@ -7,6 +7,7 @@
 #include "core/gen/scheduling_v1alpha3.h"
 #include "core/gen/scheduling_v1beta1.h"
 #include "core/groups/scheduling/parts.h"
+#include "core/groups/scheduling/priority_class.h"
 #include "core/rules/group.h"
 #include "core/rules/metadata.h"
 
@@ -283,6 +284,7 @@ void check_v1alpha1_workload(Checker& c, v1alpha1::Workload workload, v1alpha1::
 }
 
 constexpr KindRules kKinds[] = {
+    kKindRules<v1::PriorityClass, check_priority_class, kNoTraits, prepare_priority_class>,
     kKindRules<v1alpha1::Workload, check_v1alpha1_workload>,
     kKindRules<v1alpha2::Workload, check_v1alpha2_workload>,
     kKindRules<v1alpha2::PodGroup, check_v1alpha2_pod_group, kStatusSubresource>,
@@ -291,12 +293,14 @@ constexpr KindRules kKinds[] = {
     kKindRules<v1alpha3::CompositePodGroup, check_composite, kStatusSubresource>,
 };
 constexpr Defaulter kDefaulters[] = {
+    kDefaulter<v1::PriorityClass, default_priority_class>,
     kDefaulter<v1alpha3::PodGroupSpec, default_group_spec<v1alpha3::PodGroupSpec>>,
     kDefaulter<v1alpha3::CompositePodGroupSpec, default_group_spec<v1alpha3::CompositePodGroupSpec>>,
 };
 constexpr Conversion kConversions[] = {
     {.type = v1beta1::Workload::kType, .hub = v1alpha3::Workload::kType, .defaults_of_hub = true},
     {.type = v1beta1::PodGroup::kType, .hub = v1alpha3::PodGroup::kType, .defaults_of_hub = true},
+    {.type = v1beta1::CompositePodGroup::kType, .hub = v1alpha3::CompositePodGroup::kType, .defaults_of_hub = true},
 };
 
 }  // namespace

@@ -3,8 +3,9 @@
 #include <utility>
 
 #include "core/gen/gates.h"
-#include "core/groups/pod/resources.h"
+#include "core/groups/common/resources.h"
 #include "core/rules/metadata.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 
@@ -84,7 +85,8 @@ void check_spec_is_kept(Checker& c, PersistentVolumeClaim claim, PersistentVolum
   const PersistentVolumeClaimSpec now = claim.spec();
   const PersistentVolumeClaimSpec before = previous.spec();
   const bool is_bound = previous.status().phase() == "Bound";
-  const bool may_change_attributes = is_bound && (c.release() >= 34 || now.volume_attributes_class_name().is_set());
+  const bool may_change_attributes =
+      is_bound && (c.since(Change::AttributesClassRemovable) || now.volume_attributes_class_name().is_set());
   const std::pair<View, bool> fields[] = {
       {now.access_modes(), same(now.access_modes(), before.access_modes())},
       {now.selector(), same(now.selector(), before.selector())},
@@ -127,7 +129,8 @@ void check_attributes_class_update(Checker& c, PersistentVolumeClaim claim, Pers
   const String before = previous.spec().volume_attributes_class_name();
   if (same(now, before)) return;
   const bool is_applied =
-      (c.release() >= 34 ? previous.status().current_volume_attributes_class_name() : before).is_set();
+      (c.since(Change::AttributesClassRemovable) ? previous.status().current_volume_attributes_class_name() : before)
+          .is_set();
   check_attributes_class_change(c, now, is_applied && now.empty());
 }
 

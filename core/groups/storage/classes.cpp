@@ -3,9 +3,10 @@
 #include <map>
 #include <set>
 
-#include "core/groups/pod/scheduling.h"
+#include "core/groups/common/scheduling.h"
 #include "core/rules/metadata.h"
 #include "core/rules/string_set.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 
@@ -87,7 +88,7 @@ void forbid_other_parameters(Checker& c, Map<String> now, Map<String> before) {
 }
 
 void check_storage_class_update(Checker& c, StorageClass now, StorageClass before) {
-  const Reason reason = c.release() >= 36 ? Reason::Invalid : Reason::Forbidden;
+  const Reason reason = c.since(Change::DeclarativeStorage) ? Reason::Invalid : Reason::Forbidden;
   if (reason == Reason::Forbidden) {
     forbid_other_parameters(c, now.parameters(), before.parameters());
   } else {

@@ -6,6 +6,7 @@
 #include "core/rules/generation.h"
 #include "core/rules/metadata.h"
 #include "core/rules/string_set.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 
@@ -55,7 +56,8 @@ void check_node_drivers_are_kept(Checker& c, List<CSINodeDriver> drivers, List<C
     const CSINodeDriver before = previous[old_names.position(driver.name())];
     if (!before.is_set()) continue;
     if (may_reallocate ? same_except(driver, before, {driver.allocatable()}) : same(driver, before)) continue;
-    c.invalid(Path(driver).as(c.release() >= 33 ? "spec.drivers" : "CSINodeDriver"), "csi-node-driver-immutable"_rule,
+    c.invalid(Path(driver).as(c.since(Change::CsiNodeDriversAtList) ? "spec.drivers" : "CSINodeDriver"),
+              "csi-node-driver-immutable"_rule,
               concat("the entry of ", quote(driver.name()), " cannot change: remove it first, then add it again"));
   }
 }
@@ -114,7 +116,7 @@ void check_attachment(Checker& c, VolumeAttachment attachment, VolumeAttachment 
   const VolumeAttachmentSpec spec = attachment.spec();
   check_attachment_source(c, spec.source());
   c.format(spec.node_name(), kDnsSubdomain, Unset::IsChecked);
-  if (!previous.is_set() || c.release() >= 36) {
+  if (!previous.is_set() || c.since(Change::DeclarativeStorage)) {
     check_csi_driver_name(c, spec.attacher());
     c.format(spec.source().persistent_volume_name(), kDnsSubdomain);
   } else {

@@ -6,12 +6,13 @@
 #include "core/gen/gates.h"
 #include "core/gen/storage_v1alpha1.h"
 #include "core/gen/storage_v1beta1.h"
-#include "core/groups/pod/image.h"
-#include "core/groups/pod/resources.h"
+#include "core/groups/common/image.h"
+#include "core/groups/common/resources.h"
 #include "core/groups/storage/claims.h"
 #include "core/groups/storage/classes.h"
 #include "core/groups/storage/csi.h"
 #include "core/groups/storage/persistent_volumes.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 
@@ -75,7 +76,7 @@ void default_csi_driver(Editor& e, CSIDriverSpec spec) {
     e.append(spec.volume_lifecycle_modes(), Value::string(e.arena(), "Persistent"));
   }
   if (e.enabled(Gate::SELinuxMountReadWriteOncePod)) e.default_bool(spec.se_linux_mount(), false);
-  if (e.release() >= 36 && e.enabled(Gate::VolumeLimitScaling)) {
+  if (e.since(Change::PreventSchedulingDefault) && e.enabled(Gate::VolumeLimitScaling)) {
     e.default_bool(spec.prevent_pod_scheduling_if_missing(), false);
   }
 }

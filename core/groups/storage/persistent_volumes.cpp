@@ -3,11 +3,12 @@
 #include <utility>
 
 #include "core/gen/gates.h"
-#include "core/groups/pod/resources.h"
-#include "core/groups/pod/scheduling.h"
+#include "core/groups/common/resources.h"
+#include "core/groups/common/scheduling.h"
 #include "core/groups/storage/claims.h"
 #include "core/groups/storage/sources.h"
 #include "core/rules/metadata.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 
@@ -83,9 +84,9 @@ void check_spec(Checker& c, PersistentVolumeSpec spec, std::string_view name, Pe
   check_capacity(c, spec.capacity());
   c.one_of(spec.persistent_volume_reclaim_policy(), {"Delete", "Recycle", "Retain"});
   if (const VolumeNodeAffinity affinity = spec.node_affinity(); affinity.is_set() && c.required(affinity.required())) {
-    check_node_selector(
-        c, affinity.required(),
-        {.invalid_values = c.release() < 33 || has_invalid_values(previous.node_affinity().required())});
+    check_node_selector(c, affinity.required(),
+                        {.invalid_values = c.before(Change::NodeSelectorValuesChecked) ||
+                                           has_invalid_values(previous.node_affinity().required())});
   }
   check_sources(c, spec, name, spec.node_affinity().is_set());
   c.format(spec.storage_class_name(), kDnsSubdomain);

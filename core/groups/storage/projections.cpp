@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <array>
 
-#include "core/groups/pod/downward.h"
+#include "core/groups/common/downward.h"
 #include "core/groups/storage/signers.h"
 #include "core/groups/storage/volumes.h"
 #include "core/rules/metadata.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 
@@ -123,7 +124,8 @@ void check_certificate(Checker& c, PodCertificateProjection certificate) {
   check_owner(c, certificate.user());
   c.one_of(certificate.key_type(), {"RSA3072", "RSA4096", "ECDSAP256", "ECDSAP384", "ECDSAP521", "ED25519"},
            Unset::IsChecked);
-  const bool is_short_lived = c.release() >= 35 && is_kubernetes_signer(certificate.signer_name());
+  const bool is_short_lived =
+      c.since(Change::ShortLivedKubernetesCertificates) && is_kubernetes_signer(certificate.signer_name());
   c.in_range(certificate.max_expiration_seconds(), kHour, is_short_lived ? kDay : 91 * kDay);
   bool has_path = false;
   for (const String path : paths_of(certificate)) {

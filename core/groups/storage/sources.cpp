@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/groups/pod/resources.h"
+#include "core/groups/common/resources.h"
 #include "core/groups/storage/volumes.h"
 #include "core/rules/formats.h"
 

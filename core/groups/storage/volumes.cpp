@@ -4,6 +4,7 @@
 #include "core/groups/storage/projections.h"
 #include "core/groups/storage/sources.h"
 #include "core/rules/formats.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 
@@ -18,7 +19,7 @@ struct VolumeLeniency {
 
 bool allows_empty_image_reference(const Checker& c, const VolumeContext& context) {
   // A template could once leave the reference for its controller to fill in.
-  if (c.release() < 37) return context.pod_name.empty();
+  if (c.before(Change::ImageReferenceInTemplates)) return context.pod_name.empty();
   for (const Volume volume : context.previous) {
     if (volume.image().is_set() && volume.image().reference().empty()) return true;
   }

@@ -13,6 +13,7 @@ import (
 	authenticationv1 "github.com/kubelith/kubelith/go/api/authentication/v1"
 	authenticationv1beta1 "github.com/kubelith/kubelith/go/api/authentication/v1beta1"
 	authorizationv1 "github.com/kubelith/kubelith/go/api/authorization/v1"
+	authorizationv1alpha1 "github.com/kubelith/kubelith/go/api/authorization/v1alpha1"
 	autoscalingv1 "github.com/kubelith/kubelith/go/api/autoscaling/v1"
 	autoscalingv2 "github.com/kubelith/kubelith/go/api/autoscaling/v2"
 	batchv1 "github.com/kubelith/kubelith/go/api/batch/v1"
@@ -80,6 +81,7 @@ func init() {
 	parsers["authorization.k8s.io/v1 SelfSubjectAccessReview"] = authorizationv1.ParseSelfSubjectAccessReview
 	parsers["authorization.k8s.io/v1 SelfSubjectRulesReview"] = authorizationv1.ParseSelfSubjectRulesReview
 	parsers["authorization.k8s.io/v1 SubjectAccessReview"] = authorizationv1.ParseSubjectAccessReview
+	parsers["authorization.k8s.io/v1alpha1 AuthorizationConditionsReview"] = authorizationv1alpha1.ParseAuthorizationConditionsReview
 	parsers["autoscaling/v1 HorizontalPodAutoscaler"] = autoscalingv1.ParseHorizontalPodAutoscaler
 	parsers["autoscaling/v2 HorizontalPodAutoscaler"] = autoscalingv2.ParseHorizontalPodAutoscaler
 	parsers["batch/v1 CronJob"] = batchv1.ParseCronJob
@@ -158,6 +160,7 @@ func init() {
 	parsers["scheduling.k8s.io/v1alpha3 CompositePodGroup"] = schedulingv1alpha3.ParseCompositePodGroup
 	parsers["scheduling.k8s.io/v1alpha3 PodGroup"] = schedulingv1alpha3.ParsePodGroup
 	parsers["scheduling.k8s.io/v1alpha3 Workload"] = schedulingv1alpha3.ParseWorkload
+	parsers["scheduling.k8s.io/v1beta1 CompositePodGroup"] = schedulingv1beta1.ParseCompositePodGroup
 	parsers["scheduling.k8s.io/v1beta1 PodGroup"] = schedulingv1beta1.ParsePodGroup
 	parsers["scheduling.k8s.io/v1beta1 Workload"] = schedulingv1beta1.ParseWorkload
 	parsers["storage.k8s.io/v1 CSIDriver"] = storagev1.ParseCSIDriver

@@ -8,7 +8,7 @@ from kubelith._classes import Namespace
 from kubelith._model import Model
 from kubelith._native import Field
 
-__all__ = ["AdmissionregistrationV1ServiceReference", "AdmissionregistrationV1WebhookClientConfig", "ApiextensionsV1ServiceReference", "ApiextensionsV1WebhookClientConfig", "ApiregistrationV1ServiceReference", "AuthenticationV1TokenRequest", "CoreV1EndpointPort", "CoreV1Event", "CoreV1EventList", "CoreV1EventSeries", "CoreV1ResourceClaim", "DiscoveryV1EndpointPort", "EventsV1Event", "EventsV1EventList", "EventsV1EventSeries", "FlowcontrolV1Subject", "RbacV1Subject", "ResourceV1ResourceClaim", "StorageV1TokenRequest", "V1APIGroup", "V1APIGroupList", "V1APIResource", "V1APIResourceList", "V1APIService", "V1APIServiceCondition", "V1APIServiceList", "V1APIServiceSpec", "V1APIServiceStatus", "V1APIVersions", "V1AWSElasticBlockStoreVolumeSource", "V1Affinity", "V1AggregationRule", "V1AllocatedDeviceStatus", "V1AllocationResult", "V1AppArmorProfile", "V1ApplyConfiguration", "V1AttachedVolume", "V1AuditAnnotation", "V1AzureDiskVolumeSource", "V1AzureFilePersistentVolumeSource", "V1AzureFileVolumeSource", "V1Binding", "V1BoundObjectReference", "V1CELDeviceConstraint", "V1CELDeviceSelector", "V1CSIDriver", "V1CSIDriverList", "V1CSIDriverSpec", "V1CSINode", "V1CSINodeDriver", "V1CSINodeList", "V1CSINodeSpec", "V1CSINodeStatus", "V1CSIPersistentVolumeSource", "V1CSIStorageCapacity", "V1CSIStorageCapacityList", "V1CSIVolumeSource", "V1Capabilities", "V1CapacityRequestPolicy", "V1CapacityRequestPolicyRange", "V1CapacityRequirements", "V1CephFSPersistentVolumeSource", "V1CephFSVolumeSource", "V1CertificateSigningRequest", "V1CertificateSigningRequestCondition", "V1CertificateSigningRequestList", "V1CertificateSigningRequestSpec", "V1CertificateSigningRequestStatus", "V1CinderPersistentVolumeSource", "V1CinderVolumeSource", "V1ClientIPConfig", "V1ClusterRole", "V1ClusterRoleBinding", "V1ClusterRoleBindingList", "V1ClusterRoleList", "V1ClusterTrustBundle", "V1ClusterTrustBundleList", "V1ClusterTrustBundleProjection", "V1ClusterTrustBundleSpec", "V1ComponentCondition", "V1ComponentStatus", "V1ComponentStatusList", "V1Condition", "V1ConfigMap", "V1ConfigMapEnvSource", "V1ConfigMapKeySelector", "V1ConfigMapList", "V1ConfigMapNodeConfigSource", "V1ConfigMapProjection", "V1ConfigMapVolumeSource", "V1Container", "V1ContainerExtendedResourceRequest", "V1ContainerImage", "V1ContainerPort", "V1ContainerResizePolicy", "V1ContainerRestartRule", "V1ContainerRestartRuleOnExitCodes", "V1ContainerState", "V1ContainerStateRunning", "V1ContainerStateTerminated", "V1ContainerStateWaiting", "V1ContainerStatus", "V1ContainerUser", "V1ControllerRevision", "V1ControllerRevisionList", "V1Counter", "V1CounterSet", "V1CronJob", "V1CronJobList", "V1CronJobSpec", "V1CronJobStatus", "V1CrossVersionObjectReference", "V1CustomResourceColumnDefinition", "V1CustomResourceConversion", "V1CustomResourceDefinition", "V1CustomResourceDefinitionCondition", "V1CustomResourceDefinitionList", "V1CustomResourceDefinitionNames", "V1CustomResourceDefinitionSpec", "V1CustomResourceDefinitionStatus", "V1CustomResourceDefinitionVersion", "V1CustomResourceSubresourceScale", "V1CustomResourceSubresources", "V1CustomResourceValidation", "V1DaemonEndpoint", "V1DaemonSet", "V1DaemonSetCondition", "V1DaemonSetList", "V1DaemonSetSpec", "V1DaemonSetStatus", "V1DaemonSetUpdateStrategy", "V1DeleteOptions", "V1Deployment", "V1DeploymentCondition", "V1DeploymentList", "V1DeploymentSpec", "V1DeploymentStatus", "V1DeploymentStrategy", "V1Device", "V1DeviceAllocationConfiguration", "V1DeviceAllocationResult", "V1DeviceAttribute", "V1DeviceCapacity", "V1DeviceClaim", "V1DeviceClaimConfiguration", "V1DeviceClass", "V1DeviceClassConfiguration", "V1DeviceClassList", "V1DeviceClassSpec", "V1DeviceConstraint", "V1DeviceCounterConsumption", "V1DeviceDerivedAttribute", "V1DeviceRequest", "V1DeviceRequestAllocationResult", "V1DeviceSelector", "V1DeviceSubRequest", "V1DeviceTaint", "V1DeviceTaintRule", "V1DeviceTaintRuleList", "V1DeviceTaintRuleSpec", "V1DeviceTaintRuleStatus", "V1DeviceTaintSelector", "V1DeviceToleration", "V1DownwardAPIProjection", "V1DownwardAPIVolumeFile", "V1DownwardAPIVolumeSource", "V1EmptyDirVolumeSource", "V1Endpoint", "V1EndpointAddress", "V1EndpointConditions", "V1EndpointHints", "V1EndpointSlice", "V1EndpointSliceList", "V1EndpointSubset", "V1Endpoints", "V1EndpointsList", "V1EnvFromSource", "V1EnvVar", "V1EnvVarSource", "V1EphemeralContainer", "V1EphemeralVolumeSource", "V1EventSource", "V1Eviction", "V1EvictionResponder", "V1ExactDeviceRequest", "V1ExecAction", "V1ExemptPriorityLevelConfiguration", "V1ExpressionWarning", "V1ExternalDocumentation", "V1FCVolumeSource", "V1FieldSelectorAttributes", "V1FieldSelectorRequirement", "V1FileKeySelector", "V1FlexPersistentVolumeSource", "V1FlexVolumeSource", "V1FlockerVolumeSource", "V1FlowDistinguisherMethod", "V1FlowSchema", "V1FlowSchemaCondition", "V1FlowSchemaList", "V1FlowSchemaSpec", "V1FlowSchemaStatus", "V1ForNode", "V1ForZone", "V1GCEPersistentDiskVolumeSource", "V1GRPCAction", "V1GitRepoVolumeSource", "V1GlusterfsPersistentVolumeSource", "V1GlusterfsVolumeSource", "V1GroupResource", "V1GroupSubject", "V1GroupVersionForDiscovery", "V1GroupVersionKind", "V1HTTPGetAction", "V1HTTPHeader", "V1HTTPIngressPath", "V1HTTPIngressRuleValue", "V1HorizontalPodAutoscaler", "V1HorizontalPodAutoscalerList", "V1HorizontalPodAutoscalerSpec", "V1HorizontalPodAutoscalerStatus", "V1HostAlias", "V1HostIP", "V1HostPathVolumeSource", "V1IPAddress", "V1IPAddressList", "V1IPAddressSpec", "V1IPBlock", "V1ISCSIPersistentVolumeSource", "V1ISCSIVolumeSource", "V1ImageVolumeSource", "V1ImageVolumeStatus", "V1Ingress", "V1IngressBackend", "V1IngressClass", "V1IngressClassList", "V1IngressClassParametersReference", "V1IngressClassSpec", "V1IngressList", "V1IngressLoadBalancerIngress", "V1IngressLoadBalancerStatus", "V1IngressPortStatus", "V1IngressRule", "V1IngressServiceBackend", "V1IngressSpec", "V1IngressStatus", "V1IngressTLS", "V1JSONPatch", "V1JSONSchemaProps", "V1Job", "V1JobCondition", "V1JobList", "V1JobSchedulingConfiguration", "V1JobSpec", "V1JobStatus", "V1JobTemplateSpec", "V1KeyToPath", "V1LabelSelector", "V1LabelSelectorAttributes", "V1LabelSelectorRequirement", "V1Lease", "V1LeaseList", "V1LeaseSpec", "V1Lifecycle", "V1LifecycleHandler", "V1LimitRange", "V1LimitRangeItem", "V1LimitRangeList", "V1LimitRangeSpec", "V1LimitResponse", "V1LimitedPriorityLevelConfiguration", "V1LinuxContainerUser", "V1List", "V1ListMeta", "V1LoadBalancerIngress", "V1LoadBalancerStatus", "V1LocalObjectReference", "V1LocalSubjectAccessReview", "V1LocalVolumeSource", "V1ManagedFieldsEntry", "V1MatchCondition", "V1MatchResources", "V1ModifyVolumeStatus", "V1MutatingAdmissionPolicy", "V1MutatingAdmissionPolicyBinding", "V1MutatingAdmissionPolicyBindingList", "V1MutatingAdmissionPolicyBindingSpec", "V1MutatingAdmissionPolicyList", "V1MutatingAdmissionPolicySpec", "V1MutatingWebhook", "V1MutatingWebhookConfiguration", "V1MutatingWebhookConfigurationList", "V1Mutation", "V1NFSVolumeSource", "V1NamedRuleWithOperations", "V1Namespace", "V1NamespaceCondition", "V1NamespaceList", "V1NamespaceSpec", "V1NamespaceStatus", "V1NetworkDeviceData", "V1NetworkPolicy", "V1NetworkPolicyEgressRule", "V1NetworkPolicyIngressRule", "V1NetworkPolicyList", "V1NetworkPolicyPeer", "V1NetworkPolicyPort", "V1NetworkPolicySpec", "V1Node", "V1NodeAddress", "V1NodeAffinity", "V1NodeAllocatableMappedResources", "V1NodeAllocatableMapping", "V1NodeAllocatableOverhead", "V1NodeAllocatableOverheadResources", "V1NodeAllocatableResource", "V1NodeAllocatableResourceClaimStatus", "V1NodeAllocatableResourceMapping", "V1NodeCondition", "V1NodeConfigSource", "V1NodeConfigStatus", "V1NodeDaemonEndpoints", "V1NodeFeatures", "V1NodeList", "V1NodePodPreemptionPolicy", "V1NodeRuntimeHandler", "V1NodeRuntimeHandlerFeatures", "V1NodeSelector", "V1NodeSelectorRequirement", "V1NodeSelectorTerm", "V1NodeSpec", "V1NodeStatus", "V1NodeSwapStatus", "V1NodeSystemInfo", "V1NonResourceAttributes", "V1NonResourcePolicyRule", "V1NonResourceRule", "V1ObjectFieldSelector", "V1ObjectMeta", "V1ObjectReference", "V1OpaqueDeviceConfiguration", "V1Overhead", "V1OwnerReference", "V1ParamKind", "V1ParamRef", "V1ParentReference", "V1PersistentVolume", "V1PersistentVolumeClaim", "V1PersistentVolumeClaimCondition", "V1PersistentVolumeClaimList", "V1PersistentVolumeClaimSpec", "V1PersistentVolumeClaimStatus", "V1PersistentVolumeClaimTemplate", "V1PersistentVolumeClaimVolumeSource", "V1PersistentVolumeList", "V1PersistentVolumeSpec", "V1PersistentVolumeStatus", "V1PhotonPersistentDiskVolumeSource", "V1Pod", "V1PodAffinity", "V1PodAffinityTerm", "V1PodAntiAffinity", "V1PodCertificateProjection", "V1PodCertificateRequest", "V1PodCertificateRequestList", "V1PodCertificateRequestSpec", "V1PodCertificateRequestStatus", "V1PodCondition", "V1PodDNSConfig", "V1PodDNSConfigOption", "V1PodDisruptionBudget", "V1PodDisruptionBudgetList", "V1PodDisruptionBudgetSpec", "V1PodDisruptionBudgetStatus", "V1PodExtendedResourceClaimStatus", "V1PodFailurePolicy", "V1PodFailurePolicyOnExitCodesRequirement", "V1PodFailurePolicyOnPodConditionsPattern", "V1PodFailurePolicyRule", "V1PodIP", "V1PodList", "V1PodOS", "V1PodReadinessGate", "V1PodResourceClaim", "V1PodResourceClaimStatus", "V1PodSchedulingGate", "V1PodSchedulingGroup", "V1PodSecurityContext", "V1PodSpec", "V1PodStatus", "V1PodTemplate", "V1PodTemplateList", "V1PodTemplateSpec", "V1PodVolumeHealth", "V1PolicyRule", "V1PolicyRulesWithSubjects", "V1PortStatus", "V1PortworxVolumeSource", "V1Preconditions", "V1PreferredSchedulingTerm", "V1PriorityClass", "V1PriorityClassList", "V1PriorityLevelConfiguration", "V1PriorityLevelConfigurationCondition", "V1PriorityLevelConfigurationList", "V1PriorityLevelConfigurationReference", "V1PriorityLevelConfigurationSpec", "V1PriorityLevelConfigurationStatus", "V1Probe", "V1ProjectedVolumeSource", "V1QueuingConfiguration", "V1QuobyteVolumeSource", "V1RBDPersistentVolumeSource", "V1RBDVolumeSource", "V1ReplicaSet", "V1ReplicaSetCondition", "V1ReplicaSetList", "V1ReplicaSetSpec", "V1ReplicaSetStatus", "V1ReplicationController", "V1ReplicationControllerCondition", "V1ReplicationControllerList", "V1ReplicationControllerSpec", "V1ReplicationControllerStatus", "V1ResourceAttributes", "V1ResourceClaimConsumerReference", "V1ResourceClaimList", "V1ResourceClaimSpec", "V1ResourceClaimStatus", "V1ResourceClaimTemplate", "V1ResourceClaimTemplateList", "V1ResourceClaimTemplateSpec", "V1ResourceFieldSelector", "V1ResourceHealth", "V1ResourcePolicyRule", "V1ResourcePool", "V1ResourceQuota", "V1ResourceQuotaList", "V1ResourceQuotaSpec", "V1ResourceQuotaStatus", "V1ResourceRequirements", "V1ResourceRule", "V1ResourceSlice", "V1ResourceSliceList", "V1ResourceSliceSpec", "V1ResourceStatus", "V1Role", "V1RoleBinding", "V1RoleBindingList", "V1RoleList", "V1RoleRef", "V1RollingUpdateDaemonSet", "V1RollingUpdateDeployment", "V1RollingUpdateStatefulSetStrategy", "V1RuleWithOperations", "V1RuntimeClass", "V1RuntimeClassList", "V1SELinuxOptions", "V1Scale", "V1ScaleIOPersistentVolumeSource", "V1ScaleIOVolumeSource", "V1ScaleSpec", "V1ScaleStatus", "V1Scheduling", "V1ScopeSelector", "V1ScopedResourceSelectorRequirement", "V1SeccompProfile", "V1Secret", "V1SecretEnvSource", "V1SecretKeySelector", "V1SecretList", "V1SecretProjection", "V1SecretReference", "V1SecretVolumeSource", "V1SecurityContext", "V1SelectableField", "V1SelfSubjectAccessReview", "V1SelfSubjectAccessReviewSpec", "V1SelfSubjectReview", "V1SelfSubjectReviewStatus", "V1SelfSubjectRulesReview", "V1SelfSubjectRulesReviewSpec", "V1ServerAddressByClientCIDR", "V1Service", "V1ServiceAccount", "V1ServiceAccountList", "V1ServiceAccountSubject", "V1ServiceAccountTokenProjection", "V1ServiceBackendPort", "V1ServiceCIDR", "V1ServiceCIDRList", "V1ServiceCIDRSpec", "V1ServiceCIDRStatus", "V1ServiceList", "V1ServicePort", "V1ServiceSpec", "V1ServiceStatus", "V1SessionAffinityConfig", "V1ShardInfo", "V1SleepAction", "V1StatefulSet", "V1StatefulSetCondition", "V1StatefulSetList", "V1StatefulSetOrdinals", "V1StatefulSetPersistentVolumeClaimRetentionPolicy", "V1StatefulSetSpec", "V1StatefulSetStatus", "V1StatefulSetUpdateStrategy", "V1Status", "V1StatusCause", "V1StatusDetails", "V1StorageClass", "V1StorageClassList", "V1StorageHealth", "V1StorageHealthCondition", "V1StorageOSPersistentVolumeSource", "V1StorageOSVolumeSource", "V1StorageVersionMigration", "V1StorageVersionMigrationList", "V1StorageVersionMigrationSpec", "V1StorageVersionMigrationStatus", "V1SubjectAccessReview", "V1SubjectAccessReviewSpec", "V1SubjectAccessReviewStatus", "V1SubjectRulesReviewStatus", "V1SuccessPolicy", "V1SuccessPolicyRule", "V1Sysctl", "V1TCPSocketAction", "V1Taint", "V1TokenRequestSpec", "V1TokenRequestStatus", "V1TokenReview", "V1TokenReviewSpec", "V1TokenReviewStatus", "V1Toleration", "V1TopologySelectorLabelRequirement", "V1TopologySelectorTerm", "V1TopologySpreadConstraint", "V1TypeChecking", "V1TypedLocalObjectReference", "V1TypedObjectReference", "V1UncountedTerminatedPods", "V1UserInfo", "V1UserSubject", "V1ValidatingAdmissionPolicy", "V1ValidatingAdmissionPolicyBinding", "V1ValidatingAdmissionPolicyBindingList", "V1ValidatingAdmissionPolicyBindingSpec", "V1ValidatingAdmissionPolicyList", "V1ValidatingAdmissionPolicySpec", "V1ValidatingAdmissionPolicyStatus", "V1ValidatingWebhook", "V1ValidatingWebhookConfiguration", "V1ValidatingWebhookConfigurationList", "V1Validation", "V1ValidationRule", "V1Variable", "V1Volume", "V1VolumeAttachment", "V1VolumeAttachmentList", "V1VolumeAttachmentSource", "V1VolumeAttachmentSpec", "V1VolumeAttachmentStatus", "V1VolumeAttributesClass", "V1VolumeAttributesClassList", "V1VolumeDevice", "V1VolumeError", "V1VolumeHealthCondition", "V1VolumeHealthStatus", "V1VolumeMount", "V1VolumeMountStatus", "V1VolumeNodeAffinity", "V1VolumeNodeResources", "V1VolumeProjection", "V1VolumeResourceRequirements", "V1VolumeStatus", "V1VsphereVirtualDiskVolumeSource", "V1WatchEvent", "V1WebhookConversion", "V1WeightedPodAffinityTerm", "V1WindowsSecurityContextOptions", "V1WorkloadReference", "V1alpha1ApplyConfiguration", "V1alpha1ClusterTrustBundle", "V1alpha1ClusterTrustBundleList", "V1alpha1ClusterTrustBundleSpec", "V1alpha1Eviction", "V1alpha1EvictionList", "V1alpha1EvictionPodReference", "V1alpha1EvictionRequest", "V1alpha1EvictionRequestList", "V1alpha1EvictionRequestPodReference", "V1alpha1EvictionRequestSpec", "V1alpha1EvictionRequestStatus", "V1alpha1EvictionRequestTarget", "V1alpha1EvictionSpec", "V1alpha1EvictionStatus", "V1alpha1EvictionTarget", "V1alpha1GangSchedulingPolicy", "V1alpha1GroupVersionResource", "V1alpha1IPAddress", "V1alpha1IPAddressList", "V1alpha1IPAddressSpec", "V1alpha1JSONPatch", "V1alpha1MatchCondition", "V1alpha1MatchResources", "V1alpha1MigrationCondition", "V1alpha1MutatingAdmissionPolicy", "V1alpha1MutatingAdmissionPolicyBinding", "V1alpha1MutatingAdmissionPolicyBindingList", "V1alpha1MutatingAdmissionPolicyBindingSpec", "V1alpha1MutatingAdmissionPolicyList", "V1alpha1MutatingAdmissionPolicySpec", "V1alpha1Mutation", "V1alpha1NamedRuleWithOperations", "V1alpha1ParamKind", "V1alpha1ParamRef", "V1alpha1ParentReference", "V1alpha1PodCertificateRequest", "V1alpha1PodCertificateRequestList", "V1alpha1PodCertificateRequestSpec", "V1alpha1PodCertificateRequestStatus", "V1alpha1PodDisruptionBudget", "V1alpha1PodDisruptionBudgetSpec", "V1alpha1PodDisruptionBudgetStatus", "V1alpha1PodGroup", "V1alpha1PodGroupPolicy", "V1alpha1Requester", "V1alpha1ResponderStatus", "V1alpha1ServerStorageVersion", "V1alpha1ServiceCIDR", "V1alpha1ServiceCIDRList", "V1alpha1ServiceCIDRSpec", "V1alpha1ServiceCIDRStatus", "V1alpha1StorageVersion", "V1alpha1StorageVersionCondition", "V1alpha1StorageVersionList", "V1alpha1StorageVersionMigration", "V1alpha1StorageVersionMigrationList", "V1alpha1StorageVersionMigrationSpec", "V1alpha1StorageVersionMigrationStatus", "V1alpha1StorageVersionStatus", "V1alpha1TargetResponder", "V1alpha1TypedLocalObjectReference", "V1alpha1Variable", "V1alpha1VolumeAttributesClass", "V1alpha1VolumeAttributesClassList", "V1alpha1Workload", "V1alpha1WorkloadList", "V1alpha1WorkloadSpec", "V1alpha2GangSchedulingPolicy", "V1alpha2LeaseCandidate", "V1alpha2LeaseCandidateList", "V1alpha2LeaseCandidateSpec", "V1alpha2PodGroup", "V1alpha2PodGroupList", "V1alpha2PodGroupResourceClaim", "V1alpha2PodGroupResourceClaimStatus", "V1alpha2PodGroupSchedulingConstraints", "V1alpha2PodGroupSchedulingPolicy", "V1alpha2PodGroupSpec", "V1alpha2PodGroupStatus", "V1alpha2PodGroupTemplate", "V1alpha2PodGroupTemplateReference", "V1alpha2TopologyConstraint", "V1alpha2TypedLocalObjectReference", "V1alpha2Workload", "V1alpha2WorkloadList", "V1alpha2WorkloadPodGroupTemplateReference", "V1alpha2WorkloadSpec", "V1alpha3AllocatedDeviceStatus", "V1alpha3AllocationResult", "V1alpha3BasicDevice", "V1alpha3CELDeviceConstraint", "V1alpha3CELDeviceSelector", "V1alpha3CompositeDisruptionMode", "V1alpha3CompositeGangSchedulingPolicy", "V1alpha3CompositePodGroup", "V1alpha3CompositePodGroupList", "V1alpha3CompositePodGroupSchedulingConstraints", "V1alpha3CompositePodGroupSchedulingPolicy", "V1alpha3CompositePodGroupSpec", "V1alpha3CompositePodGroupStatus", "V1alpha3CompositePodGroupTemplate", "V1alpha3Counter", "V1alpha3CounterSet", "V1alpha3Device", "V1alpha3DeviceAllocationConfiguration", "V1alpha3DeviceAllocationResult", "V1alpha3DeviceAttribute", "V1alpha3DeviceClaim", "V1alpha3DeviceClaimConfiguration", "V1alpha3DeviceClass", "V1alpha3DeviceClassConfiguration", "V1alpha3DeviceClassList", "V1alpha3DeviceClassSpec", "V1alpha3DeviceConstraint", "V1alpha3DeviceCounterConsumption", "V1alpha3DeviceRequest", "V1alpha3DeviceRequestAllocationResult", "V1alpha3DeviceSelector", "V1alpha3DeviceSubRequest", "V1alpha3DeviceTaint", "V1alpha3DeviceTaintRule", "V1alpha3DeviceTaintRuleList", "V1alpha3DeviceTaintRuleSpec", "V1alpha3DeviceTaintRuleStatus", "V1alpha3DeviceTaintSelector", "V1alpha3DeviceToleration", "V1alpha3DisruptionMode", "V1alpha3GangSchedulingPolicy", "V1alpha3NetworkDeviceData", "V1alpha3OpaqueDeviceConfiguration", "V1alpha3PartitionTypeStatus", "V1alpha3PodGroup", "V1alpha3PodGroupList", "V1alpha3PodGroupResourceClaim", "V1alpha3PodGroupResourceClaimStatus", "V1alpha3PodGroupSchedulingConstraints", "V1alpha3PodGroupSchedulingPolicy", "V1alpha3PodGroupSpec", "V1alpha3PodGroupStatus", "V1alpha3PodGroupTemplate", "V1alpha3PoolStatus", "V1alpha3ResourceClaim", "V1alpha3ResourceClaimConsumerReference", "V1alpha3ResourceClaimList", "V1alpha3ResourceClaimSpec", "V1alpha3ResourceClaimStatus", "V1alpha3ResourceClaimTemplate", "V1alpha3ResourceClaimTemplateList", "V1alpha3ResourceClaimTemplateSpec", "V1alpha3ResourcePool", "V1alpha3ResourcePoolStatusRequest", "V1alpha3ResourcePoolStatusRequestList", "V1alpha3ResourcePoolStatusRequestSpec", "V1alpha3ResourcePoolStatusRequestStatus", "V1alpha3ResourceSlice", "V1alpha3ResourceSliceList", "V1alpha3ResourceSliceSpec", "V1alpha3ShareableCapacityStatus", "V1alpha3ShareableSummaryStatus", "V1alpha3TopologyConstraint", "V1alpha3TypedLocalObjectReference", "V1alpha3Workload", "V1alpha3WorkloadList", "V1alpha3WorkloadPodGroupDisruptionMode", "V1alpha3WorkloadPodGroupGangSchedulingPolicy", "V1alpha3WorkloadPodGroupResourceClaim", "V1alpha3WorkloadPodGroupSchedulingConstraints", "V1alpha3WorkloadPodGroupSchedulingPolicy", "V1alpha3WorkloadReference", "V1alpha3WorkloadSpec", "V1beta1AllocatedDeviceStatus", "V1beta1AllocationResult", "V1beta1ApplyConfiguration", "V1beta1AuditAnnotation", "V1beta1BasicDevice", "V1beta1CELDeviceConstraint", "V1beta1CELDeviceSelector", "V1beta1CapacityRequestPolicy", "V1beta1CapacityRequestPolicyRange", "V1beta1CapacityRequirements", "V1beta1ClusterTrustBundle", "V1beta1ClusterTrustBundleList", "V1beta1ClusterTrustBundleSpec", "V1beta1CompositeDisruptionMode", "V1beta1CompositeGangSchedulingPolicy", "V1beta1CompositePodGroupSchedulingConstraints", "V1beta1CompositePodGroupSchedulingPolicy", "V1beta1CompositePodGroupTemplate", "V1beta1Counter", "V1beta1CounterSet", "V1beta1Device", "V1beta1DeviceAllocationConfiguration", "V1beta1DeviceAllocationResult", "V1beta1DeviceAttribute", "V1beta1DeviceCapacity", "V1beta1DeviceClaim", "V1beta1DeviceClaimConfiguration", "V1beta1DeviceClass", "V1beta1DeviceClassConfiguration", "V1beta1DeviceClassList", "V1beta1DeviceClassSpec", "V1beta1DeviceConstraint", "V1beta1DeviceCounterConsumption", "V1beta1DeviceDerivedAttribute", "V1beta1DeviceRequest", "V1beta1DeviceRequestAllocationResult", "V1beta1DeviceSelector", "V1beta1DeviceSubRequest", "V1beta1DeviceTaint", "V1beta1DeviceToleration", "V1beta1DisruptionMode", "V1beta1ExpressionWarning", "V1beta1GangSchedulingPolicy", "V1beta1IPAddress", "V1beta1IPAddressList", "V1beta1IPAddressSpec", "V1beta1JSONPatch", "V1beta1LeaseCandidate", "V1beta1LeaseCandidateList", "V1beta1LeaseCandidateSpec", "V1beta1MatchCondition", "V1beta1MatchResources", "V1beta1MutatingAdmissionPolicy", "V1beta1MutatingAdmissionPolicyBinding", "V1beta1MutatingAdmissionPolicyBindingList", "V1beta1MutatingAdmissionPolicyBindingSpec", "V1beta1MutatingAdmissionPolicyList", "V1beta1MutatingAdmissionPolicySpec", "V1beta1Mutation", "V1beta1NamedRuleWithOperations", "V1beta1NetworkDeviceData", "V1beta1NodeAllocatableMapping", "V1beta1NodeAllocatableOverhead", "V1beta1NodeAllocatableResource", "V1beta1NodeAllocatableResourceMapping", "V1beta1OpaqueDeviceConfiguration", "V1beta1ParamKind", "V1beta1ParamRef", "V1beta1ParentReference", "V1beta1PodCertificateRequest", "V1beta1PodCertificateRequestList", "V1beta1PodCertificateRequestSpec", "V1beta1PodCertificateRequestStatus", "V1beta1PodGroup", "V1beta1PodGroupList", "V1beta1PodGroupResourceClaim", "V1beta1PodGroupResourceClaimStatus", "V1beta1PodGroupSchedulingConstraints", "V1beta1PodGroupSchedulingPolicy", "V1beta1PodGroupSpec", "V1beta1PodGroupStatus", "V1beta1PodGroupTemplate", "V1beta1ResourceClaim", "V1beta1ResourceClaimConsumerReference", "V1beta1ResourceClaimList", "V1beta1ResourceClaimSpec", "V1beta1ResourceClaimStatus", "V1beta1ResourceClaimTemplate", "V1beta1ResourceClaimTemplateList", "V1beta1ResourceClaimTemplateSpec", "V1beta1ResourcePool", "V1beta1ResourceSlice", "V1beta1ResourceSliceList", "V1beta1ResourceSliceSpec", "V1beta1SelfSubjectReview", "V1beta1SelfSubjectReviewStatus", "V1beta1ServiceCIDR", "V1beta1ServiceCIDRList", "V1beta1ServiceCIDRSpec", "V1beta1ServiceCIDRStatus", "V1beta1StorageVersionMigration", "V1beta1StorageVersionMigrationList", "V1beta1StorageVersionMigrationSpec", "V1beta1StorageVersionMigrationStatus", "V1beta1TopologyConstraint", "V1beta1TypeChecking", "V1beta1TypedLocalObjectReference", "V1beta1ValidatingAdmissionPolicy", "V1beta1ValidatingAdmissionPolicyBinding", "V1beta1ValidatingAdmissionPolicyBindingList", "V1beta1ValidatingAdmissionPolicyBindingSpec", "V1beta1ValidatingAdmissionPolicyList", "V1beta1ValidatingAdmissionPolicySpec", "V1beta1ValidatingAdmissionPolicyStatus", "V1beta1Validation", "V1beta1Variable", "V1beta1VolumeAttributesClass", "V1beta1VolumeAttributesClassList", "V1beta1Workload", "V1beta1WorkloadList", "V1beta1WorkloadReference", "V1beta1WorkloadSpec", "V1beta2AllocatedDeviceStatus", "V1beta2AllocationResult", "V1beta2CELDeviceConstraint", "V1beta2CELDeviceSelector", "V1beta2CapacityRequestPolicy", "V1beta2CapacityRequestPolicyRange", "V1beta2CapacityRequirements", "V1beta2Counter", "V1beta2CounterSet", "V1beta2Device", "V1beta2DeviceAllocationConfiguration", "V1beta2DeviceAllocationResult", "V1beta2DeviceAttribute", "V1beta2DeviceCapacity", "V1beta2DeviceClaim", "V1beta2DeviceClaimConfiguration", "V1beta2DeviceClass", "V1beta2DeviceClassConfiguration", "V1beta2DeviceClassList", "V1beta2DeviceClassSpec", "V1beta2DeviceConstraint", "V1beta2DeviceCounterConsumption", "V1beta2DeviceDerivedAttribute", "V1beta2DeviceRequest", "V1beta2DeviceRequestAllocationResult", "V1beta2DeviceSelector", "V1beta2DeviceSubRequest", "V1beta2DeviceTaint", "V1beta2DeviceTaintRule", "V1beta2DeviceTaintRuleList", "V1beta2DeviceTaintRuleSpec", "V1beta2DeviceTaintRuleStatus", "V1beta2DeviceTaintSelector", "V1beta2DeviceToleration", "V1beta2ExactDeviceRequest", "V1beta2NetworkDeviceData", "V1beta2NodeAllocatableMapping", "V1beta2NodeAllocatableOverhead", "V1beta2NodeAllocatableResource", "V1beta2NodeAllocatableResourceMapping", "V1beta2OpaqueDeviceConfiguration", "V1beta2ResourceClaim", "V1beta2ResourceClaimConsumerReference", "V1beta2ResourceClaimList", "V1beta2ResourceClaimSpec", "V1beta2ResourceClaimStatus", "V1beta2ResourceClaimTemplate", "V1beta2ResourceClaimTemplateList", "V1beta2ResourceClaimTemplateSpec", "V1beta2ResourcePool", "V1beta2ResourceSlice", "V1beta2ResourceSliceList", "V1beta2ResourceSliceSpec", "V2APIGroupDiscovery", "V2APIGroupDiscoveryList", "V2APIResourceDiscovery", "V2APISubresourceDiscovery", "V2APIVersionDiscovery", "V2ContainerResourceMetricSource", "V2ContainerResourceMetricStatus", "V2CrossVersionObjectReference", "V2ExternalMetricSource", "V2ExternalMetricStatus", "V2HPAScalingPolicy", "V2HPAScalingRules", "V2HorizontalPodAutoscaler", "V2HorizontalPodAutoscalerBehavior", "V2HorizontalPodAutoscalerCondition", "V2HorizontalPodAutoscalerList", "V2HorizontalPodAutoscalerSpec", "V2HorizontalPodAutoscalerStatus", "V2MetricIdentifier", "V2MetricSpec", "V2MetricStatus", "V2MetricTarget", "V2MetricValueStatus", "V2ObjectMetricSource", "V2ObjectMetricStatus", "V2PodsMetricSource", "V2PodsMetricStatus", "V2ResourceMetricSource", "V2ResourceMetricStatus", "V2beta1APIGroupDiscovery", "V2beta1APIGroupDiscoveryList", "V2beta1APIResourceDiscovery", "V2beta1APISubresourceDiscovery", "V2beta1APIVersionDiscovery", "VersionInfo"]
+__all__ = ["AdmissionregistrationV1ServiceReference", "AdmissionregistrationV1WebhookClientConfig", "ApiextensionsV1ServiceReference", "ApiextensionsV1WebhookClientConfig", "ApiregistrationV1ServiceReference", "AuthenticationV1TokenRequest", "AuthorizationV1Condition", "CoreV1EndpointPort", "CoreV1Event", "CoreV1EventList", "CoreV1EventSeries", "CoreV1ResourceClaim", "DiscoveryV1EndpointPort", "EventsV1Event", "EventsV1EventList", "EventsV1EventSeries", "FlowcontrolV1Subject", "MetaV1GroupVersionKind", "RbacV1Subject", "ResourceV1ResourceClaim", "StorageV1TokenRequest", "V1APIGroup", "V1APIGroupList", "V1APIResource", "V1APIResourceList", "V1APIService", "V1APIServiceCondition", "V1APIServiceList", "V1APIServiceSpec", "V1APIServiceStatus", "V1APIVersions", "V1AWSElasticBlockStoreVolumeSource", "V1AdmissionRequest", "V1Affinity", "V1AggregationRule", "V1AllocatedDeviceStatus", "V1AllocationResult", "V1AppArmorProfile", "V1ApplyConfiguration", "V1AttachedVolume", "V1AuditAnnotation", "V1AuthorizationOptions", "V1AzureDiskVolumeSource", "V1AzureFilePersistentVolumeSource", "V1AzureFileVolumeSource", "V1Binding", "V1BoundObjectReference", "V1CELDeviceConstraint", "V1CELDeviceSelector", "V1CSIDriver", "V1CSIDriverList", "V1CSIDriverSpec", "V1CSINode", "V1CSINodeDriver", "V1CSINodeDriverRegistration", "V1CSINodeList", "V1CSINodeSpec", "V1CSINodeStatus", "V1CSIPersistentVolumeSource", "V1CSIStorageCapacity", "V1CSIStorageCapacityList", "V1CSIVolumeSource", "V1Capabilities", "V1CapacityRequestPolicy", "V1CapacityRequestPolicyRange", "V1CapacityRequirements", "V1CephFSPersistentVolumeSource", "V1CephFSVolumeSource", "V1CertificateSigningRequest", "V1CertificateSigningRequestCondition", "V1CertificateSigningRequestList", "V1CertificateSigningRequestSpec", "V1CertificateSigningRequestStatus", "V1CgroupOptions", "V1CinderPersistentVolumeSource", "V1CinderVolumeSource", "V1ClientIPConfig", "V1ClusterRole", "V1ClusterRoleBinding", "V1ClusterRoleBindingList", "V1ClusterRoleList", "V1ClusterTrustBundle", "V1ClusterTrustBundleList", "V1ClusterTrustBundleProjection", "V1ClusterTrustBundleSpec", "V1ComponentCondition", "V1ComponentStatus", "V1ComponentStatusList", "V1Condition", "V1ConditionsAwareDecision", "V1ConditionsMap", "V1ConfigMap", "V1ConfigMapEnvSource", "V1ConfigMapKeySelector", "V1ConfigMapList", "V1ConfigMapNodeConfigSource", "V1ConfigMapProjection", "V1ConfigMapVolumeSource", "V1Container", "V1ContainerExtendedResourceRequest", "V1ContainerImage", "V1ContainerPort", "V1ContainerResizePolicy", "V1ContainerRestartRule", "V1ContainerRestartRuleOnExitCodes", "V1ContainerState", "V1ContainerStateRunning", "V1ContainerStateTerminated", "V1ContainerStateWaiting", "V1ContainerStatus", "V1ContainerUser", "V1ControllerRevision", "V1ControllerRevisionList", "V1Counter", "V1CounterSet", "V1CounterSetConsumption", "V1CounterValueFrom", "V1CronJob", "V1CronJobList", "V1CronJobSpec", "V1CronJobStatus", "V1CrossVersionObjectReference", "V1CustomResourceColumnDefinition", "V1CustomResourceConversion", "V1CustomResourceDefinition", "V1CustomResourceDefinitionCondition", "V1CustomResourceDefinitionList", "V1CustomResourceDefinitionNames", "V1CustomResourceDefinitionSpec", "V1CustomResourceDefinitionStatus", "V1CustomResourceDefinitionVersion", "V1CustomResourceSubresourceScale", "V1CustomResourceSubresources", "V1CustomResourceValidation", "V1DaemonEndpoint", "V1DaemonSet", "V1DaemonSetCondition", "V1DaemonSetList", "V1DaemonSetSpec", "V1DaemonSetStatus", "V1DaemonSetUpdateStrategy", "V1DeleteOptions", "V1Deployment", "V1DeploymentCondition", "V1DeploymentList", "V1DeploymentSchedulingConfiguration", "V1DeploymentSpec", "V1DeploymentStatus", "V1DeploymentStrategy", "V1Device", "V1DeviceAllocationConfiguration", "V1DeviceAllocationResult", "V1DeviceAttribute", "V1DeviceCapacity", "V1DeviceClaim", "V1DeviceClaimConfiguration", "V1DeviceClass", "V1DeviceClassConfiguration", "V1DeviceClassList", "V1DeviceClassSpec", "V1DeviceConstraint", "V1DeviceCounterConsumption", "V1DeviceDerivedAttribute", "V1DeviceRequest", "V1DeviceRequestAllocationResult", "V1DeviceSelector", "V1DeviceSubRequest", "V1DeviceTaint", "V1DeviceTaintRule", "V1DeviceTaintRuleList", "V1DeviceTaintRuleSpec", "V1DeviceTaintRuleStatus", "V1DeviceTaintSelector", "V1DeviceToleration", "V1DownwardAPIProjection", "V1DownwardAPIVolumeFile", "V1DownwardAPIVolumeSource", "V1EmptyDirVolumeSource", "V1Endpoint", "V1EndpointAddress", "V1EndpointConditions", "V1EndpointHints", "V1EndpointSlice", "V1EndpointSliceList", "V1EndpointSubset", "V1Endpoints", "V1EndpointsList", "V1EnvFromSource", "V1EnvVar", "V1EnvVarSource", "V1EphemeralContainer", "V1EphemeralVolumeSource", "V1EventSource", "V1Eviction", "V1EvictionResponder", "V1ExactDeviceRequest", "V1ExecAction", "V1ExemptPriorityLevelConfiguration", "V1ExpressionWarning", "V1ExtendedResourceRequest", "V1ExternalDocumentation", "V1ExtraNodeAllocatableResource", "V1FCVolumeSource", "V1FieldSelectorAttributes", "V1FieldSelectorRequirement", "V1FileKeySelector", "V1FlexPersistentVolumeSource", "V1FlexVolumeSource", "V1FlockerVolumeSource", "V1FlowDistinguisherMethod", "V1FlowSchema", "V1FlowSchemaCondition", "V1FlowSchemaList", "V1FlowSchemaSpec", "V1FlowSchemaStatus", "V1ForNode", "V1ForZone", "V1GCEPersistentDiskVolumeSource", "V1GRPCAction", "V1GitRepoVolumeSource", "V1GlusterfsPersistentVolumeSource", "V1GlusterfsVolumeSource", "V1GroupResource", "V1GroupSubject", "V1GroupVersionForDiscovery", "V1GroupVersionKind", "V1GroupVersionResource", "V1HTTPGetAction", "V1HTTPHeader", "V1HTTPIngressPath", "V1HTTPIngressRuleValue", "V1HorizontalPodAutoscaler", "V1HorizontalPodAutoscalerList", "V1HorizontalPodAutoscalerSpec", "V1HorizontalPodAutoscalerStatus", "V1HostAlias", "V1HostIP", "V1HostPathVolumeSource", "V1IPAddress", "V1IPAddressList", "V1IPAddressSpec", "V1IPBlock", "V1ISCSIPersistentVolumeSource", "V1ISCSIVolumeSource", "V1ImageVolumeSource", "V1ImageVolumeStatus", "V1Ingress", "V1IngressBackend", "V1IngressClass", "V1IngressClassList", "V1IngressClassParametersReference", "V1IngressClassSpec", "V1IngressList", "V1IngressLoadBalancerIngress", "V1IngressLoadBalancerStatus", "V1IngressPortStatus", "V1IngressRule", "V1IngressServiceBackend", "V1IngressSpec", "V1IngressStatus", "V1IngressTLS", "V1JSONPatch", "V1JSONSchemaProps", "V1Job", "V1JobCondition", "V1JobList", "V1JobSchedulingConfiguration", "V1JobSpec", "V1JobStatus", "V1JobTemplateSpec", "V1KeyToPath", "V1LabelSelector", "V1LabelSelectorAttributes", "V1LabelSelectorRequirement", "V1Lease", "V1LeaseList", "V1LeaseSpec", "V1Lifecycle", "V1LifecycleHandler", "V1LimitRange", "V1LimitRangeItem", "V1LimitRangeList", "V1LimitRangeSpec", "V1LimitResponse", "V1LimitedPriorityLevelConfiguration", "V1LinuxContainerUser", "V1List", "V1ListMeta", "V1LoadBalancerIngress", "V1LoadBalancerStatus", "V1LocalObjectReference", "V1LocalSubjectAccessReview", "V1LocalVolumeSource", "V1ManagedFieldsEntry", "V1MatchCondition", "V1MatchResources", "V1ModifyVolumeStatus", "V1MutatingAdmissionPolicy", "V1MutatingAdmissionPolicyBinding", "V1MutatingAdmissionPolicyBindingList", "V1MutatingAdmissionPolicyBindingSpec", "V1MutatingAdmissionPolicyList", "V1MutatingAdmissionPolicySpec", "V1MutatingWebhook", "V1MutatingWebhookConfiguration", "V1MutatingWebhookConfigurationList", "V1Mutation", "V1NFSVolumeSource", "V1NamedConditionsAwareDecision", "V1NamedRuleWithOperations", "V1Namespace", "V1NamespaceCondition", "V1NamespaceList", "V1NamespaceSpec", "V1NamespaceStatus", "V1NetworkDeviceData", "V1NetworkPolicy", "V1NetworkPolicyEgressRule", "V1NetworkPolicyIngressRule", "V1NetworkPolicyList", "V1NetworkPolicyPeer", "V1NetworkPolicyPort", "V1NetworkPolicySpec", "V1Node", "V1NodeAddress", "V1NodeAffinity", "V1NodeAllocatableMappedResources", "V1NodeAllocatableMapping", "V1NodeAllocatableOverhead", "V1NodeAllocatableOverheadResources", "V1NodeAllocatableResource", "V1NodeAllocatableResourceClaimStatus", "V1NodeAllocatableResourceMapping", "V1NodeCondition", "V1NodeConfigSource", "V1NodeConfigStatus", "V1NodeDaemonEndpoints", "V1NodeFeatures", "V1NodeList", "V1NodePodPreemptionPolicy", "V1NodeRuntimeHandler", "V1NodeRuntimeHandlerFeatures", "V1NodeSelector", "V1NodeSelectorRequirement", "V1NodeSelectorTerm", "V1NodeSpec", "V1NodeStatus", "V1NodeSwapStatus", "V1NodeSystemInfo", "V1NonResourceAttributes", "V1NonResourcePolicyRule", "V1NonResourceRule", "V1ObjectFieldSelector", "V1ObjectMeta", "V1ObjectReference", "V1OpaqueDeviceConfiguration", "V1Overhead", "V1OwnerReference", "V1ParamKind", "V1ParamRef", "V1ParentReference", "V1PersistentVolume", "V1PersistentVolumeClaim", "V1PersistentVolumeClaimCondition", "V1PersistentVolumeClaimList", "V1PersistentVolumeClaimSpec", "V1PersistentVolumeClaimStatus", "V1PersistentVolumeClaimTemplate", "V1PersistentVolumeClaimVolumeSource", "V1PersistentVolumeList", "V1PersistentVolumeSpec", "V1PersistentVolumeStatus", "V1PhotonPersistentDiskVolumeSource", "V1Pod", "V1PodAffinity", "V1PodAffinityTerm", "V1PodAntiAffinity", "V1PodCertificateProjection", "V1PodCertificateRequest", "V1PodCertificateRequestList", "V1PodCertificateRequestSpec", "V1PodCertificateRequestStatus", "V1PodCondition", "V1PodDNSConfig", "V1PodDNSConfigOption", "V1PodDisruptionBudget", "V1PodDisruptionBudgetList", "V1PodDisruptionBudgetSpec", "V1PodDisruptionBudgetStatus", "V1PodExtendedResourceClaimStatus", "V1PodFailurePolicy", "V1PodFailurePolicyOnExitCodesRequirement", "V1PodFailurePolicyOnPodConditionsPattern", "V1PodFailurePolicyRule", "V1PodIP", "V1PodList", "V1PodOS", "V1PodReadinessGate", "V1PodResourceClaim", "V1PodResourceClaimStatus", "V1PodSchedulingGate", "V1PodSchedulingGroup", "V1PodSecurityContext", "V1PodSpec", "V1PodStatus", "V1PodTemplate", "V1PodTemplateList", "V1PodTemplateSpec", "V1PodVolumeHealth", "V1PodVolumeStatus", "V1PolicyRule", "V1PolicyRulesWithSubjects", "V1PortStatus", "V1PortworxVolumeSource", "V1Preconditions", "V1PreferredSchedulingTerm", "V1PriorityClass", "V1PriorityClassList", "V1PriorityLevelConfiguration", "V1PriorityLevelConfigurationCondition", "V1PriorityLevelConfigurationList", "V1PriorityLevelConfigurationReference", "V1PriorityLevelConfigurationSpec", "V1PriorityLevelConfigurationStatus", "V1Probe", "V1ProjectedVolumeSource", "V1QueuingConfiguration", "V1QuobyteVolumeSource", "V1RBDPersistentVolumeSource", "V1RBDVolumeSource", "V1ReplicaSet", "V1ReplicaSetCondition", "V1ReplicaSetList", "V1ReplicaSetSpec", "V1ReplicaSetStatus", "V1ReplicationController", "V1ReplicationControllerCondition", "V1ReplicationControllerList", "V1ReplicationControllerSpec", "V1ReplicationControllerStatus", "V1ResourceAttributes", "V1ResourceClaimConsumerReference", "V1ResourceClaimList", "V1ResourceClaimSpec", "V1ResourceClaimStatus", "V1ResourceClaimTemplate", "V1ResourceClaimTemplateList", "V1ResourceClaimTemplateSpec", "V1ResourceFieldSelector", "V1ResourceHealth", "V1ResourcePolicyRule", "V1ResourcePool", "V1ResourceQuota", "V1ResourceQuotaList", "V1ResourceQuotaSpec", "V1ResourceQuotaStatus", "V1ResourceRequirements", "V1ResourceRule", "V1ResourceSlice", "V1ResourceSliceList", "V1ResourceSliceSpec", "V1ResourceStatus", "V1Role", "V1RoleBinding", "V1RoleBindingList", "V1RoleList", "V1RoleRef", "V1RollingUpdateDaemonSet", "V1RollingUpdateDeployment", "V1RollingUpdateStatefulSetStrategy", "V1RuleWithOperations", "V1RuntimeClass", "V1RuntimeClassList", "V1SELinuxOptions", "V1Scale", "V1ScaleIOPersistentVolumeSource", "V1ScaleIOVolumeSource", "V1ScaleSpec", "V1ScaleStatus", "V1Scheduling", "V1ScopeSelector", "V1ScopedResourceSelectorRequirement", "V1SeccompProfile", "V1Secret", "V1SecretEnvSource", "V1SecretKeySelector", "V1SecretList", "V1SecretProjection", "V1SecretReference", "V1SecretVolumeSource", "V1SecurityContext", "V1SecurityProfileOCI", "V1SecurityProfileOCIBase", "V1SelectableField", "V1SelfSubjectAccessReview", "V1SelfSubjectAccessReviewSpec", "V1SelfSubjectReview", "V1SelfSubjectReviewStatus", "V1SelfSubjectRulesReview", "V1SelfSubjectRulesReviewSpec", "V1ServerAddressByClientCIDR", "V1Service", "V1ServiceAccount", "V1ServiceAccountList", "V1ServiceAccountSubject", "V1ServiceAccountTokenProjection", "V1ServiceBackendPort", "V1ServiceCIDR", "V1ServiceCIDRList", "V1ServiceCIDRSpec", "V1ServiceCIDRStatus", "V1ServiceList", "V1ServicePort", "V1ServiceSpec", "V1ServiceStatus", "V1SessionAffinityConfig", "V1ShardInfo", "V1SleepAction", "V1StatefulSet", "V1StatefulSetCondition", "V1StatefulSetList", "V1StatefulSetOrdinals", "V1StatefulSetPersistentVolumeClaimRetentionPolicy", "V1StatefulSetSpec", "V1StatefulSetStatus", "V1StatefulSetUpdateStrategy", "V1Status", "V1StatusCause", "V1StatusDetails", "V1StorageClass", "V1StorageClassList", "V1StorageHealth", "V1StorageHealthCondition", "V1StorageOSPersistentVolumeSource", "V1StorageOSVolumeSource", "V1StorageVersionMigration", "V1StorageVersionMigrationList", "V1StorageVersionMigrationSpec", "V1StorageVersionMigrationStatus", "V1SubjectAccessReview", "V1SubjectAccessReviewSpec", "V1SubjectAccessReviewStatus", "V1SubjectRulesReviewStatus", "V1SuccessPolicy", "V1SuccessPolicyRule", "V1Sysctl", "V1TCPSocketAction", "V1Taint", "V1TokenRequestSpec", "V1TokenRequestStatus", "V1TokenReview", "V1TokenReviewSpec", "V1TokenReviewStatus", "V1Toleration", "V1TopologySelectorLabelRequirement", "V1TopologySelectorTerm", "V1TopologySpreadConstraint", "V1TypeChecking", "V1TypedLocalObjectReference", "V1TypedObjectReference", "V1UnconditionalDecision", "V1UncountedTerminatedPods", "V1UserInfo", "V1UserSubject", "V1ValidatingAdmissionPolicy", "V1ValidatingAdmissionPolicyBinding", "V1ValidatingAdmissionPolicyBindingList", "V1ValidatingAdmissionPolicyBindingSpec", "V1ValidatingAdmissionPolicyList", "V1ValidatingAdmissionPolicySpec", "V1ValidatingAdmissionPolicyStatus", "V1ValidatingWebhook", "V1ValidatingWebhookConfiguration", "V1ValidatingWebhookConfigurationList", "V1Validation", "V1ValidationRule", "V1Variable", "V1Volume", "V1VolumeAttachment", "V1VolumeAttachmentList", "V1VolumeAttachmentSource", "V1VolumeAttachmentSpec", "V1VolumeAttachmentStatus", "V1VolumeAttributesClass", "V1VolumeAttributesClassList", "V1VolumeDevice", "V1VolumeError", "V1VolumeHealthCondition", "V1VolumeHealthStatus", "V1VolumeMount", "V1VolumeMountStatus", "V1VolumeNodeAffinity", "V1VolumeNodeResources", "V1VolumeProjection", "V1VolumeResourceRequirements", "V1VolumeStatus", "V1VsphereVirtualDiskVolumeSource", "V1WatchEvent", "V1WebhookConversion", "V1WeightedPodAffinityTerm", "V1WindowsSecurityContextOptions", "V1WorkloadReference", "V1alpha1ApplyConfiguration", "V1alpha1AuthorizationConditionsRequest", "V1alpha1AuthorizationConditionsResponse", "V1alpha1AuthorizationConditionsReview", "V1alpha1ClusterTrustBundle", "V1alpha1ClusterTrustBundleList", "V1alpha1ClusterTrustBundleSpec", "V1alpha1Eviction", "V1alpha1EvictionList", "V1alpha1EvictionPodReference", "V1alpha1EvictionRequest", "V1alpha1EvictionRequestList", "V1alpha1EvictionRequestPodReference", "V1alpha1EvictionRequestSpec", "V1alpha1EvictionRequestStatus", "V1alpha1EvictionRequestTarget", "V1alpha1EvictionSpec", "V1alpha1EvictionStatus", "V1alpha1EvictionTarget", "V1alpha1GangSchedulingPolicy", "V1alpha1GroupVersionResource", "V1alpha1IPAddress", "V1alpha1IPAddressList", "V1alpha1IPAddressSpec", "V1alpha1JSONPatch", "V1alpha1MatchCondition", "V1alpha1MatchResources", "V1alpha1MigrationCondition", "V1alpha1MutatingAdmissionPolicy", "V1alpha1MutatingAdmissionPolicyBinding", "V1alpha1MutatingAdmissionPolicyBindingList", "V1alpha1MutatingAdmissionPolicyBindingSpec", "V1alpha1MutatingAdmissionPolicyList", "V1alpha1MutatingAdmissionPolicySpec", "V1alpha1Mutation", "V1alpha1NamedRuleWithOperations", "V1alpha1ParamKind", "V1alpha1ParamRef", "V1alpha1ParentReference", "V1alpha1PodCertificateRequest", "V1alpha1PodCertificateRequestList", "V1alpha1PodCertificateRequestSpec", "V1alpha1PodCertificateRequestStatus", "V1alpha1PodDisruptionBudget", "V1alpha1PodDisruptionBudgetSpec", "V1alpha1PodDisruptionBudgetStatus", "V1alpha1PodGroup", "V1alpha1PodGroupPolicy", "V1alpha1Requester", "V1alpha1ResponderStatus", "V1alpha1ServerStorageVersion", "V1alpha1ServiceCIDR", "V1alpha1ServiceCIDRList", "V1alpha1ServiceCIDRSpec", "V1alpha1ServiceCIDRStatus", "V1alpha1StorageVersion", "V1alpha1StorageVersionCondition", "V1alpha1StorageVersionList", "V1alpha1StorageVersionMigration", "V1alpha1StorageVersionMigrationList", "V1alpha1StorageVersionMigrationSpec", "V1alpha1StorageVersionMigrationStatus", "V1alpha1StorageVersionStatus", "V1alpha1TargetResponder", "V1alpha1TypedLocalObjectReference", "V1alpha1Variable", "V1alpha1VolumeAttributesClass", "V1alpha1VolumeAttributesClassList", "V1alpha1Workload", "V1alpha1WorkloadList", "V1alpha1WorkloadSpec", "V1alpha2GangSchedulingPolicy", "V1alpha2LeaseCandidate", "V1alpha2LeaseCandidateList", "V1alpha2LeaseCandidateSpec", "V1alpha2PodGroup", "V1alpha2PodGroupList", "V1alpha2PodGroupResourceClaim", "V1alpha2PodGroupResourceClaimStatus", "V1alpha2PodGroupSchedulingConstraints", "V1alpha2PodGroupSchedulingPolicy", "V1alpha2PodGroupSpec", "V1alpha2PodGroupStatus", "V1alpha2PodGroupTemplate", "V1alpha2PodGroupTemplateReference", "V1alpha2TopologyConstraint", "V1alpha2TypedLocalObjectReference", "V1alpha2Workload", "V1alpha2WorkloadList", "V1alpha2WorkloadPodGroupTemplateReference", "V1alpha2WorkloadSpec", "V1alpha3AllocatedDeviceStatus", "V1alpha3AllocationResult", "V1alpha3BasicDevice", "V1alpha3CELDeviceConstraint", "V1alpha3CELDeviceSelector", "V1alpha3CompositeDisruptionMode", "V1alpha3CompositeGangSchedulingPolicy", "V1alpha3CompositePodGroup", "V1alpha3CompositePodGroupList", "V1alpha3CompositePodGroupSchedulingConstraints", "V1alpha3CompositePodGroupSchedulingPolicy", "V1alpha3CompositePodGroupSpec", "V1alpha3CompositePodGroupStatus", "V1alpha3CompositePodGroupTemplate", "V1alpha3Counter", "V1alpha3CounterSet", "V1alpha3Device", "V1alpha3DeviceAllocationConfiguration", "V1alpha3DeviceAllocationResult", "V1alpha3DeviceAttribute", "V1alpha3DeviceClaim", "V1alpha3DeviceClaimConfiguration", "V1alpha3DeviceClass", "V1alpha3DeviceClassConfiguration", "V1alpha3DeviceClassList", "V1alpha3DeviceClassSpec", "V1alpha3DeviceConstraint", "V1alpha3DeviceCounterConsumption", "V1alpha3DeviceRequest", "V1alpha3DeviceRequestAllocationResult", "V1alpha3DeviceSelector", "V1alpha3DeviceSubRequest", "V1alpha3DeviceTaint", "V1alpha3DeviceTaintRule", "V1alpha3DeviceTaintRuleList", "V1alpha3DeviceTaintRuleSpec", "V1alpha3DeviceTaintRuleStatus", "V1alpha3DeviceTaintSelector", "V1alpha3DeviceToleration", "V1alpha3DisruptionMode", "V1alpha3GangSchedulingPolicy", "V1alpha3NetworkDeviceData", "V1alpha3OpaqueDeviceConfiguration", "V1alpha3PartitionTypeStatus", "V1alpha3PodGroup", "V1alpha3PodGroupList", "V1alpha3PodGroupResourceClaim", "V1alpha3PodGroupResourceClaimStatus", "V1alpha3PodGroupSchedulingConstraints", "V1alpha3PodGroupSchedulingPolicy", "V1alpha3PodGroupSpec", "V1alpha3PodGroupStatus", "V1alpha3PodGroupTemplate", "V1alpha3PoolStatus", "V1alpha3ResourceClaim", "V1alpha3ResourceClaimConsumerReference", "V1alpha3ResourceClaimList", "V1alpha3ResourceClaimSpec", "V1alpha3ResourceClaimStatus", "V1alpha3ResourceClaimTemplate", "V1alpha3ResourceClaimTemplateList", "V1alpha3ResourceClaimTemplateSpec", "V1alpha3ResourcePool", "V1alpha3ResourcePoolStatusRequest", "V1alpha3ResourcePoolStatusRequestList", "V1alpha3ResourcePoolStatusRequestSpec", "V1alpha3ResourcePoolStatusRequestStatus", "V1alpha3ResourceSlice", "V1alpha3ResourceSliceList", "V1alpha3ResourceSliceSpec", "V1alpha3ShareableCapacityStatus", "V1alpha3ShareableSummaryStatus", "V1alpha3TopologyConstraint", "V1alpha3TypedLocalObjectReference", "V1alpha3Workload", "V1alpha3WorkloadList", "V1alpha3WorkloadPodGroupDisruptionMode", "V1alpha3WorkloadPodGroupGangSchedulingPolicy", "V1alpha3WorkloadPodGroupResourceClaim", "V1alpha3WorkloadPodGroupSchedulingConstraints", "V1alpha3WorkloadPodGroupSchedulingPolicy", "V1alpha3WorkloadReference", "V1alpha3WorkloadSpec", "V1beta1AllocatedDeviceStatus", "V1beta1AllocationResult", "V1beta1ApplyConfiguration", "V1beta1AuditAnnotation", "V1beta1BasicDevice", "V1beta1CELDeviceConstraint", "V1beta1CELDeviceSelector", "V1beta1CapacityRequestPolicy", "V1beta1CapacityRequestPolicyRange", "V1beta1CapacityRequirements", "V1beta1ClusterTrustBundle", "V1beta1ClusterTrustBundleList", "V1beta1ClusterTrustBundleSpec", "V1beta1CompositeDisruptionMode", "V1beta1CompositeGangSchedulingPolicy", "V1beta1CompositePodGroup", "V1beta1CompositePodGroupList", "V1beta1CompositePodGroupSchedulingConstraints", "V1beta1CompositePodGroupSchedulingPolicy", "V1beta1CompositePodGroupSpec", "V1beta1CompositePodGroupStatus", "V1beta1CompositePodGroupTemplate", "V1beta1Counter", "V1beta1CounterSet", "V1beta1CounterSetConsumption", "V1beta1CounterValueFrom", "V1beta1Device", "V1beta1DeviceAllocationConfiguration", "V1beta1DeviceAllocationResult", "V1beta1DeviceAttribute", "V1beta1DeviceCapacity", "V1beta1DeviceClaim", "V1beta1DeviceClaimConfiguration", "V1beta1DeviceClass", "V1beta1DeviceClassConfiguration", "V1beta1DeviceClassList", "V1beta1DeviceClassSpec", "V1beta1DeviceConstraint", "V1beta1DeviceCounterConsumption", "V1beta1DeviceDerivedAttribute", "V1beta1DeviceRequest", "V1beta1DeviceRequestAllocationResult", "V1beta1DeviceSelector", "V1beta1DeviceSubRequest", "V1beta1DeviceTaint", "V1beta1DeviceToleration", "V1beta1DisruptionMode", "V1beta1ExpressionWarning", "V1beta1ExtendedResourceRequest", "V1beta1GangSchedulingPolicy", "V1beta1IPAddress", "V1beta1IPAddressList", "V1beta1IPAddressSpec", "V1beta1JSONPatch", "V1beta1LeaseCandidate", "V1beta1LeaseCandidateList", "V1beta1LeaseCandidateSpec", "V1beta1MatchCondition", "V1beta1MatchResources", "V1beta1MutatingAdmissionPolicy", "V1beta1MutatingAdmissionPolicyBinding", "V1beta1MutatingAdmissionPolicyBindingList", "V1beta1MutatingAdmissionPolicyBindingSpec", "V1beta1MutatingAdmissionPolicyList", "V1beta1MutatingAdmissionPolicySpec", "V1beta1Mutation", "V1beta1NamedRuleWithOperations", "V1beta1NetworkDeviceData", "V1beta1NodeAllocatableMapping", "V1beta1NodeAllocatableOverhead", "V1beta1NodeAllocatableResource", "V1beta1NodeAllocatableResourceMapping", "V1beta1OpaqueDeviceConfiguration", "V1beta1ParamKind", "V1beta1ParamRef", "V1beta1ParentReference", "V1beta1PodCertificateRequest", "V1beta1PodCertificateRequestList", "V1beta1PodCertificateRequestSpec", "V1beta1PodCertificateRequestStatus", "V1beta1PodGroup", "V1beta1PodGroupList", "V1beta1PodGroupResourceClaim", "V1beta1PodGroupResourceClaimStatus", "V1beta1PodGroupSchedulingConstraints", "V1beta1PodGroupSchedulingPolicy", "V1beta1PodGroupSpec", "V1beta1PodGroupStatus", "V1beta1PodGroupTemplate", "V1beta1ResourceClaim", "V1beta1ResourceClaimConsumerReference", "V1beta1ResourceClaimList", "V1beta1ResourceClaimSpec", "V1beta1ResourceClaimStatus", "V1beta1ResourceClaimTemplate", "V1beta1ResourceClaimTemplateList", "V1beta1ResourceClaimTemplateSpec", "V1beta1ResourcePool", "V1beta1ResourceSlice", "V1beta1ResourceSliceList", "V1beta1ResourceSliceSpec", "V1beta1SelfSubjectReview", "V1beta1SelfSubjectReviewStatus", "V1beta1ServiceCIDR", "V1beta1ServiceCIDRList", "V1beta1ServiceCIDRSpec", "V1beta1ServiceCIDRStatus", "V1beta1StorageVersionMigration", "V1beta1StorageVersionMigrationList", "V1beta1StorageVersionMigrationSpec", "V1beta1StorageVersionMigrationStatus", "V1beta1TopologyConstraint", "V1beta1TypeChecking", "V1beta1TypedLocalObjectReference", "V1beta1ValidatingAdmissionPolicy", "V1beta1ValidatingAdmissionPolicyBinding", "V1beta1ValidatingAdmissionPolicyBindingList", "V1beta1ValidatingAdmissionPolicyBindingSpec", "V1beta1ValidatingAdmissionPolicyList", "V1beta1ValidatingAdmissionPolicySpec", "V1beta1ValidatingAdmissionPolicyStatus", "V1beta1Validation", "V1beta1Variable", "V1beta1VolumeAttributesClass", "V1beta1VolumeAttributesClassList", "V1beta1Workload", "V1beta1WorkloadList", "V1beta1WorkloadReference", "V1beta1WorkloadSpec", "V1beta2AllocatedDeviceStatus", "V1beta2AllocationResult", "V1beta2CELDeviceConstraint", "V1beta2CELDeviceSelector", "V1beta2CapacityRequestPolicy", "V1beta2CapacityRequestPolicyRange", "V1beta2CapacityRequirements", "V1beta2Counter", "V1beta2CounterSet", "V1beta2CounterSetConsumption", "V1beta2CounterValueFrom", "V1beta2Device", "V1beta2DeviceAllocationConfiguration", "V1beta2DeviceAllocationResult", "V1beta2DeviceAttribute", "V1beta2DeviceCapacity", "V1beta2DeviceClaim", "V1beta2DeviceClaimConfiguration", "V1beta2DeviceClass", "V1beta2DeviceClassConfiguration", "V1beta2DeviceClassList", "V1beta2DeviceClassSpec", "V1beta2DeviceConstraint", "V1beta2DeviceCounterConsumption", "V1beta2DeviceDerivedAttribute", "V1beta2DeviceRequest", "V1beta2DeviceRequestAllocationResult", "V1beta2DeviceSelector", "V1beta2DeviceSubRequest", "V1beta2DeviceTaint", "V1beta2DeviceTaintRule", "V1beta2DeviceTaintRuleList", "V1beta2DeviceTaintRuleSpec", "V1beta2DeviceTaintRuleStatus", "V1beta2DeviceTaintSelector", "V1beta2DeviceToleration", "V1beta2ExactDeviceRequest", "V1beta2ExtendedResourceRequest", "V1beta2NetworkDeviceData", "V1beta2NodeAllocatableMapping", "V1beta2NodeAllocatableOverhead", "V1beta2NodeAllocatableResource", "V1beta2NodeAllocatableResourceMapping", "V1beta2OpaqueDeviceConfiguration", "V1beta2ResourceClaim", "V1beta2ResourceClaimConsumerReference", "V1beta2ResourceClaimList", "V1beta2ResourceClaimSpec", "V1beta2ResourceClaimStatus", "V1beta2ResourceClaimTemplate", "V1beta2ResourceClaimTemplateList", "V1beta2ResourceClaimTemplateSpec", "V1beta2ResourcePool", "V1beta2ResourceSlice", "V1beta2ResourceSliceList", "V1beta2ResourceSliceSpec", "V2APIGroupDiscovery", "V2APIGroupDiscoveryList", "V2APIResourceDiscovery", "V2APISubresourceDiscovery", "V2APIVersionDiscovery", "V2ContainerResourceMetricSource", "V2ContainerResourceMetricStatus", "V2CrossVersionObjectReference", "V2ExternalMetricSource", "V2ExternalMetricStatus", "V2HPAScalingPolicy", "V2HPAScalingRules", "V2HorizontalPodAutoscaler", "V2HorizontalPodAutoscalerBehavior", "V2HorizontalPodAutoscalerCondition", "V2HorizontalPodAutoscalerList", "V2HorizontalPodAutoscalerSpec", "V2HorizontalPodAutoscalerStatus", "V2MetricIdentifier", "V2MetricSpec", "V2MetricStatus", "V2MetricTarget", "V2MetricValueStatus", "V2ObjectMetricSource", "V2ObjectMetricStatus", "V2PodsMetricSource", "V2PodsMetricStatus", "V2ResourceMetricSource", "V2ResourceMetricStatus", "V2beta1APIGroupDiscovery", "V2beta1APIGroupDiscoveryList", "V2beta1APIResourceDiscovery", "V2beta1APISubresourceDiscovery", "V2beta1APIVersionDiscovery", "VersionInfo"]
 BUILT_IN: Namespace
 
 class AdmissionregistrationV1ServiceReference(Model):
@@ -50,6 +50,13 @@ class AuthenticationV1TokenRequest(Model):
     spec: Field[V1TokenRequestSpec]
     status: Field[V1TokenRequestStatus]
     def __init__(self, api_version: _str | None = None, kind: _str | None = None, metadata: V1ObjectMeta | None = None, spec: V1TokenRequestSpec | None = None, status: V1TokenRequestStatus | None = None, local_vars_configuration: Any = None) -> None: ...
+
+class AuthorizationV1Condition(Model):
+    condition: Field[_str]
+    description: Field[_str]
+    id: Field[_str]
+    type: Field[_str]
+    def __init__(self, condition: _str | None = None, description: _str | None = None, id: _str | None = None, type: _str | None = None, local_vars_configuration: Any = None) -> None: ...
 
 class CoreV1EndpointPort(Model):
     app_protocol: Field[_str]
@@ -140,6 +147,12 @@ class FlowcontrolV1Subject(Model):
     service_account: Field[V1ServiceAccountSubject]
     user: Field[V1UserSubject]
     def __init__(self, group: V1GroupSubject | None = None, kind: _str | None = None, service_account: V1ServiceAccountSubject | None = None, user: V1UserSubject | None = None, local_vars_configuration: Any = None) -> None: ...
+
+class MetaV1GroupVersionKind(Model):
+    group: Field[_str]
+    kind: Field[_str]
+    version: Field[_str]
+    def __init__(self, group: _str | None = None, kind: _str | None = None, version: _str | None = None, local_vars_configuration: Any = None) -> None: ...
 
 class RbacV1Subject(Model):
     api_group: Field[_str]
@@ -249,6 +262,24 @@ class V1AWSElasticBlockStoreVolumeSource(Model):
     volume_id: Field[_str]
     def __init__(self, fs_type: _str | None = None, partition: _int | None = None, read_only: _bool | None = None, volume_id: _str | None = None, local_vars_configuration: Any = None) -> None: ...
 
+class V1AdmissionRequest(Model):
+    dry_run: Field[_bool]
+    kind: Field[MetaV1GroupVersionKind]
+    name: Field[_str]
+    namespace: Field[_str]
+    object: Field[Any]
+    old_object: Field[Any]
+    operation: Field[_str]
+    options: Field[Any]
+    request_kind: Field[MetaV1GroupVersionKind]
+    request_resource: Field[V1GroupVersionResource]
+    request_sub_resource: Field[_str]
+    resource: Field[V1GroupVersionResource]
+    sub_resource: Field[_str]
+    uid: Field[_str]
+    user_info: Field[V1UserInfo]
+    def __init__(self, dry_run: _bool | None = None, kind: MetaV1GroupVersionKind | None = None, name: _str | None = None, namespace: _str | None = None, object: Any | None = None, old_object: Any | None = None, operation: _str | None = None, options: Any | None = None, request_kind: MetaV1GroupVersionKind | None = None, request_resource: V1GroupVersionResource | None = None, request_sub_resource: _str | None = None, resource: V1GroupVersionResource | None = None, sub_resource: _str | None = None, uid: _str | None = None, user_info: V1UserInfo | None = None, local_vars_configuration: Any = None) -> None: ...
+
 class V1Affinity(Model):
     node_affinity: Field[V1NodeAffinity]
     pod_affinity: Field[V1PodAffinity]
@@ -293,6 +324,10 @@ class V1AuditAnnotation(Model):
     key: Field[_str]
     value_expression: Field[_str]
     def __init__(self, key: _str | None = None, value_expression: _str | None = None, local_vars_configuration: Any = None) -> None: ...
+
+class V1AuthorizationOptions(Model):
+    handled_decision_types: Field[_list[_str]]
+    def __init__(self, handled_decision_types: _list[_str] | None = None, local_vars_configuration: Any = None) -> None: ...
 
 class V1AzureDiskVolumeSource(Model):
     caching_mode: Field[_str]
@@ -381,6 +416,11 @@ class V1CSINodeDriver(Model):
     topology_keys: Field[_list[_str]]
     def __init__(self, allocatable: V1VolumeNodeResources | None = None, name: _str | None = None, node_id: _str | None = None, topology_keys: _list[_str] | None = None, local_vars_configuration: Any = None) -> None: ...
 
+class V1CSINodeDriverRegistration(Model):
+    name: Field[_str]
+    node_id: Field[_str]
+    def __init__(self, name: _str | None = None, node_id: _str | None = None, local_vars_configuration: Any = None) -> None: ...
+
 class V1CSINodeList(Model):
     api_version: Field[_str]
     items: Field[_list[V1CSINode]]
@@ -389,8 +429,9 @@ class V1CSINodeList(Model):
     def __init__(self, api_version: _str | None = None, items: _list[V1CSINode] | None = None, kind: _str | None = None, metadata: V1ListMeta | None = None, local_vars_configuration: Any = None) -> None: ...
 
 class V1CSINodeSpec(Model):
+    driver_registrations: Field[_list[V1CSINodeDriverRegistration]]
     drivers: Field[_list[V1CSINodeDriver]]
-    def __init__(self, drivers: _list[V1CSINodeDriver] | None = None, local_vars_configuration: Any = None) -> None: ...
+    def __init__(self, drivers: _list[V1CSINodeDriver] | None = None, local_vars_configuration: Any = None, *, driver_registrations: _list[V1CSINodeDriverRegistration] | None = None) -> None: ...
 
 class V1CSINodeStatus(Model):
     storage_health: Field[_list[V1StorageHealth]]
@@ -513,6 +554,10 @@ class V1CertificateSigningRequestStatus(Model):
     conditions: Field[_list[V1CertificateSigningRequestCondition]]
     def __init__(self, certificate: _str | None = None, conditions: _list[V1CertificateSigningRequestCondition] | None = None, local_vars_configuration: Any = None) -> None: ...
 
+class V1CgroupOptions(Model):
+    mount_mode: Field[_str]
+    def __init__(self, mount_mode: _str | None = None, local_vars_configuration: Any = None) -> None: ...
+
 class V1CinderPersistentVolumeSource(Model):
     fs_type: Field[_str]
     read_only: Field[_bool]
@@ -619,6 +664,21 @@ class V1Condition(Model):
     type: Field[_str]
     def __init__(self, last_transition_time: datetime | None = None, message: _str | None = None, observed_generation: _int | None = None, reason: _str | None = None, status: _str | None = None, type: _str | None = None, local_vars_configuration: Any = None) -> None: ...
 
+class V1ConditionsAwareDecision(Model):
+    allow: Field[V1UnconditionalDecision]
+    conditions_map: Field[V1ConditionsMap]
+    deny: Field[V1UnconditionalDecision]
+    no_opinion: Field[V1UnconditionalDecision]
+    type: Field[_str]
+    union: Field[_list[V1NamedConditionsAwareDecision]]
+    def __init__(self, allow: V1UnconditionalDecision | None = None, conditions_map: V1ConditionsMap | None = None, deny: V1UnconditionalDecision | None = None, no_opinion: V1UnconditionalDecision | None = None, type: _str | None = None, union: _list[V1NamedConditionsAwareDecision] | None = None, local_vars_configuration: Any = None) -> None: ...
+
+class V1ConditionsMap(Model):
+    allow_conditions: Field[_list[AuthorizationV1Condition]]
+    deny_conditions: Field[_list[AuthorizationV1Condition]]
+    no_opinion_conditions: Field[_list[AuthorizationV1Condition]]
+    def __init__(self, allow_conditions: _list[AuthorizationV1Condition] | None = None, deny_conditions: _list[AuthorizationV1Condition] | None = None, no_opinion_conditions: _list[AuthorizationV1Condition] | None = None, local_vars_configuration: Any = None) -> None: ...
+
 class V1ConfigMap(Model):
     api_version: Field[_str]
     binary_data: Field[_dict[_str, _str]]
@@ -673,6 +733,7 @@ class V1Container(Model):
     command: Field[_list[_str]]
     env: Field[_list[V1EnvVar]]
     env_from: Field[_list[V1EnvFromSource]]
+    host_cgroup_namespace: Field[_bool]
     image: Field[_str]
     image_pull_policy: Field[_str]
     lifecycle: Field[V1Lifecycle]
@@ -694,7 +755,7 @@ class V1Container(Model):
     volume_devices: Field[_list[V1VolumeDevice]]
     volume_mounts: Field[_list[V1VolumeMount]]
     working_dir: Field[_str]
-    def __init__(self, args: _list[_str] | None = None, command: _list[_str] | None = None, env: _list[V1EnvVar] | None = None, env_from: _list[V1EnvFromSource] | None = None, image: _str | None = None, image_pull_policy: _str | None = None, lifecycle: V1Lifecycle | None = None, liveness_probe: V1Probe | None = None, name: _str | None = None, ports: _list[V1ContainerPort] | None = None, readiness_probe: V1Probe | None = None, resize_policy: _list[V1ContainerResizePolicy] | None = None, resources: V1ResourceRequirements | None = None, restart_policy: _str | None = None, restart_policy_rules: _list[V1ContainerRestartRule] | None = None, security_context: V1SecurityContext | None = None, startup_probe: V1Probe | None = None, stdin: _bool | None = None, stdin_once: _bool | None = None, termination_message_path: _str | None = None, termination_message_policy: _str | None = None, tty: _bool | None = None, volume_devices: _list[V1VolumeDevice] | None = None, volume_mounts: _list[V1VolumeMount] | None = None, working_dir: _str | None = None, local_vars_configuration: Any = None) -> None: ...
+    def __init__(self, args: _list[_str] | None = None, command: _list[_str] | None = None, env: _list[V1EnvVar] | None = None, env_from: _list[V1EnvFromSource] | None = None, image: _str | None = None, image_pull_policy: _str | None = None, lifecycle: V1Lifecycle | None = None, liveness_probe: V1Probe | None = None, name: _str | None = None, ports: _list[V1ContainerPort] | None = None, readiness_probe: V1Probe | None = None, resize_policy: _list[V1ContainerResizePolicy] | None = None, resources: V1ResourceRequirements | None = None, restart_policy: _str | None = None, restart_policy_rules: _list[V1ContainerRestartRule] | None = None, security_context: V1SecurityContext | None = None, startup_probe: V1Probe | None = None, stdin: _bool | None = None, stdin_once: _bool | None = None, termination_message_path: _str | None = None, termination_message_policy: _str | None = None, tty: _bool | None = None, volume_devices: _list[V1VolumeDevice] | None = None, volume_mounts: _list[V1VolumeMount] | None = None, working_dir: _str | None = None, local_vars_configuration: Any = None, *, host_cgroup_namespace: _bool | None = None) -> None: ...
 
 class V1ContainerExtendedResourceRequest(Model):
     container_name: Field[_str]
@@ -793,13 +854,24 @@ class V1ControllerRevisionList(Model):
     def __init__(self, api_version: _str | None = None, items: _list[V1ControllerRevision] | None = None, kind: _str | None = None, metadata: V1ListMeta | None = None, local_vars_configuration: Any = None) -> None: ...
 
 class V1Counter(Model):
+    consumption_policy: Field[V1CapacityRequestPolicy]
     value: Field[_str]
-    def __init__(self, value: _str | None = None, local_vars_configuration: Any = None) -> None: ...
+    value_from: Field[V1CounterValueFrom]
+    def __init__(self, value: _str | None = None, local_vars_configuration: Any = None, *, consumption_policy: V1CapacityRequestPolicy | None = None, value_from: V1CounterValueFrom | None = None) -> None: ...
 
 class V1CounterSet(Model):
     counters: Field[_dict[_str, V1Counter]]
     name: Field[_str]
     def __init__(self, counters: _dict[_str, V1Counter] | None = None, name: _str | None = None, local_vars_configuration: Any = None) -> None: ...
+
+class V1CounterSetConsumption(Model):
+    counter_set: Field[_str]
+    counters: Field[_dict[_str, _str]]
+    def __init__(self, counter_set: _str | None = None, counters: _dict[_str, _str] | None = None, local_vars_configuration: Any = None) -> None: ...
+
+class V1CounterValueFrom(Model):
+    capacity_name: Field[_str]
+    def __init__(self, capacity_name: _str | None = None, local_vars_configuration: Any = None) -> None: ...
 
 class V1CronJob(Model):
     api_version: Field[_str]
@@ -1017,16 +1089,24 @@ class V1DeploymentList(Model):
     metadata: Field[V1ListMeta]
     def __init__(self, api_version: _str | None = None, items: _list[V1Deployment] | None = None, kind: _str | None = None, metadata: V1ListMeta | None = None, local_vars_configuration: Any = None) -> None: ...
 
+class V1DeploymentSchedulingConfiguration(Model):
+    disruption_mode: Field[V1alpha3WorkloadPodGroupDisruptionMode]
+    resource_claims: Field[_list[V1alpha3WorkloadPodGroupResourceClaim]]
+    scheduling_constraints: Field[V1alpha3WorkloadPodGroupSchedulingConstraints]
+    scheduling_policy: Field[V1alpha3WorkloadPodGroupSchedulingPolicy]
+    def __init__(self, disruption_mode: V1alpha3WorkloadPodGroupDisruptionMode | None = None, resource_claims: _list[V1alpha3WorkloadPodGroupResourceClaim] | None = None, scheduling_constraints: V1alpha3WorkloadPodGroupSchedulingConstraints | None = None, scheduling_policy: V1alpha3WorkloadPodGroupSchedulingPolicy | None = None, local_vars_configuration: Any = None) -> None: ...
+
 class V1DeploymentSpec(Model):
     min_ready_seconds: Field[_int]
     paused: Field[_bool]
     progress_deadline_seconds: Field[_int]
     replicas: Field[_int]
     revision_history_limit: Field[_int]
+    scheduling: Field[V1DeploymentSchedulingConfiguration]
     selector: Field[V1LabelSelector]
     strategy: Field[V1DeploymentStrategy]
     template: Field[V1PodTemplateSpec]
-    def __init__(self, min_ready_seconds: _int | None = None, paused: _bool | None = None, progress_deadline_seconds: _int | None = None, replicas: _int | None = None, revision_history_limit: _int | None = None, selector: V1LabelSelector | None = None, strategy: V1DeploymentStrategy | None = None, template: V1PodTemplateSpec | None = None, local_vars_configuration: Any = None) -> None: ...
+    def __init__(self, min_ready_seconds: _int | None = None, paused: _bool | None = None, progress_deadline_seconds: _int | None = None, replicas: _int | None = None, revision_history_limit: _int | None = None, selector: V1LabelSelector | None = None, strategy: V1DeploymentStrategy | None = None, template: V1PodTemplateSpec | None = None, local_vars_configuration: Any = None, *, scheduling: V1DeploymentSchedulingConfiguration | None = None) -> None: ...
 
 class V1DeploymentStatus(Model):
     available_replicas: Field[_int]
@@ -1121,8 +1201,9 @@ class V1DeviceClassList(Model):
 class V1DeviceClassSpec(Model):
     config: Field[_list[V1DeviceClassConfiguration]]
     extended_resource_name: Field[_str]
+    extended_resource_request: Field[V1ExtendedResourceRequest]
     selectors: Field[_list[V1DeviceSelector]]
-    def __init__(self, config: _list[V1DeviceClassConfiguration] | None = None, extended_resource_name: _str | None = None, selectors: _list[V1DeviceSelector] | None = None, local_vars_configuration: Any = None) -> None: ...
+    def __init__(self, config: _list[V1DeviceClassConfiguration] | None = None, extended_resource_name: _str | None = None, selectors: _list[V1DeviceSelector] | None = None, local_vars_configuration: Any = None, *, extended_resource_request: V1ExtendedResourceRequest | None = None) -> None: ...
 
 class V1DeviceConstraint(Model):
     cel: Field[V1CELDeviceConstraint]
@@ -1153,6 +1234,7 @@ class V1DeviceRequestAllocationResult(Model):
     binding_conditions: Field[_list[_str]]
     binding_failure_conditions: Field[_list[_str]]
     consumed_capacity: Field[_dict[_str, _str]]
+    consumed_counters: Field[_list[V1CounterSetConsumption]]
     device: Field[_str]
     driver: Field[_str]
     pool: Field[_str]
@@ -1160,7 +1242,7 @@ class V1DeviceRequestAllocationResult(Model):
     share_id: Field[_str]
     skip_node_operations: Field[_list[_str]]
     tolerations: Field[_list[V1DeviceToleration]]
-    def __init__(self, admin_access: _bool | None = None, binding_conditions: _list[_str] | None = None, binding_failure_conditions: _list[_str] | None = None, consumed_capacity: _dict[_str, _str] | None = None, device: _str | None = None, driver: _str | None = None, pool: _str | None = None, request: _str | None = None, share_id: _str | None = None, tolerations: _list[V1DeviceToleration] | None = None, local_vars_configuration: Any = None, *, skip_node_operations: _list[_str] | None = None) -> None: ...
+    def __init__(self, admin_access: _bool | None = None, binding_conditions: _list[_str] | None = None, binding_failure_conditions: _list[_str] | None = None, consumed_capacity: _dict[_str, _str] | None = None, device: _str | None = None, driver: _str | None = None, pool: _str | None = None, request: _str | None = None, share_id: _str | None = None, tolerations: _list[V1DeviceToleration] | None = None, local_vars_configuration: Any = None, *, consumed_counters: _list[V1CounterSetConsumption] | None = None, skip_node_operations: _list[_str] | None = None) -> None: ...
 
 class V1DeviceSelector(Model):
     cel: Field[V1CELDeviceSelector]
@@ -1209,10 +1291,11 @@ class V1DeviceTaintRuleStatus(Model):
     def __init__(self, conditions: _list[V1Condition] | None = None, local_vars_configuration: Any = None) -> None: ...
 
 class V1DeviceTaintSelector(Model):
+    all: Field[_bool]
     device: Field[_str]
     driver: Field[_str]
     pool: Field[_str]
-    def __init__(self, device: _str | None = None, driver: _str | None = None, pool: _str | None = None, local_vars_configuration: Any = None) -> None: ...
+    def __init__(self, device: _str | None = None, driver: _str | None = None, pool: _str | None = None, local_vars_configuration: Any = None, *, all: _bool | None = None) -> None: ...
 
 class V1DeviceToleration(Model):
     effect: Field[_str]
@@ -1336,6 +1419,7 @@ class V1EphemeralContainer(Model):
     command: Field[_list[_str]]
     env: Field[_list[V1EnvVar]]
     env_from: Field[_list[V1EnvFromSource]]
+    host_cgroup_namespace: Field[_bool]
     image: Field[_str]
     image_pull_policy: Field[_str]
     lifecycle: Field[V1Lifecycle]
@@ -1358,7 +1442,7 @@ class V1EphemeralContainer(Model):
     volume_devices: Field[_list[V1VolumeDevice]]
     volume_mounts: Field[_list[V1VolumeMount]]
     working_dir: Field[_str]
-    def __init__(self, args: _list[_str] | None = None, command: _list[_str] | None = None, env: _list[V1EnvVar] | None = None, env_from: _list[V1EnvFromSource] | None = None, image: _str | None = None, image_pull_policy: _str | None = None, lifecycle: V1Lifecycle | None = None, liveness_probe: V1Probe | None = None, name: _str | None = None, ports: _list[V1ContainerPort] | None = None, readiness_probe: V1Probe | None = None, resize_policy: _list[V1ContainerResizePolicy] | None = None, resources: V1ResourceRequirements | None = None, restart_policy: _str | None = None, restart_policy_rules: _list[V1ContainerRestartRule] | None = None, security_context: V1SecurityContext | None = None, startup_probe: V1Probe | None = None, stdin: _bool | None = None, stdin_once: _bool | None = None, target_container_name: _str | None = None, termination_message_path: _str | None = None, termination_message_policy: _str | None = None, tty: _bool | None = None, volume_devices: _list[V1VolumeDevice] | None = None, volume_mounts: _list[V1VolumeMount] | None = None, working_dir: _str | None = None, local_vars_configuration: Any = None) -> None: ...
+    def __init__(self, args: _list[_str] | None = None, command: _list[_str] | None = None, env: _list[V1EnvVar] | None = None, env_from: _list[V1EnvFromSource] | None = None, image: _str | None = None, image_pull_policy: _str | None = None, lifecycle: V1Lifecycle | None = None, liveness_probe: V1Probe | None = None, name: _str | None = None, ports: _list[V1ContainerPort] | None = None, readiness_probe: V1Probe | None = None, resize_policy: _list[V1ContainerResizePolicy] | None = None, resources: V1ResourceRequirements | None = None, restart_policy: _str | None = None, restart_policy_rules: _list[V1ContainerRestartRule] | None = None, security_context: V1SecurityContext | None = None, startup_probe: V1Probe | None = None, stdin: _bool | None = None, stdin_once: _bool | None = None, target_container_name: _str | None = None, termination_message_path: _str | None = None, termination_message_policy: _str | None = None, tty: _bool | None = None, volume_devices: _list[V1VolumeDevice] | None = None, volume_mounts: _list[V1VolumeMount] | None = None, working_dir: _str | None = None, local_vars_configuration: Any = None, *, host_cgroup_namespace: _bool | None = None) -> None: ...
 
 class V1EphemeralVolumeSource(Model):
     volume_claim_template: Field[V1PersistentVolumeClaimTemplate]
@@ -1406,10 +1490,20 @@ class V1ExpressionWarning(Model):
     warning: Field[_str]
     def __init__(self, field_ref: _str | None = None, warning: _str | None = None, local_vars_configuration: Any = None) -> None: ...
 
+class V1ExtendedResourceRequest(Model):
+    capacity: Field[V1CapacityRequirements]
+    def __init__(self, capacity: V1CapacityRequirements | None = None, local_vars_configuration: Any = None) -> None: ...
+
 class V1ExternalDocumentation(Model):
     description: Field[_str]
     url: Field[_str]
     def __init__(self, description: _str | None = None, url: _str | None = None, local_vars_configuration: Any = None) -> None: ...
+
+class V1ExtraNodeAllocatableResource(Model):
+    container_name: Field[_str]
+    limits: Field[_dict[_str, _str]]
+    requests: Field[_dict[_str, _str]]
+    def __init__(self, container_name: _str | None = None, limits: _dict[_str, _str] | None = None, requests: _dict[_str, _str] | None = None, local_vars_configuration: Any = None) -> None: ...
 
 class V1FCVolumeSource(Model):
     fs_type: Field[_str]
@@ -1556,6 +1650,12 @@ class V1GroupVersionKind(Model):
     version: Field[_str]
     kind: Field[_str]
     def __init__(self, group: _str | None = None, version: _str | None = None, kind: _str | None = None, local_vars_configuration: Any = None) -> None: ...
+
+class V1GroupVersionResource(Model):
+    group: Field[_str]
+    resource: Field[_str]
+    version: Field[_str]
+    def __init__(self, group: _str | None = None, resource: _str | None = None, version: _str | None = None, local_vars_configuration: Any = None) -> None: ...
 
 class V1HTTPGetAction(Model):
     host: Field[_str]
@@ -2156,6 +2256,11 @@ class V1NFSVolumeSource(Model):
     server: Field[_str]
     def __init__(self, path: _str | None = None, read_only: _bool | None = None, server: _str | None = None, local_vars_configuration: Any = None) -> None: ...
 
+class V1NamedConditionsAwareDecision(Model):
+    authorizer_name: Field[_str]
+    decision: Field[V1ConditionsAwareDecision]
+    def __init__(self, authorizer_name: _str | None = None, decision: V1ConditionsAwareDecision | None = None, local_vars_configuration: Any = None) -> None: ...
+
 class V1NamedRuleWithOperations(Model):
     api_groups: Field[_list[_str]]
     api_versions: Field[_list[_str]]
@@ -2349,9 +2454,10 @@ class V1NodeRuntimeHandler(Model):
     def __init__(self, features: V1NodeRuntimeHandlerFeatures | None = None, name: _str | None = None, local_vars_configuration: Any = None) -> None: ...
 
 class V1NodeRuntimeHandlerFeatures(Model):
+    cgroup_namespaces: Field[_bool]
     recursive_read_only_mounts: Field[_bool]
     user_namespaces: Field[_bool]
-    def __init__(self, recursive_read_only_mounts: _bool | None = None, user_namespaces: _bool | None = None, local_vars_configuration: Any = None) -> None: ...
+    def __init__(self, recursive_read_only_mounts: _bool | None = None, user_namespaces: _bool | None = None, local_vars_configuration: Any = None, *, cgroup_namespaces: _bool | None = None) -> None: ...
 
 class V1NodeSelector(Model):
     node_selector_terms: Field[_list[V1NodeSelectorTerm]]
@@ -2771,9 +2877,10 @@ class V1PodFailurePolicyOnPodConditionsPattern(Model):
 
 class V1PodFailurePolicyRule(Model):
     action: Field[_str]
+    name: Field[_str]
     on_exit_codes: Field[V1PodFailurePolicyOnExitCodesRequirement]
     on_pod_conditions: Field[_list[V1PodFailurePolicyOnPodConditionsPattern]]
-    def __init__(self, action: _str | None = None, on_exit_codes: V1PodFailurePolicyOnExitCodesRequirement | None = None, on_pod_conditions: _list[V1PodFailurePolicyOnPodConditionsPattern] | None = None, local_vars_configuration: Any = None) -> None: ...
+    def __init__(self, action: _str | None = None, on_exit_codes: V1PodFailurePolicyOnExitCodesRequirement | None = None, on_pod_conditions: _list[V1PodFailurePolicyOnPodConditionsPattern] | None = None, local_vars_configuration: Any = None, *, name: _str | None = None) -> None: ...
 
 class V1PodIP(Model):
     ip: Field[_str]
@@ -2852,6 +2959,7 @@ class V1PodSpec(Model):
     node_selector: Field[_dict[_str, _str]]
     os: Field[V1PodOS]
     overhead: Field[_dict[_str, _str]]
+    pod_network: Field[_str]
     preemption_policy: Field[_str]
     priority: Field[_int]
     priority_class_name: Field[_str]
@@ -2874,7 +2982,7 @@ class V1PodSpec(Model):
     topology_spread_constraints: Field[_list[V1TopologySpreadConstraint]]
     volumes: Field[_list[V1Volume]]
     workload_ref: Field[V1WorkloadReference]
-    def __init__(self, active_deadline_seconds: _int | None = None, affinity: V1Affinity | None = None, automount_service_account_token: _bool | None = None, containers: _list[V1Container] | None = None, dns_config: V1PodDNSConfig | None = None, dns_policy: _str | None = None, enable_service_links: _bool | None = None, ephemeral_containers: _list[V1EphemeralContainer] | None = None, host_aliases: _list[V1HostAlias] | None = None, host_ipc: _bool | None = None, host_network: _bool | None = None, host_pid: _bool | None = None, host_users: _bool | None = None, hostname: _str | None = None, hostname_override: _str | None = None, image_pull_secrets: _list[V1LocalObjectReference] | None = None, init_containers: _list[V1Container] | None = None, node_name: _str | None = None, node_selector: _dict[_str, _str] | None = None, os: V1PodOS | None = None, overhead: _dict[_str, _str] | None = None, preemption_policy: _str | None = None, priority: _int | None = None, priority_class_name: _str | None = None, readiness_gates: _list[V1PodReadinessGate] | None = None, resource_claims: _list[V1PodResourceClaim] | None = None, resources: V1ResourceRequirements | None = None, restart_policy: _str | None = None, runtime_class_name: _str | None = None, scheduler_name: _str | None = None, scheduling_gates: _list[V1PodSchedulingGate] | None = None, security_context: V1PodSecurityContext | None = None, service_account: _str | None = None, service_account_name: _str | None = None, set_hostname_as_fqdn: _bool | None = None, share_process_namespace: _bool | None = None, subdomain: _str | None = None, termination_grace_period_seconds: _int | None = None, tolerations: _list[V1Toleration] | None = None, topology_spread_constraints: _list[V1TopologySpreadConstraint] | None = None, volumes: _list[V1Volume] | None = None, workload_ref: V1WorkloadReference | None = None, local_vars_configuration: Any = None, *, eviction_responders: _list[V1EvictionResponder] | None = None, scheduling_group: V1PodSchedulingGroup | None = None) -> None: ...
+    def __init__(self, active_deadline_seconds: _int | None = None, affinity: V1Affinity | None = None, automount_service_account_token: _bool | None = None, containers: _list[V1Container] | None = None, dns_config: V1PodDNSConfig | None = None, dns_policy: _str | None = None, enable_service_links: _bool | None = None, ephemeral_containers: _list[V1EphemeralContainer] | None = None, host_aliases: _list[V1HostAlias] | None = None, host_ipc: _bool | None = None, host_network: _bool | None = None, host_pid: _bool | None = None, host_users: _bool | None = None, hostname: _str | None = None, hostname_override: _str | None = None, image_pull_secrets: _list[V1LocalObjectReference] | None = None, init_containers: _list[V1Container] | None = None, node_name: _str | None = None, node_selector: _dict[_str, _str] | None = None, os: V1PodOS | None = None, overhead: _dict[_str, _str] | None = None, preemption_policy: _str | None = None, priority: _int | None = None, priority_class_name: _str | None = None, readiness_gates: _list[V1PodReadinessGate] | None = None, resource_claims: _list[V1PodResourceClaim] | None = None, resources: V1ResourceRequirements | None = None, restart_policy: _str | None = None, runtime_class_name: _str | None = None, scheduler_name: _str | None = None, scheduling_gates: _list[V1PodSchedulingGate] | None = None, security_context: V1PodSecurityContext | None = None, service_account: _str | None = None, service_account_name: _str | None = None, set_hostname_as_fqdn: _bool | None = None, share_process_namespace: _bool | None = None, subdomain: _str | None = None, termination_grace_period_seconds: _int | None = None, tolerations: _list[V1Toleration] | None = None, topology_spread_constraints: _list[V1TopologySpreadConstraint] | None = None, volumes: _list[V1Volume] | None = None, workload_ref: V1WorkloadReference | None = None, local_vars_configuration: Any = None, *, eviction_responders: _list[V1EvictionResponder] | None = None, pod_network: _str | None = None, scheduling_group: V1PodSchedulingGroup | None = None) -> None: ...
 
 class V1PodStatus(Model):
     allocated_resources: Field[_dict[_str, _str]]
@@ -2882,6 +2990,7 @@ class V1PodStatus(Model):
     container_statuses: Field[_list[V1ContainerStatus]]
     ephemeral_container_statuses: Field[_list[V1ContainerStatus]]
     extended_resource_claim_status: Field[V1PodExtendedResourceClaimStatus]
+    extra_node_allocatable_resources: Field[_list[V1ExtraNodeAllocatableResource]]
     host_ip: Field[_str]
     host_i_ps: Field[_list[V1HostIP]]
     host_ips: Field[_list[V1HostIP]]
@@ -2901,7 +3010,8 @@ class V1PodStatus(Model):
     resources: Field[V1ResourceRequirements]
     start_time: Field[datetime]
     volume_health: Field[_list[V1PodVolumeHealth]]
-    def __init__(self, allocated_resources: _dict[_str, _str] | None = None, conditions: _list[V1PodCondition] | None = None, container_statuses: _list[V1ContainerStatus] | None = None, ephemeral_container_statuses: _list[V1ContainerStatus] | None = None, extended_resource_claim_status: V1PodExtendedResourceClaimStatus | None = None, host_ip: _str | None = None, host_i_ps: _list[V1HostIP] | None = None, init_container_statuses: _list[V1ContainerStatus] | None = None, message: _str | None = None, nominated_node_name: _str | None = None, observed_generation: _int | None = None, phase: _str | None = None, pod_ip: _str | None = None, pod_i_ps: _list[V1PodIP] | None = None, qos_class: _str | None = None, reason: _str | None = None, resize: _str | None = None, resource_claim_statuses: _list[V1PodResourceClaimStatus] | None = None, resources: V1ResourceRequirements | None = None, start_time: datetime | None = None, local_vars_configuration: Any = None, *, host_ips: _list[V1HostIP] | None = None, node_allocatable_resource_claim_statuses: _list[V1NodeAllocatableResourceClaimStatus] | None = None, pod_ips: _list[V1PodIP] | None = None, volume_health: _list[V1PodVolumeHealth] | None = None) -> None: ...
+    volume_statuses: Field[_list[V1PodVolumeStatus]]
+    def __init__(self, allocated_resources: _dict[_str, _str] | None = None, conditions: _list[V1PodCondition] | None = None, container_statuses: _list[V1ContainerStatus] | None = None, ephemeral_container_statuses: _list[V1ContainerStatus] | None = None, extended_resource_claim_status: V1PodExtendedResourceClaimStatus | None = None, host_ip: _str | None = None, host_i_ps: _list[V1HostIP] | None = None, init_container_statuses: _list[V1ContainerStatus] | None = None, message: _str | None = None, nominated_node_name: _str | None = None, observed_generation: _int | None = None, phase: _str | None = None, pod_ip: _str | None = None, pod_i_ps: _list[V1PodIP] | None = None, qos_class: _str | None = None, reason: _str | None = None, resize: _str | None = None, resource_claim_statuses: _list[V1PodResourceClaimStatus] | None = None, resources: V1ResourceRequirements | None = None, start_time: datetime | None = None, local_vars_configuration: Any = None, *, extra_node_allocatable_resources: _list[V1ExtraNodeAllocatableResource] | None = None, host_ips: _list[V1HostIP] | None = None, node_allocatable_resource_claim_statuses: _list[V1NodeAllocatableResourceClaimStatus] | None = None, pod_ips: _list[V1PodIP] | None = None, volume_health: _list[V1PodVolumeHealth] | None = None, volume_statuses: _list[V1PodVolumeStatus] | None = None) -> None: ...
 
 class V1PodTemplate(Model):
     api_version: Field[_str]
@@ -2927,6 +3037,12 @@ class V1PodVolumeHealth(Model):
     last_transition_time: Field[datetime]
     name: Field[_str]
     def __init__(self, health_conditions: _list[V1VolumeHealthCondition] | None = None, last_transition_time: datetime | None = None, name: _str | None = None, local_vars_configuration: Any = None) -> None: ...
+
+class V1PodVolumeStatus(Model):
+    health_status: Field[V1VolumeHealthStatus]
+    host_phase: Field[_str]
+    name: Field[_str]
+    def __init__(self, health_status: V1VolumeHealthStatus | None = None, host_phase: _str | None = None, name: _str | None = None, local_vars_configuration: Any = None) -> None: ...
 
 class V1PolicyRule(Model):
     api_groups: Field[_list[_str]]
@@ -3447,8 +3563,9 @@ class V1ScopedResourceSelectorRequirement(Model):
 
 class V1SeccompProfile(Model):
     localhost_profile: Field[_str]
+    oci: Field[V1SecurityProfileOCI]
     type: Field[_str]
-    def __init__(self, localhost_profile: _str | None = None, type: _str | None = None, local_vars_configuration: Any = None) -> None: ...
+    def __init__(self, localhost_profile: _str | None = None, type: _str | None = None, local_vars_configuration: Any = None, *, oci: V1SecurityProfileOCI | None = None) -> None: ...
 
 class V1Secret(Model):
     api_version: Field[_str]
@@ -3501,6 +3618,7 @@ class V1SecurityContext(Model):
     allow_privilege_escalation: Field[_bool]
     app_armor_profile: Field[V1AppArmorProfile]
     capabilities: Field[V1Capabilities]
+    cgroup_options: Field[V1CgroupOptions]
     privileged: Field[_bool]
     proc_mount: Field[_str]
     read_only_root_filesystem: Field[_bool]
@@ -3510,7 +3628,17 @@ class V1SecurityContext(Model):
     se_linux_options: Field[V1SELinuxOptions]
     seccomp_profile: Field[V1SeccompProfile]
     windows_options: Field[V1WindowsSecurityContextOptions]
-    def __init__(self, allow_privilege_escalation: _bool | None = None, app_armor_profile: V1AppArmorProfile | None = None, capabilities: V1Capabilities | None = None, privileged: _bool | None = None, proc_mount: _str | None = None, read_only_root_filesystem: _bool | None = None, run_as_group: _int | None = None, run_as_non_root: _bool | None = None, run_as_user: _int | None = None, se_linux_options: V1SELinuxOptions | None = None, seccomp_profile: V1SeccompProfile | None = None, windows_options: V1WindowsSecurityContextOptions | None = None, local_vars_configuration: Any = None) -> None: ...
+    def __init__(self, allow_privilege_escalation: _bool | None = None, app_armor_profile: V1AppArmorProfile | None = None, capabilities: V1Capabilities | None = None, privileged: _bool | None = None, proc_mount: _str | None = None, read_only_root_filesystem: _bool | None = None, run_as_group: _int | None = None, run_as_non_root: _bool | None = None, run_as_user: _int | None = None, se_linux_options: V1SELinuxOptions | None = None, seccomp_profile: V1SeccompProfile | None = None, windows_options: V1WindowsSecurityContextOptions | None = None, local_vars_configuration: Any = None, *, cgroup_options: V1CgroupOptions | None = None) -> None: ...
+
+class V1SecurityProfileOCI(Model):
+    base_profile: Field[V1SecurityProfileOCIBase]
+    ref: Field[_str]
+    def __init__(self, base_profile: V1SecurityProfileOCIBase | None = None, ref: _str | None = None, local_vars_configuration: Any = None) -> None: ...
+
+class V1SecurityProfileOCIBase(Model):
+    localhost_profile: Field[_str]
+    type: Field[_str]
+    def __init__(self, localhost_profile: _str | None = None, type: _str | None = None, local_vars_configuration: Any = None) -> None: ...
 
 class V1SelectableField(Model):
     json_path: Field[_str]
@@ -3525,9 +3653,10 @@ class V1SelfSubjectAccessReview(Model):
     def __init__(self, api_version: _str | None = None, kind: _str | None = None, metadata: V1ObjectMeta | None = None, spec: V1SelfSubjectAccessReviewSpec | None = None, status: V1SubjectAccessReviewStatus | None = None, local_vars_configuration: Any = None) -> None: ...
 
 class V1SelfSubjectAccessReviewSpec(Model):
+    authorization_options: Field[V1AuthorizationOptions]
     non_resource_attributes: Field[V1NonResourceAttributes]
     resource_attributes: Field[V1ResourceAttributes]
-    def __init__(self, non_resource_attributes: V1NonResourceAttributes | None = None, resource_attributes: V1ResourceAttributes | None = None, local_vars_configuration: Any = None) -> None: ...
+    def __init__(self, non_resource_attributes: V1NonResourceAttributes | None = None, resource_attributes: V1ResourceAttributes | None = None, local_vars_configuration: Any = None, *, authorization_options: V1AuthorizationOptions | None = None) -> None: ...
 
 class V1SelfSubjectReview(Model):
     api_version: Field[_str]
@@ -3852,20 +3981,22 @@ class V1SubjectAccessReview(Model):
     def __init__(self, api_version: _str | None = None, kind: _str | None = None, metadata: V1ObjectMeta | None = None, spec: V1SubjectAccessReviewSpec | None = None, status: V1SubjectAccessReviewStatus | None = None, local_vars_configuration: Any = None) -> None: ...
 
 class V1SubjectAccessReviewSpec(Model):
+    authorization_options: Field[V1AuthorizationOptions]
     extra: Field[_dict[_str, _list[_str]]]
     groups: Field[_list[_str]]
     non_resource_attributes: Field[V1NonResourceAttributes]
     resource_attributes: Field[V1ResourceAttributes]
     uid: Field[_str]
     user: Field[_str]
-    def __init__(self, extra: _dict[_str, _list[_str]] | None = None, groups: _list[_str] | None = None, non_resource_attributes: V1NonResourceAttributes | None = None, resource_attributes: V1ResourceAttributes | None = None, uid: _str | None = None, user: _str | None = None, local_vars_configuration: Any = None) -> None: ...
+    def __init__(self, extra: _dict[_str, _list[_str]] | None = None, groups: _list[_str] | None = None, non_resource_attributes: V1NonResourceAttributes | None = None, resource_attributes: V1ResourceAttributes | None = None, uid: _str | None = None, user: _str | None = None, local_vars_configuration: Any = None, *, authorization_options: V1AuthorizationOptions | None = None) -> None: ...
 
 class V1SubjectAccessReviewStatus(Model):
     allowed: Field[_bool]
+    conditional_decision: Field[V1ConditionsAwareDecision]
     denied: Field[_bool]
     evaluation_error: Field[_str]
     reason: Field[_str]
-    def __init__(self, allowed: _bool | None = None, denied: _bool | None = None, evaluation_error: _str | None = None, reason: _str | None = None, local_vars_configuration: Any = None) -> None: ...
+    def __init__(self, allowed: _bool | None = None, denied: _bool | None = None, evaluation_error: _str | None = None, reason: _str | None = None, local_vars_configuration: Any = None, *, conditional_decision: V1ConditionsAwareDecision | None = None) -> None: ...
 
 class V1SubjectRulesReviewStatus(Model):
     evaluation_error: Field[_str]
@@ -3976,6 +4107,11 @@ class V1TypedObjectReference(Model):
     name: Field[_str]
     namespace: Field[_str]
     def __init__(self, api_group: _str | None = None, kind: _str | None = None, name: _str | None = None, namespace: _str | None = None, local_vars_configuration: Any = None) -> None: ...
+
+class V1UnconditionalDecision(Model):
+    evaluation_error: Field[_str]
+    reason: Field[_str]
+    def __init__(self, evaluation_error: _str | None = None, reason: _str | None = None, local_vars_configuration: Any = None) -> None: ...
 
 class V1UncountedTerminatedPods(Model):
     failed: Field[_list[_str]]
@@ -4281,6 +4417,24 @@ class V1WorkloadReference(Model):
 class V1alpha1ApplyConfiguration(Model):
     expression: Field[_str]
     def __init__(self, expression: _str | None = None, local_vars_configuration: Any = None) -> None: ...
+
+class V1alpha1AuthorizationConditionsRequest(Model):
+    admission_request: Field[V1AdmissionRequest]
+    decision: Field[V1ConditionsAwareDecision]
+    def __init__(self, admission_request: V1AdmissionRequest | None = None, decision: V1ConditionsAwareDecision | None = None, local_vars_configuration: Any = None) -> None: ...
+
+class V1alpha1AuthorizationConditionsResponse(Model):
+    decision: Field[V1ConditionsAwareDecision]
+    uid: Field[_str]
+    def __init__(self, decision: V1ConditionsAwareDecision | None = None, uid: _str | None = None, local_vars_configuration: Any = None) -> None: ...
+
+class V1alpha1AuthorizationConditionsReview(Model):
+    api_version: Field[_str]
+    kind: Field[_str]
+    metadata: Field[V1ObjectMeta]
+    request: Field[V1alpha1AuthorizationConditionsRequest]
+    response: Field[V1alpha1AuthorizationConditionsResponse]
+    def __init__(self, api_version: _str | None = None, kind: _str | None = None, metadata: V1ObjectMeta | None = None, request: V1alpha1AuthorizationConditionsRequest | None = None, response: V1alpha1AuthorizationConditionsResponse | None = None, local_vars_configuration: Any = None) -> None: ...
 
 class V1alpha1ClusterTrustBundle(Model):
     api_version: Field[_str]
@@ -5078,12 +5232,13 @@ class V1alpha3DeviceTaintRuleStatus(Model):
     def __init__(self, conditions: _list[V1Condition] | None = None, local_vars_configuration: Any = None) -> None: ...
 
 class V1alpha3DeviceTaintSelector(Model):
+    all: Field[_bool]
     device: Field[_str]
     device_class_name: Field[_str]
     driver: Field[_str]
     pool: Field[_str]
     selectors: Field[_list[V1alpha3DeviceSelector]]
-    def __init__(self, device: _str | None = None, driver: _str | None = None, pool: _str | None = None, local_vars_configuration: Any = None, *, device_class_name: _str | None = None, selectors: _list[V1alpha3DeviceSelector] | None = None) -> None: ...
+    def __init__(self, device: _str | None = None, driver: _str | None = None, pool: _str | None = None, local_vars_configuration: Any = None, *, all: _bool | None = None, device_class_name: _str | None = None, selectors: _list[V1alpha3DeviceSelector] | None = None) -> None: ...
 
 class V1alpha3DeviceToleration(Model):
     effect: Field[_str]
@@ -5473,6 +5628,21 @@ class V1beta1CompositeGangSchedulingPolicy(Model):
     min_group_count: Field[_int]
     def __init__(self, min_group_count: _int | None = None, local_vars_configuration: Any = None) -> None: ...
 
+class V1beta1CompositePodGroup(Model):
+    api_version: Field[_str]
+    kind: Field[_str]
+    metadata: Field[V1ObjectMeta]
+    spec: Field[V1beta1CompositePodGroupSpec]
+    status: Field[V1beta1CompositePodGroupStatus]
+    def __init__(self, api_version: _str | None = None, kind: _str | None = None, metadata: V1ObjectMeta | None = None, spec: V1beta1CompositePodGroupSpec | None = None, status: V1beta1CompositePodGroupStatus | None = None, local_vars_configuration: Any = None) -> None: ...
+
+class V1beta1CompositePodGroupList(Model):
+    api_version: Field[_str]
+    items: Field[_list[V1beta1CompositePodGroup]]
+    kind: Field[_str]
+    metadata: Field[V1ListMeta]
+    def __init__(self, api_version: _str | None = None, items: _list[V1beta1CompositePodGroup] | None = None, kind: _str | None = None, metadata: V1ListMeta | None = None, local_vars_configuration: Any = None) -> None: ...
+
 class V1beta1CompositePodGroupSchedulingConstraints(Model):
     topology: Field[_list[V1beta1TopologyConstraint]]
     def __init__(self, topology: _list[V1beta1TopologyConstraint] | None = None, local_vars_configuration: Any = None) -> None: ...
@@ -5481,6 +5651,21 @@ class V1beta1CompositePodGroupSchedulingPolicy(Model):
     basic: Field[Any]
     gang: Field[V1beta1CompositeGangSchedulingPolicy]
     def __init__(self, basic: Any | None = None, gang: V1beta1CompositeGangSchedulingPolicy | None = None, local_vars_configuration: Any = None) -> None: ...
+
+class V1beta1CompositePodGroupSpec(Model):
+    disruption_mode: Field[V1beta1CompositeDisruptionMode]
+    parent_composite_pod_group_name: Field[_str]
+    preemption_policy: Field[_str]
+    priority: Field[_int]
+    priority_class_name: Field[_str]
+    scheduling_constraints: Field[V1beta1CompositePodGroupSchedulingConstraints]
+    scheduling_policy: Field[V1beta1CompositePodGroupSchedulingPolicy]
+    workload_ref: Field[V1beta1WorkloadReference]
+    def __init__(self, disruption_mode: V1beta1CompositeDisruptionMode | None = None, parent_composite_pod_group_name: _str | None = None, preemption_policy: _str | None = None, priority: _int | None = None, priority_class_name: _str | None = None, scheduling_constraints: V1beta1CompositePodGroupSchedulingConstraints | None = None, scheduling_policy: V1beta1CompositePodGroupSchedulingPolicy | None = None, workload_ref: V1beta1WorkloadReference | None = None, local_vars_configuration: Any = None) -> None: ...
+
+class V1beta1CompositePodGroupStatus(Model):
+    conditions: Field[_list[V1Condition]]
+    def __init__(self, conditions: _list[V1Condition] | None = None, local_vars_configuration: Any = None) -> None: ...
 
 class V1beta1CompositePodGroupTemplate(Model):
     composite_pod_group_templates: Field[_list[V1beta1CompositePodGroupTemplate]]
@@ -5495,13 +5680,24 @@ class V1beta1CompositePodGroupTemplate(Model):
     def __init__(self, composite_pod_group_templates: _list[V1beta1CompositePodGroupTemplate] | None = None, disruption_mode: V1beta1CompositeDisruptionMode | None = None, name: _str | None = None, pod_group_templates: _list[V1beta1PodGroupTemplate] | None = None, preemption_policy: _str | None = None, priority: _int | None = None, priority_class_name: _str | None = None, scheduling_constraints: V1beta1CompositePodGroupSchedulingConstraints | None = None, scheduling_policy: V1beta1CompositePodGroupSchedulingPolicy | None = None, local_vars_configuration: Any = None) -> None: ...
 
 class V1beta1Counter(Model):
+    consumption_policy: Field[V1beta1CapacityRequestPolicy]
     value: Field[_str]
-    def __init__(self, value: _str | None = None, local_vars_configuration: Any = None) -> None: ...
+    value_from: Field[V1beta1CounterValueFrom]
+    def __init__(self, value: _str | None = None, local_vars_configuration: Any = None, *, consumption_policy: V1beta1CapacityRequestPolicy | None = None, value_from: V1beta1CounterValueFrom | None = None) -> None: ...
 
 class V1beta1CounterSet(Model):
     counters: Field[_dict[_str, V1beta1Counter]]
     name: Field[_str]
     def __init__(self, counters: _dict[_str, V1beta1Counter] | None = None, name: _str | None = None, local_vars_configuration: Any = None) -> None: ...
+
+class V1beta1CounterSetConsumption(Model):
+    counter_set: Field[_str]
+    counters: Field[_dict[_str, _str]]
+    def __init__(self, counter_set: _str | None = None, counters: _dict[_str, _str] | None = None, local_vars_configuration: Any = None) -> None: ...
+
+class V1beta1CounterValueFrom(Model):
+    capacity_name: Field[_str]
+    def __init__(self, capacity_name: _str | None = None, local_vars_configuration: Any = None) -> None: ...
 
 class V1beta1Device(Model):
     basic: Field[V1beta1BasicDevice]
@@ -5567,8 +5763,9 @@ class V1beta1DeviceClassList(Model):
 class V1beta1DeviceClassSpec(Model):
     config: Field[_list[V1beta1DeviceClassConfiguration]]
     extended_resource_name: Field[_str]
+    extended_resource_request: Field[V1beta1ExtendedResourceRequest]
     selectors: Field[_list[V1beta1DeviceSelector]]
-    def __init__(self, config: _list[V1beta1DeviceClassConfiguration] | None = None, extended_resource_name: _str | None = None, selectors: _list[V1beta1DeviceSelector] | None = None, local_vars_configuration: Any = None) -> None: ...
+    def __init__(self, config: _list[V1beta1DeviceClassConfiguration] | None = None, extended_resource_name: _str | None = None, selectors: _list[V1beta1DeviceSelector] | None = None, local_vars_configuration: Any = None, *, extended_resource_request: V1beta1ExtendedResourceRequest | None = None) -> None: ...
 
 class V1beta1DeviceConstraint(Model):
     cel: Field[V1beta1CELDeviceConstraint]
@@ -5606,6 +5803,7 @@ class V1beta1DeviceRequestAllocationResult(Model):
     binding_conditions: Field[_list[_str]]
     binding_failure_conditions: Field[_list[_str]]
     consumed_capacity: Field[_dict[_str, _str]]
+    consumed_counters: Field[_list[V1beta1CounterSetConsumption]]
     device: Field[_str]
     driver: Field[_str]
     pool: Field[_str]
@@ -5613,7 +5811,7 @@ class V1beta1DeviceRequestAllocationResult(Model):
     share_id: Field[_str]
     skip_node_operations: Field[_list[_str]]
     tolerations: Field[_list[V1beta1DeviceToleration]]
-    def __init__(self, admin_access: _bool | None = None, binding_conditions: _list[_str] | None = None, binding_failure_conditions: _list[_str] | None = None, consumed_capacity: _dict[_str, _str] | None = None, device: _str | None = None, driver: _str | None = None, pool: _str | None = None, request: _str | None = None, share_id: _str | None = None, tolerations: _list[V1beta1DeviceToleration] | None = None, local_vars_configuration: Any = None, *, skip_node_operations: _list[_str] | None = None) -> None: ...
+    def __init__(self, admin_access: _bool | None = None, binding_conditions: _list[_str] | None = None, binding_failure_conditions: _list[_str] | None = None, consumed_capacity: _dict[_str, _str] | None = None, device: _str | None = None, driver: _str | None = None, pool: _str | None = None, request: _str | None = None, share_id: _str | None = None, tolerations: _list[V1beta1DeviceToleration] | None = None, local_vars_configuration: Any = None, *, consumed_counters: _list[V1beta1CounterSetConsumption] | None = None, skip_node_operations: _list[_str] | None = None) -> None: ...
 
 class V1beta1DeviceSelector(Model):
     cel: Field[V1beta1CELDeviceSelector]
@@ -5654,6 +5852,10 @@ class V1beta1ExpressionWarning(Model):
     field_ref: Field[_str]
     warning: Field[_str]
     def __init__(self, field_ref: _str | None = None, warning: _str | None = None, local_vars_configuration: Any = None) -> None: ...
+
+class V1beta1ExtendedResourceRequest(Model):
+    capacity: Field[V1beta1CapacityRequirements]
+    def __init__(self, capacity: V1beta1CapacityRequirements | None = None, local_vars_configuration: Any = None) -> None: ...
 
 class V1beta1GangSchedulingPolicy(Model):
     min_count: Field[_int]
@@ -6229,13 +6431,24 @@ class V1beta2CapacityRequirements(Model):
     def __init__(self, requests: _dict[_str, _str] | None = None, local_vars_configuration: Any = None) -> None: ...
 
 class V1beta2Counter(Model):
+    consumption_policy: Field[V1beta2CapacityRequestPolicy]
     value: Field[_str]
-    def __init__(self, value: _str | None = None, local_vars_configuration: Any = None) -> None: ...
+    value_from: Field[V1beta2CounterValueFrom]
+    def __init__(self, value: _str | None = None, local_vars_configuration: Any = None, *, consumption_policy: V1beta2CapacityRequestPolicy | None = None, value_from: V1beta2CounterValueFrom | None = None) -> None: ...
 
 class V1beta2CounterSet(Model):
     counters: Field[_dict[_str, V1beta2Counter]]
     name: Field[_str]
     def __init__(self, counters: _dict[_str, V1beta2Counter] | None = None, name: _str | None = None, local_vars_configuration: Any = None) -> None: ...
+
+class V1beta2CounterSetConsumption(Model):
+    counter_set: Field[_str]
+    counters: Field[_dict[_str, _str]]
+    def __init__(self, counter_set: _str | None = None, counters: _dict[_str, _str] | None = None, local_vars_configuration: Any = None) -> None: ...
+
+class V1beta2CounterValueFrom(Model):
+    capacity_name: Field[_str]
+    def __init__(self, capacity_name: _str | None = None, local_vars_configuration: Any = None) -> None: ...
 
 class V1beta2Device(Model):
     all_nodes: Field[_bool]
@@ -6313,8 +6526,9 @@ class V1beta2DeviceClassList(Model):
 class V1beta2DeviceClassSpec(Model):
     config: Field[_list[V1beta2DeviceClassConfiguration]]
     extended_resource_name: Field[_str]
+    extended_resource_request: Field[V1beta2ExtendedResourceRequest]
     selectors: Field[_list[V1beta2DeviceSelector]]
-    def __init__(self, config: _list[V1beta2DeviceClassConfiguration] | None = None, extended_resource_name: _str | None = None, selectors: _list[V1beta2DeviceSelector] | None = None, local_vars_configuration: Any = None) -> None: ...
+    def __init__(self, config: _list[V1beta2DeviceClassConfiguration] | None = None, extended_resource_name: _str | None = None, selectors: _list[V1beta2DeviceSelector] | None = None, local_vars_configuration: Any = None, *, extended_resource_request: V1beta2ExtendedResourceRequest | None = None) -> None: ...
 
 class V1beta2DeviceConstraint(Model):
     cel: Field[V1beta2CELDeviceConstraint]
@@ -6345,6 +6559,7 @@ class V1beta2DeviceRequestAllocationResult(Model):
     binding_conditions: Field[_list[_str]]
     binding_failure_conditions: Field[_list[_str]]
     consumed_capacity: Field[_dict[_str, _str]]
+    consumed_counters: Field[_list[V1beta2CounterSetConsumption]]
     device: Field[_str]
     driver: Field[_str]
     pool: Field[_str]
@@ -6352,7 +6567,7 @@ class V1beta2DeviceRequestAllocationResult(Model):
     share_id: Field[_str]
     skip_node_operations: Field[_list[_str]]
     tolerations: Field[_list[V1beta2DeviceToleration]]
-    def __init__(self, admin_access: _bool | None = None, binding_conditions: _list[_str] | None = None, binding_failure_conditions: _list[_str] | None = None, consumed_capacity: _dict[_str, _str] | None = None, device: _str | None = None, driver: _str | None = None, pool: _str | None = None, request: _str | None = None, share_id: _str | None = None, tolerations: _list[V1beta2DeviceToleration] | None = None, local_vars_configuration: Any = None, *, skip_node_operations: _list[_str] | None = None) -> None: ...
+    def __init__(self, admin_access: _bool | None = None, binding_conditions: _list[_str] | None = None, binding_failure_conditions: _list[_str] | None = None, consumed_capacity: _dict[_str, _str] | None = None, device: _str | None = None, driver: _str | None = None, pool: _str | None = None, request: _str | None = None, share_id: _str | None = None, tolerations: _list[V1beta2DeviceToleration] | None = None, local_vars_configuration: Any = None, *, consumed_counters: _list[V1beta2CounterSetConsumption] | None = None, skip_node_operations: _list[_str] | None = None) -> None: ...
 
 class V1beta2DeviceSelector(Model):
     cel: Field[V1beta2CELDeviceSelector]
@@ -6401,10 +6616,11 @@ class V1beta2DeviceTaintRuleStatus(Model):
     def __init__(self, conditions: _list[V1Condition] | None = None, local_vars_configuration: Any = None) -> None: ...
 
 class V1beta2DeviceTaintSelector(Model):
+    all: Field[_bool]
     device: Field[_str]
     driver: Field[_str]
     pool: Field[_str]
-    def __init__(self, device: _str | None = None, driver: _str | None = None, pool: _str | None = None, local_vars_configuration: Any = None) -> None: ...
+    def __init__(self, device: _str | None = None, driver: _str | None = None, pool: _str | None = None, local_vars_configuration: Any = None, *, all: _bool | None = None) -> None: ...
 
 class V1beta2DeviceToleration(Model):
     effect: Field[_str]
@@ -6424,6 +6640,10 @@ class V1beta2ExactDeviceRequest(Model):
     selectors: Field[_list[V1beta2DeviceSelector]]
     tolerations: Field[_list[V1beta2DeviceToleration]]
     def __init__(self, admin_access: _bool | None = None, allocation_mode: _str | None = None, capacity: V1beta2CapacityRequirements | None = None, count: _int | None = None, device_class_name: _str | None = None, selectors: _list[V1beta2DeviceSelector] | None = None, tolerations: _list[V1beta2DeviceToleration] | None = None, local_vars_configuration: Any = None, *, derived_attributes: _list[V1beta2DeviceDerivedAttribute] | None = None) -> None: ...
+
+class V1beta2ExtendedResourceRequest(Model):
+    capacity: Field[V1beta2CapacityRequirements]
+    def __init__(self, capacity: V1beta2CapacityRequirements | None = None, local_vars_configuration: Any = None) -> None: ...
 
 class V1beta2NetworkDeviceData(Model):
     hardware_address: Field[_str]

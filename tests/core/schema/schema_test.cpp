@@ -169,7 +169,7 @@ TEST(Release, Parses) {
   }
   for (const char* text :
        {"", "v", "34", "1.", "1.3", "1.31", "1.99", "1.290", "2.34", "1.34.", "1.34.x", "1.34.3.1"}) {
-    EXPECT_NE(refusal([&] { parse_release(text); }).find("1.32 to 1.37"), std::string::npos) << text;
+    EXPECT_NE(refusal([&] { parse_release(text); }).find("1.32 to 1.38"), std::string::npos) << text;
   }
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/kubelith/kubelith/go/api"
 	corev1 "github.com/kubelith/kubelith/go/api/core/v1"
 	metav1 "github.com/kubelith/kubelith/go/api/meta/v1"
+	schedulingv1alpha3 "github.com/kubelith/kubelith/go/api/scheduling/v1alpha3"
 	"github.com/kubelith/kubelith/go/internal/flat"
 	"github.com/kubelith/kubelith/go/internal/parse"
 )
@@ -329,6 +330,27 @@ func (x DeploymentList) Items() api.List[Deployment] {
 	return api.NewList(flat.Value(x).Field(3), flat.As[Deployment])
 }
 
+// DeploymentSchedulingConfiguration is a view of apps/v1.DeploymentSchedulingConfiguration.
+type DeploymentSchedulingConfiguration flat.Value
+
+func (x DeploymentSchedulingConfiguration) IsSet() bool { return flat.Value(x).IsSet() }
+
+func (x DeploymentSchedulingConfiguration) SchedulingPolicy() schedulingv1alpha3.WorkloadPodGroupSchedulingPolicy {
+	return schedulingv1alpha3.WorkloadPodGroupSchedulingPolicy(flat.Value(x).Field(0))
+}
+
+func (x DeploymentSchedulingConfiguration) SchedulingConstraints() schedulingv1alpha3.WorkloadPodGroupSchedulingConstraints {
+	return schedulingv1alpha3.WorkloadPodGroupSchedulingConstraints(flat.Value(x).Field(1))
+}
+
+func (x DeploymentSchedulingConfiguration) DisruptionMode() schedulingv1alpha3.WorkloadPodGroupDisruptionMode {
+	return schedulingv1alpha3.WorkloadPodGroupDisruptionMode(flat.Value(x).Field(2))
+}
+
+func (x DeploymentSchedulingConfiguration) ResourceClaims() api.List[schedulingv1alpha3.WorkloadPodGroupResourceClaim] {
+	return api.NewList(flat.Value(x).Field(3), flat.As[schedulingv1alpha3.WorkloadPodGroupResourceClaim])
+}
+
 // DeploymentSpec is a view of apps/v1.DeploymentSpec.
 type DeploymentSpec flat.Value
 
@@ -360,6 +382,10 @@ func (x DeploymentSpec) Paused() bool { return flat.Bool(flat.Value(x).Field(6))
 
 func (x DeploymentSpec) ProgressDeadlineSeconds() (int32, bool) {
 	return flat.Optional(flat.Value(x).Field(7), flat.Int32)
+}
+
+func (x DeploymentSpec) Scheduling() DeploymentSchedulingConfiguration {
+	return DeploymentSchedulingConfiguration(flat.Value(x).Field(8))
 }
 
 // DeploymentStatus is a view of apps/v1.DeploymentStatus.

@@ -10,7 +10,83 @@ import (
 	"github.com/kubelith/kubelith/go/internal/parse"
 )
 
+type ConditionsAwareDecisionType string
+
+const ConditionsAwareDecisionTypeAllow ConditionsAwareDecisionType = "Allow"
+const ConditionsAwareDecisionTypeConditionsMap ConditionsAwareDecisionType = "ConditionsMap"
+const ConditionsAwareDecisionTypeDeny ConditionsAwareDecisionType = "Deny"
+const ConditionsAwareDecisionTypeNoOpinion ConditionsAwareDecisionType = "NoOpinion"
+const ConditionsAwareDecisionTypeUnion ConditionsAwareDecisionType = "Union"
+
 type ExtraValue = api.List[string]
+
+// AuthorizationOptions is a view of authorization/v1.AuthorizationOptions.
+type AuthorizationOptions flat.Value
+
+func (x AuthorizationOptions) IsSet() bool { return flat.Value(x).IsSet() }
+
+func (x AuthorizationOptions) HandledDecisionTypes() api.List[ConditionsAwareDecisionType] {
+	return api.NewList(flat.Value(x).Field(0), flat.Named[ConditionsAwareDecisionType])
+}
+
+// Condition is a view of authorization/v1.Condition.
+type Condition flat.Value
+
+func (x Condition) IsSet() bool { return flat.Value(x).IsSet() }
+
+func (x Condition) ID() string { return flat.String(flat.Value(x).Field(0)) }
+
+func (x Condition) Condition() string { return flat.String(flat.Value(x).Field(1)) }
+
+func (x Condition) Type() string { return flat.String(flat.Value(x).Field(2)) }
+
+func (x Condition) Description() string { return flat.String(flat.Value(x).Field(3)) }
+
+// ConditionsAwareDecision is a view of authorization/v1.ConditionsAwareDecision.
+type ConditionsAwareDecision flat.Value
+
+func (x ConditionsAwareDecision) IsSet() bool { return flat.Value(x).IsSet() }
+
+func (x ConditionsAwareDecision) Type() ConditionsAwareDecisionType {
+	return flat.Named[ConditionsAwareDecisionType](flat.Value(x).Field(0))
+}
+
+func (x ConditionsAwareDecision) Deny() UnconditionalDecision {
+	return UnconditionalDecision(flat.Value(x).Field(1))
+}
+
+func (x ConditionsAwareDecision) NoOpinion() UnconditionalDecision {
+	return UnconditionalDecision(flat.Value(x).Field(2))
+}
+
+func (x ConditionsAwareDecision) Allow() UnconditionalDecision {
+	return UnconditionalDecision(flat.Value(x).Field(3))
+}
+
+func (x ConditionsAwareDecision) ConditionsMap() ConditionsMap {
+	return ConditionsMap(flat.Value(x).Field(4))
+}
+
+func (x ConditionsAwareDecision) Union() api.List[NamedConditionsAwareDecision] {
+	return api.NewList(flat.Value(x).Field(5), flat.As[NamedConditionsAwareDecision])
+}
+
+// ConditionsMap is a view of authorization/v1.ConditionsMap.
+type ConditionsMap flat.Value
+
+func (x ConditionsMap) IsSet() bool { return flat.Value(x).IsSet() }
+
+func (x ConditionsMap) DenyConditions() api.List[Condition] {
+	return api.NewList(flat.Value(x).Field(0), flat.As[Condition])
+}
+
+func (x ConditionsMap) NoOpinionConditions() api.List[Condition] {
+	return api.NewList(flat.Value(x).Field(1), flat.As[Condition])
+}
+
+func (x ConditionsMap) AllowConditions() api.List[Condition] {
+	return api.NewList(flat.Value(x).Field(2), flat.As[Condition])
+}
 
 // FieldSelectorAttributes is a view of authorization/v1.FieldSelectorAttributes.
 type FieldSelectorAttributes flat.Value
@@ -71,6 +147,19 @@ func (x LocalSubjectAccessReview) Labels() api.Map[string, string] { return x.Ob
 
 func (x LocalSubjectAccessReview) Annotations() api.Map[string, string] {
 	return x.ObjectMeta().Annotations()
+}
+
+// NamedConditionsAwareDecision is a view of authorization/v1.NamedConditionsAwareDecision.
+type NamedConditionsAwareDecision flat.Value
+
+func (x NamedConditionsAwareDecision) IsSet() bool { return flat.Value(x).IsSet() }
+
+func (x NamedConditionsAwareDecision) AuthorizerName() string {
+	return flat.String(flat.Value(x).Field(0))
+}
+
+func (x NamedConditionsAwareDecision) Decision() ConditionsAwareDecision {
+	return ConditionsAwareDecision(flat.Value(x).Field(1))
 }
 
 // NonResourceAttributes is a view of authorization/v1.NonResourceAttributes.
@@ -195,6 +284,10 @@ func (x SelfSubjectAccessReviewSpec) NonResourceAttributes() NonResourceAttribut
 	return NonResourceAttributes(flat.Value(x).Field(1))
 }
 
+func (x SelfSubjectAccessReviewSpec) AuthorizationOptions() AuthorizationOptions {
+	return AuthorizationOptions(flat.Value(x).Field(2))
+}
+
 // SelfSubjectRulesReview is a view of authorization/v1.SelfSubjectRulesReview.
 type SelfSubjectRulesReview flat.Value
 
@@ -305,6 +398,10 @@ func (x SubjectAccessReviewSpec) Extra() api.Map[string, ExtraValue] {
 
 func (x SubjectAccessReviewSpec) UID() string { return flat.String(flat.Value(x).Field(5)) }
 
+func (x SubjectAccessReviewSpec) AuthorizationOptions() AuthorizationOptions {
+	return AuthorizationOptions(flat.Value(x).Field(6))
+}
+
 // SubjectAccessReviewStatus is a view of authorization/v1.SubjectAccessReviewStatus.
 type SubjectAccessReviewStatus flat.Value
 
@@ -318,6 +415,10 @@ func (x SubjectAccessReviewStatus) Reason() string { return flat.String(flat.Val
 
 func (x SubjectAccessReviewStatus) EvaluationError() string {
 	return flat.String(flat.Value(x).Field(3))
+}
+
+func (x SubjectAccessReviewStatus) ConditionalDecision() ConditionsAwareDecision {
+	return ConditionsAwareDecision(flat.Value(x).Field(4))
 }
 
 // SubjectRulesReviewStatus is a view of authorization/v1.SubjectRulesReviewStatus.
@@ -338,3 +439,12 @@ func (x SubjectRulesReviewStatus) Incomplete() bool { return flat.Bool(flat.Valu
 func (x SubjectRulesReviewStatus) EvaluationError() string {
 	return flat.String(flat.Value(x).Field(3))
 }
+
+// UnconditionalDecision is a view of authorization/v1.UnconditionalDecision.
+type UnconditionalDecision flat.Value
+
+func (x UnconditionalDecision) IsSet() bool { return flat.Value(x).IsSet() }
+
+func (x UnconditionalDecision) Reason() string { return flat.String(flat.Value(x).Field(0)) }
+
+func (x UnconditionalDecision) EvaluationError() string { return flat.String(flat.Value(x).Field(1)) }

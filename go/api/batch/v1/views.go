@@ -30,6 +30,7 @@ type JobConditionType string
 const JobComplete JobConditionType = "Complete"
 const JobFailed JobConditionType = "Failed"
 const JobFailureTarget JobConditionType = "FailureTarget"
+const JobSchedulingBlocked JobConditionType = "SchedulingBlocked"
 const JobSuccessCriteriaMet JobConditionType = "SuccessCriteriaMet"
 const JobSuspended JobConditionType = "Suspended"
 
@@ -415,6 +416,10 @@ func (x PodFailurePolicyRule) OnExitCodes() PodFailurePolicyOnExitCodesRequireme
 
 func (x PodFailurePolicyRule) OnPodConditions() api.List[PodFailurePolicyOnPodConditionsPattern] {
 	return api.NewList(flat.Value(x).Field(2), flat.As[PodFailurePolicyOnPodConditionsPattern])
+}
+
+func (x PodFailurePolicyRule) Name() (string, bool) {
+	return flat.Optional(flat.Value(x).Field(3), flat.String)
 }
 
 // SuccessPolicy is a view of batch/v1.SuccessPolicy.

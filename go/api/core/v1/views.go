@@ -33,6 +33,11 @@ const AzureSharedBlobDisk AzureDataDiskKind = "Shared"
 
 type Capability string
 
+type CgroupMountMode string
+
+const CgroupMountModeReadOnly CgroupMountMode = "ReadOnly"
+const CgroupMountModeReadWrite CgroupMountMode = "ReadWrite"
+
 type ClaimResourceStatus string
 
 const PersistentVolumeClaimControllerResizeInProgress ClaimResourceStatus = "ControllerResizeInProgress"
@@ -246,11 +251,17 @@ const PodReadyToStartContainers PodConditionType = "PodReadyToStartContainers"
 const PodResizeInProgress PodConditionType = "PodResizeInProgress"
 const PodResizePending PodConditionType = "PodResizePending"
 const PodScheduled PodConditionType = "PodScheduled"
+const SchedulerEvaluationCompleted PodConditionType = "SchedulerEvaluationCompleted"
 
 type PodFSGroupChangePolicy string
 
 const FSGroupChangeAlways PodFSGroupChangePolicy = "Always"
 const FSGroupChangeOnRootMismatch PodFSGroupChangePolicy = "OnRootMismatch"
+
+type PodNetwork string
+
+const PodNetworkDefault PodNetwork = "Default"
+const PodNetworkIsolated PodNetwork = "Isolated"
 
 type PodPhase string
 
@@ -277,6 +288,12 @@ type PodSELinuxChangePolicy string
 
 const SELinuxChangePolicyMountOption PodSELinuxChangePolicy = "MountOption"
 const SELinuxChangePolicyRecursive PodSELinuxChangePolicy = "Recursive"
+
+type PodVolumeHostPhase string
+
+const PodVolumeHostMounted PodVolumeHostPhase = "HostMounted"
+const PodVolumeHostPending PodVolumeHostPhase = "Pending"
+const PodVolumeHostUnmounting PodVolumeHostPhase = "Unmounting"
 
 type PreemptionPolicy string
 
@@ -329,6 +346,7 @@ const ResourceLimitsCPU ResourceName = "limits.cpu"
 const ResourceLimitsEphemeralStorage ResourceName = "limits.ephemeral-storage"
 const ResourceLimitsMemory ResourceName = "limits.memory"
 const ResourceMemory ResourceName = "memory"
+const ResourcePID ResourceName = "pids"
 const ResourcePersistentVolumeClaims ResourceName = "persistentvolumeclaims"
 const ResourcePods ResourceName = "pods"
 const ResourceQuotas ResourceName = "resourcequotas"
@@ -342,6 +360,7 @@ const ResourceServices ResourceName = "services"
 const ResourceServicesLoadBalancers ResourceName = "services.loadbalancers"
 const ResourceServicesNodePorts ResourceName = "services.nodeports"
 const ResourceStorage ResourceName = "storage"
+const ResourceSwap ResourceName = "swap"
 
 type ResourceQuotaScope string
 
@@ -374,6 +393,7 @@ const ScopeSelectorOpNotIn ScopeSelectorOperator = "NotIn"
 type SeccompProfileType string
 
 const SeccompProfileTypeLocalhost SeccompProfileType = "Localhost"
+const SeccompProfileTypeOCI SeccompProfileType = "OCI"
 const SeccompProfileTypeRuntimeDefault SeccompProfileType = "RuntimeDefault"
 const SeccompProfileTypeUnconfined SeccompProfileType = "Unconfined"
 
@@ -387,6 +407,11 @@ const SecretTypeOpaque SecretType = "Opaque"
 const SecretTypeSSHAuth SecretType = "kubernetes.io/ssh-auth"
 const SecretTypeServiceAccountToken SecretType = "kubernetes.io/service-account-token"
 const SecretTypeTLS SecretType = "kubernetes.io/tls"
+
+type SecurityProfileOCIBaseType string
+
+const SecurityProfileOCIBaseTypeLocalhost SecurityProfileOCIBaseType = "Localhost"
+const SecurityProfileOCIBaseTypeRuntimeDefault SecurityProfileOCIBaseType = "RuntimeDefault"
 
 type ServiceAffinity string
 
@@ -526,7 +551,9 @@ type VolumeHealthStatusType string
 
 const VolumeHealthDataLoss VolumeHealthStatusType = "DataLoss"
 const VolumeHealthDegraded VolumeHealthStatusType = "Degraded"
+const VolumeHealthHealthy VolumeHealthStatusType = "Healthy"
 const VolumeHealthInaccessible VolumeHealthStatusType = "Inaccessible"
+const VolumeHealthUnknown VolumeHealthStatusType = "Unknown"
 
 // AWSElasticBlockStoreVolumeSource is a view of core/v1.AWSElasticBlockStoreVolumeSource.
 type AWSElasticBlockStoreVolumeSource flat.Value
@@ -778,6 +805,15 @@ func (x CephFSVolumeSource) SecretRef() LocalObjectReference {
 }
 
 func (x CephFSVolumeSource) ReadOnly() bool { return flat.Bool(flat.Value(x).Field(5)) }
+
+// CgroupOptions is a view of core/v1.CgroupOptions.
+type CgroupOptions flat.Value
+
+func (x CgroupOptions) IsSet() bool { return flat.Value(x).IsSet() }
+
+func (x CgroupOptions) MountMode() (CgroupMountMode, bool) {
+	return flat.Optional(flat.Value(x).Field(0), flat.Named[CgroupMountMode])
+}
 
 // CinderPersistentVolumeSource is a view of core/v1.CinderPersistentVolumeSource.
 type CinderPersistentVolumeSource flat.Value
@@ -1134,11 +1170,15 @@ func (x Container) ImagePullPolicy() PullPolicy {
 
 func (x Container) SecurityContext() SecurityContext { return SecurityContext(flat.Value(x).Field(21)) }
 
-func (x Container) Stdin() bool { return flat.Bool(flat.Value(x).Field(22)) }
+func (x Container) HostCgroupNamespace() (bool, bool) {
+	return flat.Optional(flat.Value(x).Field(22), flat.Bool)
+}
 
-func (x Container) StdinOnce() bool { return flat.Bool(flat.Value(x).Field(23)) }
+func (x Container) Stdin() bool { return flat.Bool(flat.Value(x).Field(23)) }
 
-func (x Container) TTY() bool { return flat.Bool(flat.Value(x).Field(24)) }
+func (x Container) StdinOnce() bool { return flat.Bool(flat.Value(x).Field(24)) }
+
+func (x Container) TTY() bool { return flat.Bool(flat.Value(x).Field(25)) }
 
 // ContainerExtendedResourceRequest is a view of core/v1.ContainerExtendedResourceRequest.
 type ContainerExtendedResourceRequest flat.Value
@@ -1630,13 +1670,17 @@ func (x EphemeralContainer) SecurityContext() SecurityContext {
 	return SecurityContext(flat.Value(x).Field(21))
 }
 
-func (x EphemeralContainer) Stdin() bool { return flat.Bool(flat.Value(x).Field(22)) }
+func (x EphemeralContainer) HostCgroupNamespace() (bool, bool) {
+	return flat.Optional(flat.Value(x).Field(22), flat.Bool)
+}
 
-func (x EphemeralContainer) StdinOnce() bool { return flat.Bool(flat.Value(x).Field(23)) }
+func (x EphemeralContainer) Stdin() bool { return flat.Bool(flat.Value(x).Field(23)) }
 
-func (x EphemeralContainer) TTY() bool { return flat.Bool(flat.Value(x).Field(24)) }
+func (x EphemeralContainer) StdinOnce() bool { return flat.Bool(flat.Value(x).Field(24)) }
 
-func (x EphemeralContainer) TargetContainerName() string { return flat.String(flat.Value(x).Field(25)) }
+func (x EphemeralContainer) TTY() bool { return flat.Bool(flat.Value(x).Field(25)) }
+
+func (x EphemeralContainer) TargetContainerName() string { return flat.String(flat.Value(x).Field(26)) }
 
 // EphemeralVolumeSource is a view of core/v1.EphemeralVolumeSource.
 type EphemeralVolumeSource flat.Value
@@ -1761,6 +1805,23 @@ func (x ExecAction) IsSet() bool { return flat.Value(x).IsSet() }
 
 func (x ExecAction) Command() api.List[string] {
 	return api.NewList(flat.Value(x).Field(0), flat.String)
+}
+
+// ExtraNodeAllocatableResource is a view of core/v1.ExtraNodeAllocatableResource.
+type ExtraNodeAllocatableResource flat.Value
+
+func (x ExtraNodeAllocatableResource) IsSet() bool { return flat.Value(x).IsSet() }
+
+func (x ExtraNodeAllocatableResource) ContainerName() string {
+	return flat.String(flat.Value(x).Field(0))
+}
+
+func (x ExtraNodeAllocatableResource) Requests() ResourceList {
+	return api.NewMap[ResourceName](flat.Value(x).Field(1), flat.Named[api.Quantity])
+}
+
+func (x ExtraNodeAllocatableResource) Limits() ResourceList {
+	return api.NewMap[ResourceName](flat.Value(x).Field(2), flat.Named[api.Quantity])
 }
 
 // FCVolumeSource is a view of core/v1.FCVolumeSource.
@@ -2613,6 +2674,10 @@ func (x NodeRuntimeHandlerFeatures) RecursiveReadOnlyMounts() (bool, bool) {
 
 func (x NodeRuntimeHandlerFeatures) UserNamespaces() (bool, bool) {
 	return flat.Optional(flat.Value(x).Field(1), flat.Bool)
+}
+
+func (x NodeRuntimeHandlerFeatures) CgroupNamespaces() (bool, bool) {
+	return flat.Optional(flat.Value(x).Field(2), flat.Bool)
 }
 
 // NodeSelector is a view of core/v1.NodeSelector.
@@ -3685,6 +3750,10 @@ func (x PodSpec) EvictionResponders() api.List[EvictionResponder] {
 	return api.NewList(flat.Value(x).Field(43), flat.As[EvictionResponder])
 }
 
+func (x PodSpec) PodNetwork() (PodNetwork, bool) {
+	return flat.Optional(flat.Value(x).Field(44), flat.Named[PodNetwork])
+}
+
 // PodStatus is a view of core/v1.PodStatus.
 type PodStatus flat.Value
 
@@ -3758,6 +3827,14 @@ func (x PodStatus) NodeAllocatableResourceClaimStatuses() api.List[NodeAllocatab
 
 func (x PodStatus) VolumeHealth() api.List[PodVolumeHealth] {
 	return api.NewList(flat.Value(x).Field(21), flat.As[PodVolumeHealth])
+}
+
+func (x PodStatus) ExtraNodeAllocatableResources() api.List[ExtraNodeAllocatableResource] {
+	return api.NewList(flat.Value(x).Field(22), flat.As[ExtraNodeAllocatableResource])
+}
+
+func (x PodStatus) VolumeStatuses() api.List[PodVolumeStatus] {
+	return api.NewList(flat.Value(x).Field(23), flat.As[PodVolumeStatus])
 }
 
 // PodTemplate is a view of core/v1.PodTemplate.
@@ -3843,6 +3920,21 @@ func (x PodVolumeHealth) HealthConditions() api.List[VolumeHealthCondition] {
 }
 
 func (x PodVolumeHealth) LastTransitionTime() time.Time { return flat.Time(flat.Value(x).Field(2)) }
+
+// PodVolumeStatus is a view of core/v1.PodVolumeStatus.
+type PodVolumeStatus flat.Value
+
+func (x PodVolumeStatus) IsSet() bool { return flat.Value(x).IsSet() }
+
+func (x PodVolumeStatus) Name() string { return flat.String(flat.Value(x).Field(0)) }
+
+func (x PodVolumeStatus) HealthStatus() VolumeHealthStatus {
+	return VolumeHealthStatus(flat.Value(x).Field(1))
+}
+
+func (x PodVolumeStatus) HostPhase() PodVolumeHostPhase {
+	return flat.Named[PodVolumeHostPhase](flat.Value(x).Field(2))
+}
 
 // PortStatus is a view of core/v1.PortStatus.
 type PortStatus flat.Value
@@ -4386,6 +4478,8 @@ func (x SeccompProfile) LocalhostProfile() (string, bool) {
 	return flat.Optional(flat.Value(x).Field(1), flat.String)
 }
 
+func (x SeccompProfile) OCI() SecurityProfileOCI { return SecurityProfileOCI(flat.Value(x).Field(2)) }
+
 // Secret is a view of core/v1.Secret.
 type Secret flat.Value
 
@@ -4568,6 +4662,32 @@ func (x SecurityContext) SeccompProfile() SeccompProfile {
 
 func (x SecurityContext) AppArmorProfile() AppArmorProfile {
 	return AppArmorProfile(flat.Value(x).Field(11))
+}
+
+func (x SecurityContext) CgroupOptions() CgroupOptions { return CgroupOptions(flat.Value(x).Field(12)) }
+
+// SecurityProfileOCI is a view of core/v1.SecurityProfileOCI.
+type SecurityProfileOCI flat.Value
+
+func (x SecurityProfileOCI) IsSet() bool { return flat.Value(x).IsSet() }
+
+func (x SecurityProfileOCI) Ref() string { return flat.String(flat.Value(x).Field(0)) }
+
+func (x SecurityProfileOCI) BaseProfile() SecurityProfileOCIBase {
+	return SecurityProfileOCIBase(flat.Value(x).Field(1))
+}
+
+// SecurityProfileOCIBase is a view of core/v1.SecurityProfileOCIBase.
+type SecurityProfileOCIBase flat.Value
+
+func (x SecurityProfileOCIBase) IsSet() bool { return flat.Value(x).IsSet() }
+
+func (x SecurityProfileOCIBase) Type() SecurityProfileOCIBaseType {
+	return flat.Named[SecurityProfileOCIBaseType](flat.Value(x).Field(0))
+}
+
+func (x SecurityProfileOCIBase) LocalhostProfile() (string, bool) {
+	return flat.Optional(flat.Value(x).Field(1), flat.String)
 }
 
 // Service is a view of core/v1.Service.

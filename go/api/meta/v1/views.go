@@ -23,8 +23,10 @@ const CauseTypeFieldValueRequired CauseType = "FieldValueRequired"
 const CauseTypeForbidden CauseType = "FieldValueForbidden"
 const CauseTypeInternal CauseType = "InternalError"
 const CauseTypeResourceVersionTooLarge CauseType = "ResourceVersionTooLarge"
+const CauseTypeTooFew CauseType = "FieldValueTooFew"
 const CauseTypeTooLong CauseType = "FieldValueTooLong"
 const CauseTypeTooMany CauseType = "FieldValueTooMany"
+const CauseTypeTooShort CauseType = "FieldValueTooShort"
 const CauseTypeTypeInvalid CauseType = "FieldValueTypeInvalid"
 const CauseTypeUnexpectedServerResponse CauseType = "UnexpectedServerResponse"
 const DisruptionBudgetCause CauseType = "DisruptionBudget"
@@ -305,6 +307,28 @@ func (x GroupVersionForDiscovery) IsSet() bool { return flat.Value(x).IsSet() }
 func (x GroupVersionForDiscovery) GroupVersion() string { return flat.String(flat.Value(x).Field(0)) }
 
 func (x GroupVersionForDiscovery) Version() string { return flat.String(flat.Value(x).Field(1)) }
+
+// GroupVersionKind is a view of meta/v1.GroupVersionKind.
+type GroupVersionKind flat.Value
+
+func (x GroupVersionKind) IsSet() bool { return flat.Value(x).IsSet() }
+
+func (x GroupVersionKind) Group() string { return flat.String(flat.Value(x).Field(0)) }
+
+func (x GroupVersionKind) Version() string { return flat.String(flat.Value(x).Field(1)) }
+
+func (x GroupVersionKind) Kind() string { return flat.String(flat.Value(x).Field(2)) }
+
+// GroupVersionResource is a view of meta/v1.GroupVersionResource.
+type GroupVersionResource flat.Value
+
+func (x GroupVersionResource) IsSet() bool { return flat.Value(x).IsSet() }
+
+func (x GroupVersionResource) Group() string { return flat.String(flat.Value(x).Field(0)) }
+
+func (x GroupVersionResource) Version() string { return flat.String(flat.Value(x).Field(1)) }
+
+func (x GroupVersionResource) Resource() string { return flat.String(flat.Value(x).Field(2)) }
 
 // LabelSelector is a view of meta/v1.LabelSelector.
 type LabelSelector flat.Value

@@ -149,6 +149,12 @@ func (x Counter) IsSet() bool { return flat.Value(x).IsSet() }
 
 func (x Counter) Value() api.Quantity { return flat.Named[api.Quantity](flat.Value(x).Field(0)) }
 
+func (x Counter) ConsumptionPolicy() CapacityRequestPolicy {
+	return CapacityRequestPolicy(flat.Value(x).Field(1))
+}
+
+func (x Counter) ValueFrom() CounterValueFrom { return CounterValueFrom(flat.Value(x).Field(2)) }
+
 // CounterSet is a view of resource/v1.CounterSet.
 type CounterSet flat.Value
 
@@ -158,6 +164,26 @@ func (x CounterSet) Name() string { return flat.String(flat.Value(x).Field(0)) }
 
 func (x CounterSet) Counters() api.Map[string, Counter] {
 	return api.NewMap[string](flat.Value(x).Field(1), flat.As[Counter])
+}
+
+// CounterSetConsumption is a view of resource/v1.CounterSetConsumption.
+type CounterSetConsumption flat.Value
+
+func (x CounterSetConsumption) IsSet() bool { return flat.Value(x).IsSet() }
+
+func (x CounterSetConsumption) CounterSet() string { return flat.String(flat.Value(x).Field(0)) }
+
+func (x CounterSetConsumption) Counters() api.Map[string, api.Quantity] {
+	return api.NewMap[string](flat.Value(x).Field(1), flat.Named[api.Quantity])
+}
+
+// CounterValueFrom is a view of resource/v1.CounterValueFrom.
+type CounterValueFrom flat.Value
+
+func (x CounterValueFrom) IsSet() bool { return flat.Value(x).IsSet() }
+
+func (x CounterValueFrom) CapacityName() QualifiedName {
+	return flat.Named[QualifiedName](flat.Value(x).Field(0))
 }
 
 // Device is a view of resource/v1.Device.
@@ -399,6 +425,10 @@ func (x DeviceClassSpec) ExtendedResourceName() (string, bool) {
 	return flat.Optional(flat.Value(x).Field(2), flat.String)
 }
 
+func (x DeviceClassSpec) ExtendedResourceRequest() ExtendedResourceRequest {
+	return ExtendedResourceRequest(flat.Value(x).Field(3))
+}
+
 // DeviceConstraint is a view of resource/v1.DeviceConstraint.
 type DeviceConstraint flat.Value
 
@@ -500,6 +530,10 @@ func (x DeviceRequestAllocationResult) ConsumedCapacity() api.Map[QualifiedName,
 
 func (x DeviceRequestAllocationResult) SkipNodeOperations() api.List[SkipNodeOperation] {
 	return api.NewList(flat.Value(x).Field(10), flat.Named[SkipNodeOperation])
+}
+
+func (x DeviceRequestAllocationResult) ConsumedCounters() api.List[CounterSetConsumption] {
+	return api.NewList(flat.Value(x).Field(11), flat.As[CounterSetConsumption])
 }
 
 // DeviceSelector is a view of resource/v1.DeviceSelector.
@@ -654,6 +688,10 @@ func (x DeviceTaintSelector) Device() (string, bool) {
 	return flat.Optional(flat.Value(x).Field(2), flat.String)
 }
 
+func (x DeviceTaintSelector) All() (bool, bool) {
+	return flat.Optional(flat.Value(x).Field(3), flat.Bool)
+}
+
 // DeviceToleration is a view of resource/v1.DeviceToleration.
 type DeviceToleration flat.Value
 
@@ -706,6 +744,15 @@ func (x ExactDeviceRequest) Capacity() CapacityRequirements {
 
 func (x ExactDeviceRequest) DerivedAttributes() api.List[DeviceDerivedAttribute] {
 	return api.NewList(flat.Value(x).Field(7), flat.As[DeviceDerivedAttribute])
+}
+
+// ExtendedResourceRequest is a view of resource/v1.ExtendedResourceRequest.
+type ExtendedResourceRequest flat.Value
+
+func (x ExtendedResourceRequest) IsSet() bool { return flat.Value(x).IsSet() }
+
+func (x ExtendedResourceRequest) Capacity() CapacityRequirements {
+	return CapacityRequirements(flat.Value(x).Field(0))
 }
 
 // NetworkDeviceData is a view of resource/v1.NetworkDeviceData.

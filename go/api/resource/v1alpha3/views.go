@@ -529,6 +529,10 @@ func (x DeviceTaintSelector) Selectors() api.List[DeviceSelector] {
 	return api.NewList(flat.Value(x).Field(4), flat.As[DeviceSelector])
 }
 
+func (x DeviceTaintSelector) All() (bool, bool) {
+	return flat.Optional(flat.Value(x).Field(5), flat.Bool)
+}
+
 // DeviceToleration is a view of resource/v1alpha3.DeviceToleration.
 type DeviceToleration flat.Value
 

@@ -204,6 +204,12 @@ func (x Counter) IsSet() bool { return flat.Value(x).IsSet() }
 
 func (x Counter) Value() api.Quantity { return flat.Named[api.Quantity](flat.Value(x).Field(0)) }
 
+func (x Counter) ConsumptionPolicy() CapacityRequestPolicy {
+	return CapacityRequestPolicy(flat.Value(x).Field(1))
+}
+
+func (x Counter) ValueFrom() CounterValueFrom { return CounterValueFrom(flat.Value(x).Field(2)) }
+
 // CounterSet is a view of resource/v1beta1.CounterSet.
 type CounterSet flat.Value
 
@@ -213,6 +219,26 @@ func (x CounterSet) Name() string { return flat.String(flat.Value(x).Field(0)) }
 
 func (x CounterSet) Counters() api.Map[string, Counter] {
 	return api.NewMap[string](flat.Value(x).Field(1), flat.As[Counter])
+}
+
+// CounterSetConsumption is a view of resource/v1beta1.CounterSetConsumption.
+type CounterSetConsumption flat.Value
+
+func (x CounterSetConsumption) IsSet() bool { return flat.Value(x).IsSet() }
+
+func (x CounterSetConsumption) CounterSet() string { return flat.String(flat.Value(x).Field(0)) }
+
+func (x CounterSetConsumption) Counters() api.Map[string, api.Quantity] {
+	return api.NewMap[string](flat.Value(x).Field(1), flat.Named[api.Quantity])
+}
+
+// CounterValueFrom is a view of resource/v1beta1.CounterValueFrom.
+type CounterValueFrom flat.Value
+
+func (x CounterValueFrom) IsSet() bool { return flat.Value(x).IsSet() }
+
+func (x CounterValueFrom) CapacityName() QualifiedName {
+	return flat.Named[QualifiedName](flat.Value(x).Field(0))
 }
 
 // Device is a view of resource/v1beta1.Device.
@@ -410,6 +436,10 @@ func (x DeviceClassSpec) ExtendedResourceName() (string, bool) {
 	return flat.Optional(flat.Value(x).Field(2), flat.String)
 }
 
+func (x DeviceClassSpec) ExtendedResourceRequest() ExtendedResourceRequest {
+	return ExtendedResourceRequest(flat.Value(x).Field(3))
+}
+
 // DeviceConstraint is a view of resource/v1beta1.DeviceConstraint.
 type DeviceConstraint flat.Value
 
@@ -537,6 +567,10 @@ func (x DeviceRequestAllocationResult) SkipNodeOperations() api.List[SkipNodeOpe
 	return api.NewList(flat.Value(x).Field(10), flat.Named[SkipNodeOperation])
 }
 
+func (x DeviceRequestAllocationResult) ConsumedCounters() api.List[CounterSetConsumption] {
+	return api.NewList(flat.Value(x).Field(11), flat.As[CounterSetConsumption])
+}
+
 // DeviceSelector is a view of resource/v1beta1.DeviceSelector.
 type DeviceSelector flat.Value
 
@@ -609,6 +643,15 @@ func (x DeviceToleration) Effect() DeviceTaintEffect {
 
 func (x DeviceToleration) TolerationSeconds() (int64, bool) {
 	return flat.Optional(flat.Value(x).Field(4), flat.Int64)
+}
+
+// ExtendedResourceRequest is a view of resource/v1beta1.ExtendedResourceRequest.
+type ExtendedResourceRequest flat.Value
+
+func (x ExtendedResourceRequest) IsSet() bool { return flat.Value(x).IsSet() }
+
+func (x ExtendedResourceRequest) Capacity() CapacityRequirements {
+	return CapacityRequirements(flat.Value(x).Field(0))
 }
 
 // NetworkDeviceData is a view of resource/v1beta1.NetworkDeviceData.

@@ -57,6 +57,68 @@ func (x CompositeGangSchedulingPolicy) MinGroupCount() int32 {
 	return flat.Int32(flat.Value(x).Field(0))
 }
 
+// CompositePodGroup is a view of scheduling/v1beta1.CompositePodGroup.
+type CompositePodGroup flat.Value
+
+func (x CompositePodGroup) IsSet() bool { return flat.Value(x).IsSet() }
+
+// ParseCompositePodGroup reads one JSON or YAML document. Its error is kubelith.Findings.
+func ParseCompositePodGroup(data []byte) (CompositePodGroup, error) {
+	v, err := parse.Kind(data, "scheduling.k8s.io/v1beta1", "scheduling/v1beta1.CompositePodGroup")
+	return CompositePodGroup(v), err
+}
+
+func (x CompositePodGroup) View() flat.Value { return flat.Value(x) }
+
+func (x CompositePodGroup) APIVersion() string { return flat.String(flat.Value(x).Field(0)) }
+
+func (x CompositePodGroup) Kind() string { return flat.String(flat.Value(x).Field(1)) }
+
+func (x CompositePodGroup) ObjectMeta() metav1.ObjectMeta {
+	return metav1.ObjectMeta(flat.Value(x).Field(2))
+}
+
+func (x CompositePodGroup) Spec() CompositePodGroupSpec {
+	return CompositePodGroupSpec(flat.Value(x).Field(3))
+}
+
+func (x CompositePodGroup) Status() CompositePodGroupStatus {
+	return CompositePodGroupStatus(flat.Value(x).Field(4))
+}
+
+func (x CompositePodGroup) Name() string { return x.ObjectMeta().Name() }
+
+func (x CompositePodGroup) Namespace() string { return x.ObjectMeta().Namespace() }
+
+func (x CompositePodGroup) Labels() api.Map[string, string] { return x.ObjectMeta().Labels() }
+
+func (x CompositePodGroup) Annotations() api.Map[string, string] { return x.ObjectMeta().Annotations() }
+
+// CompositePodGroupList is a view of scheduling/v1beta1.CompositePodGroupList.
+type CompositePodGroupList flat.Value
+
+func (x CompositePodGroupList) IsSet() bool { return flat.Value(x).IsSet() }
+
+// ParseCompositePodGroupList reads one JSON or YAML document. Its error is kubelith.Findings.
+func ParseCompositePodGroupList(data []byte) (CompositePodGroupList, error) {
+	v, err := parse.Kind(data, "scheduling.k8s.io/v1beta1", "scheduling/v1beta1.CompositePodGroupList")
+	return CompositePodGroupList(v), err
+}
+
+func (x CompositePodGroupList) View() flat.Value { return flat.Value(x) }
+
+func (x CompositePodGroupList) APIVersion() string { return flat.String(flat.Value(x).Field(0)) }
+
+func (x CompositePodGroupList) Kind() string { return flat.String(flat.Value(x).Field(1)) }
+
+func (x CompositePodGroupList) ListMeta() metav1.ListMeta {
+	return metav1.ListMeta(flat.Value(x).Field(2))
+}
+
+func (x CompositePodGroupList) Items() api.List[CompositePodGroup] {
+	return api.NewList(flat.Value(x).Field(3), flat.As[CompositePodGroup])
+}
+
 // CompositePodGroupSchedulingConstraints is a view of scheduling/v1beta1.CompositePodGroupSchedulingConstraints.
 type CompositePodGroupSchedulingConstraints flat.Value
 
@@ -77,6 +139,50 @@ func (x CompositePodGroupSchedulingPolicy) Basic() CompositeBasicSchedulingPolic
 
 func (x CompositePodGroupSchedulingPolicy) Gang() CompositeGangSchedulingPolicy {
 	return CompositeGangSchedulingPolicy(flat.Value(x).Field(1))
+}
+
+// CompositePodGroupSpec is a view of scheduling/v1beta1.CompositePodGroupSpec.
+type CompositePodGroupSpec flat.Value
+
+func (x CompositePodGroupSpec) IsSet() bool { return flat.Value(x).IsSet() }
+
+func (x CompositePodGroupSpec) ParentCompositePodGroupName() (string, bool) {
+	return flat.Optional(flat.Value(x).Field(0), flat.String)
+}
+
+func (x CompositePodGroupSpec) WorkloadRef() WorkloadReference {
+	return WorkloadReference(flat.Value(x).Field(1))
+}
+
+func (x CompositePodGroupSpec) SchedulingPolicy() CompositePodGroupSchedulingPolicy {
+	return CompositePodGroupSchedulingPolicy(flat.Value(x).Field(2))
+}
+
+func (x CompositePodGroupSpec) SchedulingConstraints() CompositePodGroupSchedulingConstraints {
+	return CompositePodGroupSchedulingConstraints(flat.Value(x).Field(3))
+}
+
+func (x CompositePodGroupSpec) DisruptionMode() CompositeDisruptionMode {
+	return CompositeDisruptionMode(flat.Value(x).Field(4))
+}
+
+func (x CompositePodGroupSpec) PriorityClassName() string { return flat.String(flat.Value(x).Field(5)) }
+
+func (x CompositePodGroupSpec) Priority() (int32, bool) {
+	return flat.Optional(flat.Value(x).Field(6), flat.Int32)
+}
+
+func (x CompositePodGroupSpec) PreemptionPolicy() (PreemptionPolicy, bool) {
+	return flat.Optional(flat.Value(x).Field(7), flat.Named[PreemptionPolicy])
+}
+
+// CompositePodGroupStatus is a view of scheduling/v1beta1.CompositePodGroupStatus.
+type CompositePodGroupStatus flat.Value
+
+func (x CompositePodGroupStatus) IsSet() bool { return flat.Value(x).IsSet() }
+
+func (x CompositePodGroupStatus) Conditions() api.List[metav1.Condition] {
+	return api.NewList(flat.Value(x).Field(0), flat.As[metav1.Condition])
 }
 
 // CompositePodGroupTemplate is a view of scheduling/v1beta1.CompositePodGroupTemplate.

@@ -22,6 +22,8 @@ const ReadWriteOnceWithFSTypeFSGroupPolicy FSGroupPolicy = "ReadWriteOnceWithFST
 type StorageHealthStatusType string
 
 const StorageDegraded StorageHealthStatusType = "StorageDegraded"
+const StorageHealthUnknown StorageHealthStatusType = "StorageHealthUnknown"
+const StorageHealthy StorageHealthStatusType = "StorageHealthy"
 const StorageUnreachable StorageHealthStatusType = "StorageUnreachable"
 
 type VolumeBindingMode string
@@ -183,6 +185,15 @@ func (x CSINodeDriver) Allocatable() VolumeNodeResources {
 	return VolumeNodeResources(flat.Value(x).Field(3))
 }
 
+// CSINodeDriverRegistration is a view of storage/v1.CSINodeDriverRegistration.
+type CSINodeDriverRegistration flat.Value
+
+func (x CSINodeDriverRegistration) IsSet() bool { return flat.Value(x).IsSet() }
+
+func (x CSINodeDriverRegistration) Name() string { return flat.String(flat.Value(x).Field(0)) }
+
+func (x CSINodeDriverRegistration) NodeID() string { return flat.String(flat.Value(x).Field(1)) }
+
 // CSINodeList is a view of storage/v1.CSINodeList.
 type CSINodeList flat.Value
 
@@ -213,6 +224,10 @@ func (x CSINodeSpec) IsSet() bool { return flat.Value(x).IsSet() }
 
 func (x CSINodeSpec) Drivers() api.List[CSINodeDriver] {
 	return api.NewList(flat.Value(x).Field(0), flat.As[CSINodeDriver])
+}
+
+func (x CSINodeSpec) DriverRegistrations() api.List[CSINodeDriverRegistration] {
+	return api.NewList(flat.Value(x).Field(1), flat.As[CSINodeDriverRegistration])
 }
 
 // CSINodeStatus is a view of storage/v1.CSINodeStatus.

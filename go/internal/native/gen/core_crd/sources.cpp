@@ -3,7 +3,6 @@
 #include "core/crd/checks.cpp"
 #include "core/crd/correlation.cpp"
 #include "core/crd/field_path.cpp"
-#include "core/crd/json_schema.cpp"
 #include "core/crd/metadata.cpp"
 #include "core/crd/node.cpp"
 #include "core/crd/rules.cpp"

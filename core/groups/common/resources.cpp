@@ -1,8 +1,7 @@
-#include "core/groups/pod/resources.h"
+#include "core/groups/common/resources.h"
 
 #include <algorithm>
 
-#include "core/groups/pod/spec.h"
 #include "core/rules/formats.h"
 
 namespace kubelith {
@@ -113,8 +112,6 @@ void check_resource_quantity(Checker& c, std::string_view name, QuantityText amo
               concat(quote(name), " is counted in whole units: round ", quote(amount.text()), " to a whole number"));
   }
 }
-
-void check_overhead(Checker& c, Map<QuantityText> overhead) { pod::check_pod_overhead(c, overhead, false); }
 
 void round_up_to_milli(Editor& e, Map<QuantityText> resources) {
   for (const auto entry : resources) {

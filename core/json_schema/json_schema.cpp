@@ -1,4 +1,4 @@
-#include "core/crd/json_schema.h"
+#include "core/json_schema/json_schema.h"
 
 #include <algorithm>
 #include <stdexcept>
@@ -10,9 +10,11 @@
 #include "core/codec/writer.h"
 #include "core/crd/values.h"
 
-namespace kubelith::crd {
+namespace kubelith::json_schema {
 namespace {
 
+// A JSON Schema is compiled to the nodes of a CRD's schema, which the same code then matches.
+using namespace crd;
 using Kind = Value::Kind;
 
 constexpr size_t kNone = std::string_view::npos;
@@ -315,4 +317,4 @@ std::vector<Finding> JsonSchema::check(Value object) const {
   return findings;
 }
 
-}  // namespace kubelith::crd
+}  // namespace kubelith::json_schema

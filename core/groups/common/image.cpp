@@ -1,4 +1,4 @@
-#include "core/groups/pod/image.h"
+#include "core/groups/common/image.h"
 
 #include <algorithm>
 

@@ -12,7 +12,7 @@
 #include "core/crd/node.h"
 #include "core/rules/finding.h"
 
-namespace kubelith::crd {
+namespace kubelith::json_schema {
 
 // Immutable once built, so threads may share it.
 class JsonSchema {
@@ -31,10 +31,10 @@ class JsonSchema {
   class Compiler;
 
   Arena arena_;
-  std::deque<Node> nodes_;
-  std::deque<JsonSchemaKeywords> keywords_;
+  std::deque<crd::Node> nodes_;
+  std::deque<crd::JsonSchemaKeywords> keywords_;
   std::map<std::string_view, Pattern> patterns_;
-  const Node* root_ = nullptr;
+  const crd::Node* root_ = nullptr;
 };
 
-}  // namespace kubelith::crd
+}  // namespace kubelith::json_schema

@@ -1,7 +1,8 @@
-#include "core/groups/pod/scheduling.h"
+#include "core/groups/common/scheduling.h"
 
-#include "core/groups/pod/spec.h"
+#include "core/gen/gates.h"
 #include "core/rules/formats.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 namespace {
@@ -33,7 +34,7 @@ void check_field_requirement(Checker& c, NodeSelectorRequirement requirement) {
 
 }  // namespace
 
-void pod::check_toleration(Checker& c, Toleration toleration, bool comparisons, const Path* origin) {
+void check_toleration(Checker& c, Toleration toleration, bool comparisons, const Path* origin) {
   const auto at = [&](View field, std::string_view name) {
     return origin != nullptr ? origin->child(name) : Path(field);
   };
@@ -80,11 +81,14 @@ void pod::check_toleration(Checker& c, Toleration toleration, bool comparisons, 
 }
 
 void check_tolerations(Checker& c, List<Toleration> tolerations, TolerationLeniency leniency) {
-  for (const Toleration toleration : tolerations) pod::check_toleration(c, toleration, leniency.comparison_operators);
+  for (const Toleration toleration : tolerations) check_toleration(c, toleration, leniency.comparison_operators);
 }
 
 bool has_comparison_operators(List<Toleration> tolerations) {
-  return pod::any_item(tolerations, [](Toleration toleration) { return is_comparison(toleration.operator_()); });
+  for (const Toleration toleration : tolerations) {
+    if (is_comparison(toleration.operator_())) return true;
+  }
+  return false;
 }
 
 void check_node_selector_requirement(Checker& c, NodeSelectorRequirement requirement, NodeSelectorLeniency leniency) {
@@ -101,7 +105,7 @@ void check_node_selector_requirement(Checker& c, NodeSelectorRequirement require
               concat(quote(op), " is no operator: use In, NotIn, Exists, DoesNotExist, Gt or Lt"));
   }
   c.format(requirement.key(), kQualifiedName, Unset::IsChecked);
-  if (leniency.invalid_values || c.release() < 33) return;
+  if (leniency.invalid_values || c.before(Change::NodeSelectorValuesChecked)) return;
   for (const String value : values) c.format(value, kLabelValue);
 }
 
@@ -116,11 +120,14 @@ void check_node_selector(Checker& c, NodeSelector selector, NodeSelectorLeniency
 }
 
 bool has_invalid_values(NodeSelector selector) {
-  return pod::any_item(selector.node_selector_terms(), [](NodeSelectorTerm term) {
-    return pod::any_item(term.match_expressions(), [](NodeSelectorRequirement requirement) {
-      return pod::any_item(requirement.values(), [](String value) { return !is_label_value(value); });
-    });
-  });
+  for (const NodeSelectorTerm term : selector.node_selector_terms()) {
+    for (const NodeSelectorRequirement requirement : term.match_expressions()) {
+      for (const String value : requirement.values()) {
+        if (!is_label_value(value)) return true;
+      }
+    }
+  }
+  return false;
 }
 
 void warn_of_node_label(Checker& c, const Path& at, std::string_view key) {
@@ -143,7 +150,7 @@ void warn_of_node_label(Checker& c, const Path& at, std::string_view key) {
 void warn_of_node_selector_term(Checker& c, NodeSelectorTerm term, bool check_values) {
   for (const NodeSelectorRequirement requirement : term.match_expressions()) {
     warn_of_node_label(c, requirement.key(), requirement.key());
-    if (!check_values || c.release() < 33) continue;
+    if (!check_values || c.before(Change::NodeSelectorValuesChecked)) continue;
     for (const String value : requirement.values()) {
       if (is_label_value(value)) continue;
       c.warn(value, kLabelValue.rule, concat(quote(value), " is not ", kLabelValue.description));

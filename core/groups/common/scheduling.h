@@ -11,6 +11,8 @@ struct TolerationLeniency {
   bool comparison_operators = false;  // Lt and Gt, even with their gate off
 };
 void check_tolerations(Checker& c, List<core::v1::Toleration> tolerations, TolerationLeniency leniency = {});
+// With `origin`, findings are named as fields under it.
+void check_toleration(Checker& c, core::v1::Toleration toleration, bool comparisons, const Path* origin = nullptr);
 bool has_comparison_operators(List<core::v1::Toleration> tolerations);
 
 // What the server lets pass in a node selector, mostly because the previous object had it.

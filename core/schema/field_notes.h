@@ -6,10 +6,10 @@
 
 #include "core/schema/schema.h"
 
-namespace kubelith::typed {
+namespace kubelith::schema {
 
 struct FieldNote {
-  schema::TypeId type;
+  TypeId type;
   uint8_t field;  // its position
   ReleaseRange releases;
   const char* keyword;  // as in OpenAPI. "enum" gives one allowed value, and "rule" a marker with no such keyword.
@@ -18,4 +18,4 @@ struct FieldNote {
 
 extern const std::span<const FieldNote> kFieldNotes;  // sorted by type, then field
 
-}  // namespace kubelith::typed
+}  // namespace kubelith::schema

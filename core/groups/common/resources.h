@@ -37,9 +37,6 @@ void check_quota_resource_name(Checker& c, const Path& at, std::string_view name
 // Not negative, and whole if the resource `name` is counted in whole things.
 void check_resource_quantity(Checker& c, std::string_view name, QuantityText amount);
 
-// The overhead of a pod or runtime class. The server checks it as limits, so fields are OVERHEAD.limits[NAME].
-void check_overhead(Checker& c, Map<QuantityText> overhead);
-
 // The default that the server applies to every ResourceList: no amount is finer than 1m.
 void round_up_to_milli(Editor& e, Map<QuantityText> resources);
 

@@ -1,8 +1,8 @@
-#include "core/groups/pod/downward.h"
+#include "core/groups/common/downward.h"
 
 #include <algorithm>
 
-#include "core/groups/pod/resources.h"
+#include "core/groups/common/resources.h"
 #include "core/rules/formats.h"
 
 namespace kubelith {

@@ -1,0 +1,54 @@
+// Keeping the names of generated classes and views when Kubernetes gives a field another type.
+
+package main
+
+import "slices"
+
+// By the name that Kubernetes gave a struct later, the name that users' programs already know it by.
+var keptNames = map[string]string{
+	"resource/v1.CounterRequirement":                      "resource/v1.Counter",
+	"resource/v1beta1.CounterRequirement":                 "resource/v1beta1.Counter",
+	"resource/v1beta2.CounterRequirement":                 "resource/v1beta2.Counter",
+	"scheduling/v1.WorkloadPodGroupDisruptionMode":        "scheduling/v1alpha3.WorkloadPodGroupDisruptionMode",
+	"scheduling/v1.WorkloadPodGroupAllDisruptionMode":     "scheduling/v1alpha3.WorkloadPodGroupAllDisruptionMode",
+	"scheduling/v1.WorkloadPodGroupSingleDisruptionMode":  "scheduling/v1alpha3.WorkloadPodGroupSingleDisruptionMode",
+	"scheduling/v1.WorkloadPodGroupResourceClaim":         "scheduling/v1alpha3.WorkloadPodGroupResourceClaim",
+	"scheduling/v1.WorkloadPodGroupSchedulingConstraints": "scheduling/v1alpha3.WorkloadPodGroupSchedulingConstraints",
+	"scheduling/v1.WorkloadPodGroupSchedulingPolicy":      "scheduling/v1alpha3.WorkloadPodGroupSchedulingPolicy",
+	"scheduling/v1.WorkloadPodGroupBasicSchedulingPolicy": "scheduling/v1alpha3.WorkloadPodGroupBasicSchedulingPolicy",
+	"scheduling/v1.WorkloadPodGroupGangSchedulingPolicy":  "scheduling/v1alpha3.WorkloadPodGroupGangSchedulingPolicy",
+	"scheduling/v1.WorkloadTopologyConstraint":            "scheduling/v1alpha3.TopologyConstraint",
+}
+
+func keptName(name string) string {
+	if kept, ok := keptNames[name]; ok {
+		return kept
+	}
+	return name
+}
+
+// keepNames renames the release's structs. Where it has a struct of each name, the kept one gains the other's fields.
+func (r *release) keepNames() {
+	for _, t := range r.types {
+		for i, field := range t.fields {
+			t.fields[i].goType = qualifiedName.ReplaceAllStringFunc(field.goType, keptName)
+		}
+	}
+	for name, kept := range keptNames {
+		later, ok := r.types[name]
+		if !ok {
+			continue
+		}
+		delete(r.types, name)
+		earlier, ok := r.types[kept]
+		if !ok || earlier.underlying == name { // or it is left as an alias
+			r.types[kept] = later
+			continue
+		}
+		for _, field := range later.fields {
+			if !slices.ContainsFunc(earlier.fields, func(f goField) bool { return f.name == field.name }) {
+				earlier.fields = append(earlier.fields, field)
+			}
+		}
+	}
+}
