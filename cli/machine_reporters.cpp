@@ -2,23 +2,14 @@
 #include <kubelith.h>
 
 #include <algorithm>
-#include <set>
 
 #include "cli/junit.h"
 #include "cli/reporter.h"
+#include "cli/sarif.h"
 #include "core/base/text.h"
 
 namespace kubelith::cli {
 namespace {
-
-// Writes as `%XX` each byte that `keeps` does not.
-template <class Keeps>
-std::string percent_encoded(std::string_view text, Keeps keeps) {
-  constexpr std::string_view kDigits = "0123456789ABCDEF";
-  std::string out;
-  for (const char c : text) out += keeps(c) ? concat(c) : concat('%', kDigits[c >> 4 & 15], kDigits[c & 15]);
-  return out;
-}
 
 std::string with_subject(const Result& result, const Finding& finding) {
   const std::string subject = result.subject();
@@ -78,56 +69,6 @@ class JsonReporter : public Reporter {
   bool is_first_ = true;
 };
 
-class SarifReporter : public Reporter {
- public:
-  explicit SarifReporter(Output& out) : out_(out) {
-    out_.write(R"({"$schema":"https://json.schemastore.org/sarif-2.1.0.json","version":"2.1.0",)"
-               R"("runs":[{"columnKind":"unicodeCodePoints","results":[)");
-  }
-
-  void add(const Result& result) override {
-    for (const Finding& error : result.errors) write(result, error, "error");
-    for (const Finding& warning : result.warnings) write(result, warning, "warning");
-  }
-
-  void finish(const Totals& totals) override {
-    std::string rules;
-    for (const std::string& rule : rules_)
-      rules += concat(rules.empty() ? "" : ",", R"({"id":)", json_string(rule), '}');
-    out_.write(concat("\n],\n", R"("invocations":[{"executionSuccessful":)",
-                      totals.unopened_files == 0 ? "true" : "false",
-                      R"(}],"tool":{"driver":{"name":"kubelith","version":)", json_string(kl_version()),
-                      R"(,"rules":[)", rules, "]}}}]}\n"));
-  }
-
- private:
-  static std::string uri(std::string_view path) {
-    return concat(path.starts_with('/') ? "file://" : "", percent_encoded(path, [](char c) {
-                    return is_ascii_letter(c) || is_ascii_digit(c) ||
-                           std::string_view("/-._~").find(c) != std::string_view::npos;
-                  }));
-  }
-
-  // In a SARIF message, `[text](target)` is a link. One is broken up, since users' text must stay text.
-  static std::string plain(std::string text) {
-    for (size_t at = text.find("]("); at != std::string::npos; at = text.find("](", at + 2))
-      text.insert(at + 1, 1, ' ');
-    return text;
-  }
-
-  void write(const Result& result, const Finding& finding, std::string_view level) {
-    out_.write(concat(rules_.empty() ? "\n" : ",\n", R"({"ruleId":)", json_string(finding.rule), R"(,"level":")", level,
-                      R"(","message":{"text":)", json_string(plain(with_subject(result, finding))),
-                      R"(},"locations":[{"physicalLocation":{"artifactLocation":{"uri":")", uri(result.file->path),
-                      R"("},"region":{"startLine":)", std::max(finding.line, 1U), R"(,"startColumn":)",
-                      std::max(finding.column, 1U), "}}}]}"));
-    rules_.insert(finding.rule);
-  }
-
-  Output& out_;
-  std::set<std::string> rules_;
-};
-
 // The workflow commands of GitHub Actions.
 class GithubReporter : public Reporter {
  public:
@@ -160,7 +101,7 @@ class GithubReporter : public Reporter {
 std::unique_ptr<Reporter> machine_reporter(Output& out, std::string_view format, std::string_view releases) {
   if (format == "json") return std::make_unique<JsonReporter>(out);
   if (format == "junit") return junit_reporter(out);
-  if (format == "sarif") return std::make_unique<SarifReporter>(out);
+  if (format == "sarif") return sarif_reporter(out);
   if (format == "github") return std::make_unique<GithubReporter>(out, releases);
   return std::make_unique<JsonLinesReporter>(out);
 }

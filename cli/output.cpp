@@ -110,6 +110,13 @@ std::string xml_escaped(std::string_view text) {
   return out;
 }
 
+std::string percent_encoded(std::string_view text, const std::function<bool(char)>& keeps) {
+  constexpr std::string_view kDigits = "0123456789ABCDEF";
+  std::string out;
+  for (const char c : text) out += keeps(c) ? concat(c) : concat('%', kDigits[c >> 4 & 15], kDigits[c & 15]);
+  return out;
+}
+
 std::string count_of(size_t count, std::string_view noun) { return concat(count, ' ', noun, count == 1 ? "" : "s"); }
 
 }  // namespace kubelith::cli

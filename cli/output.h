@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -42,6 +43,9 @@ std::string terminal_safe_json(std::string_view json);
 
 // For an XML attribute or text.
 std::string xml_escaped(std::string_view text);
+
+// Writes as `%XX` each byte that `keeps` does not.
+std::string percent_encoded(std::string_view text, const std::function<bool(char)>& keeps);
 
 // "1 file", "2 files".
 std::string count_of(size_t count, std::string_view noun);

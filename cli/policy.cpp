@@ -28,9 +28,8 @@ std::string as_path(std::string_view field) {
 }  // namespace
 
 std::vector<std::string_view> rule_ids() {
-  std::vector<std::string_view> ids = {kRejectedKindRule};
+  std::vector<std::string_view> ids;
   for (size_t i = 0; kl_rule_at(i) != nullptr; ++i) ids.emplace_back(kl_rule_at(i));
-  std::sort(ids.begin(), ids.end());
   return ids;
 }
 

@@ -4,7 +4,17 @@ import argparse
 import sys
 from pathlib import Path
 
-from schema import emit_cgo, emit_cpp, emit_field_notes, emit_go, emit_project, emit_python, emit_traits, model
+from schema import (
+    emit_cgo,
+    emit_cpp,
+    emit_field_notes,
+    emit_go,
+    emit_project,
+    emit_python,
+    emit_traits,
+    model,
+    registry,
+)
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -25,7 +35,7 @@ def main() -> int:
     parser.add_argument(
         "--check",
         action="store_true",
-        help="write nothing, and fail if a file is out of date",
+        help="write nothing, and fail if a file or the registry of rules is out of date",
     )
     check = parser.parse_args().check
     schema = model.load()
@@ -41,7 +51,10 @@ def main() -> int:
             if not check:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_text(text, encoding="utf-8")
-    return int(check and stale)
+    problems = list(registry.problems()) if check else []
+    for problem in problems:
+        print(problem)
+    return int(check and (stale or bool(problems)))
 
 
 if __name__ == "__main__":

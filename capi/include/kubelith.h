@@ -36,6 +36,13 @@ KL_API const char* kl_release_at(size_t index);
 /** The ids of all rules, sorted. NULL past the last. */
 KL_API const char* kl_rule_at(size_t index);
 
+/** A sentence on what a rule checks, and one on how to fix what it finds. NULL if no rule has this id. */
+KL_API const char* kl_rule_description(const char* id);
+KL_API const char* kl_rule_fix(const char* id);
+
+/** 1 if the rule looks at one value alone, so that no other part of the object could mend what it finds; else 0. */
+KL_API int kl_rule_is_local(const char* id);
+
 /* Text and errors --------------------------------------------------------------------------------------------------*/
 
 /** Borrowed text. It need not end in a NUL, and may hold some. `data` is never NULL. */

@@ -43,10 +43,6 @@ const char* kl_release_at(size_t index) {
   return index < std::size(kubelith::kReleaseNames) ? kubelith::kReleaseNames[index] : nullptr;
 }
 
-const char* kl_rule_at(size_t index) {
-  return index < std::size(kubelith::kRuleIds) ? kubelith::kRuleIds[index] : nullptr;
-}
-
 kl_str kl_buffer_text(const kl_buffer* self) { return self != nullptr ? borrow(self->text) : borrow(""); }
 void kl_buffer_free(kl_buffer* self) { delete self; }
 

@@ -471,6 +471,7 @@ inline constexpr const char* kRuleIds[] = {
     "readiness-grace-period",
     "recycle-deprecated",
     "recycle-root",
+    "rejected-kind",
     "repeated-key",
     "request-not-limit",
     "request-over-limit",

@@ -89,7 +89,7 @@ def test_machine_formats(kubelith, write):
     suites = ElementTree.fromstring(kubelith("validate", "-o", "junit", ".").stdout)
     assert [suites.get(key) for key in ("tests", "failures", "errors")] == ["3", "1", "1"]
     (run,) = json.loads(kubelith("validate", "-o", "sarif", ".").stdout)["runs"]
-    assert run["tool"]["driver"]["rules"] == [{"id": "unknown-field"}, {"id": "yaml-syntax"}]
+    assert [rule["id"] for rule in run["tool"]["driver"]["rules"]] == ["unknown-field", "yaml-syntax"]
     assert run["results"][0]["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "my%20dir/a.yaml"},
         "region": {"startLine": 5, "startColumn": 3},
