@@ -1,0 +1,30 @@
+// What the bookkeeping of core/merge needs to know of a kind and a request.
+#pragma once
+
+#include "core/merge/ownership.h"
+#include "core/pipeline/passage.h"
+
+namespace kubelith {
+
+class KindVersions final : public merge::Versions {
+ public:
+  KindVersions(const Exchange& exchange, const ServedKind& kind) : exchange_(exchange), kind_(kind) {}
+
+  std::optional<merge::Type> type(std::string_view api_version) const override;
+  Value convert(Value object, std::string_view from, std::string_view to) const override;
+  merge::FieldSet writable(merge::FieldSet fields) const override;
+
+  // The request as a write by its manager.
+  merge::Write write(bool applies) const;
+  // The previous object as the server writes it or, with none, what Go makes of an empty one.
+  Value live_object(const Passage* previous) const;
+
+ private:
+  std::optional<ServedKind> version(std::string_view api_version) const;
+  bool has_status() const;
+
+  const Exchange& exchange_;
+  const ServedKind& kind_;
+};
+
+}  // namespace kubelith
