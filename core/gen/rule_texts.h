@@ -27,12 +27,15 @@ inline constexpr RuleText kRuleTexts[] = {
     {"No field is one that the server would drop without a word.", "Remove it, or write it as the message says.", false},  // advice-dropped-field
     {"No field is one that the server drops because its feature gate is off.", "Remove it, or pass the cluster's --feature-gates.", false},  // advice-gated-field
     {"A write changes nothing that the server would ignore without a word.", "Undo the change, or send it in a write that takes it.", false},  // advice-ignored-change
+    {"`kubectl apply` stores each list item as it is written, which fails where two share a merge key, as a TCP and a UDP port with one number do.", "Use server-side apply or `kubectl replace`.", false},  // advice-merge-loses-item
+    {"The object stays valid once kubectl has removed the fields that only client-side apply used to set.", "Set those fields in the file again.", false},  // advice-migration-failed
     {"An object has at most 500 errors and 500 warnings, which is all that are shown.", "Mend these to see the rest.", false},  // advice-more-findings
     {"kubelith has rules for what it was given; if not, only the structure was checked.", "Validate a whole object, or confirm with a dry run on a server.", false},  // advice-no-rules
     {"A node port is one that a cluster could allocate.", "Use one from 30000 to 32767, or leave it out.", false},  // advice-node-port-range
     {"No two of the objects given for a decision have the same kind, namespace and name.", "Keep one; the later takes the place of the earlier.", false},  // advice-object-repeated
     {"The previous object of an update is one that a server could hold; if not, the write is judged as a create.", "Validate the previous object, and mend it.", false},  // advice-previous-invalid
     {"The server keeps a quantity as it was meant.", "Write it within the server's range and precision.", false},  // advice-quantity-lost
+    {"A key that is removed from a Secret's `stringData` also leaves its `data`, which no apply does.", "Remove the key with `kubectl patch`, or keep the keys in `data`.", false},  // advice-secret-key-stays
     {"A ReplicationController's new template draws no warnings that the server leaves out on an update.", "Validate it with no previous object to see them.", false},  // advice-template-warnings
     {"A field has one of the values that the API lists for it.", "Use one of those in the message; case counts.", true},  // allowed-values
     {"A create names an object that already exists.", "Replace or apply it, or give it another name.", false},  // already-exists
@@ -46,6 +49,11 @@ inline constexpr RuleText kRuleTexts[] = {
     {"An APIService does not have both caBundle and insecureSkipTLSVerify.", "Keep one of them.", false},  // api-service-tls
     {"An object's API version exists in the release.", "Use an older version of the API, or pass a later --kubernetes-version.", false},  // api-too-new
     {"The apiVersion of an embedded resource is well-formed.", "Write it as v1 or example.com/v1.", false},  // api-version
+    {"A server-side apply changes no field that another manager owns.", "Leave the field out, set its live value, or pass `--force-conflicts`.", false},  // apply-conflict
+    {"A manifest for server-side apply has no `metadata.managedFields`.", "Remove them; they come from exporting a live object.", false},  // apply-managed-fields
+    {"An object that is applied has a name; `generateName` only works with a create.", "Set `metadata.name`, or send the object with `kubectl create`.", false},  // apply-needs-name
+    {"A manifest for server-side apply has no two items with the same key in one list.", "Remove one of the two items.", false},  // apply-repeated-key
+    {"A manifest for server-side apply has a `uid` only if that object exists.", "Remove `metadata.uid`.", false},  // apply-uid
     {"A VolumeAttachment has exactly one of persistentVolumeName and inlineVolumeSpec.", "Set one of them.", false},  // attachment-one-source
     {"Only a CSI volume has a volumeAttributesClassName.", "Use a csi source, or remove the name.", false},  // attributes-class-csi
     {"A volumeAttributesClassName changes only with the feature gate VolumeAttributesClass on.", "Restore it.", false},  // attributes-class-gate
@@ -246,6 +254,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"An eviction has a target.", "Set pod, with the name and uid of the pod.", false},  // eviction-target
     {"A Fibre Channel volume with targetWWNs has a lun.", "Add one.", false},  // fc-lun
     {"A Fibre Channel volume has exactly one of targetWWNs and wwids.", "Set one of them.", false},  // fc-one-address
+    {"A field manager's name has at most 128 bytes, all of printable characters.", "Pass a shorter `--field-manager`.", false},  // field-manager
     {"A file's mode is from 0 to 511.", "In YAML, write it in octal with its first 0, as in 0644.", false},  // file-mode
     {"An object does not have both the finalizers orphan and foregroundDeletion.", "Keep one of them.", false},  // finalizer-conflict
     {"A finalizer is a standard one, or has a domain.", "Write it as in example.com/name.", false},  // finalizer-domain
@@ -338,6 +347,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"No key is in both matchLabelKeys and labelSelector.", "Remove it from one.", false},  // label-key-in-selector
     {"A term with matchLabelKeys or mismatchLabelKeys has a labelSelector.", "Set one, if only to {}.", false},  // label-keys-need-selector
     {"A label's value is well-formed.", "Use up to 63 letters, digits, hyphens, underscores and dots, starting and ending with a letter or digit.", true},  // label-value
+    {"The annotation in which `kubectl apply` keeps the last manifest holds a JSON object.", "Remove the annotation from the live object, or use server-side apply.", false},  // last-applied
     {"Only a Lease with a strategy has a preferredHolder.", "Set strategy, or remove preferredHolder.", false},  // lease-preferred-holder
     {"A LeaseCandidate has the emulationVersion that its strategy needs, no later than its binaryVersion.", "Set or lower emulationVersion.", false},  // lease-versions
     {"In a LimitRange, min, defaultRequest, default and max are in rising order.", "Lower the one or raise the other.", false},  // limit-order
@@ -408,11 +418,14 @@ inline constexpr RuleText kRuleTexts[] = {
     {"Each parameter of a storage class has a name.", "Name or remove it.", false},  // parameter-name
     {"An update of a class does not send empty parameters, which the server takes for a change.", "Leave the field out.", false},  // parameters-empty-update
     {"A class has at most 512 parameters, of 256 KiB in all.", "Remove or shorten some.", false},  // parameters-size
+    {"A patch leaves `apiVersion` and `kind` as they are.", "Remove them from the patch.", false},  // patch-changes-kind
     {"The directives of a strategic merge patch, such as `$patch` and `$retainKeys`, are well formed.", "Write the directive as the message says.", false},  // patch-directive
     {"A JSON patch is a list of operations, and a merge patch is a mapping.", "Send the patch in the form that its type has.", false},  // patch-malformed
+    {"There is an object for a patch to change.", "Create the object first, or use server-side apply.", false},  // patch-needs-object
     {"Each operation of a JSON patch has a known `op`, and paths that the object has.", "Mend the operation, or add the parent of its path first.", false},  // patch-operation
     {"A `test` in a JSON patch finds the value that it names.", "Read the object again, and make the patch from what it holds now.", false},  // patch-test-failed
     {"A JSON patch has at most 10,000 operations and copies at most 3 MiB, and no patch nests or repeats without bound.", "Split the patch, or replace the object.", false},  // patch-too-large
+    {"A strategic merge patch is only sent to a built-in kind.", "Use a merge patch or server-side apply for a custom resource.", false},  // patch-unsupported
     {"A path that must be absolute is.", "Start it with a slash.", false},  // path-absolute
     {"A path has no .. part.", "Write it without.", false},  // path-backstep
     {"A path that must be relative is.", "Remove the first slash.", false},  // path-relative

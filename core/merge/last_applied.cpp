@@ -71,9 +71,10 @@ Value with_refreshed_copy(Arena& arena, Value merged, Value manifest) {
   const Value copy = text_of_copy(arena, with_annotations(arena, manifest, others));
   const Value annotations = with_member(arena, annotations_of(merged), {kLastApplied}, copy);
   size_t bytes = 0;
-  for (const Entry& entry : annotations.entries()) bytes += entry.key.as_string().size() + entry.value.as_string().size();
-  return with_annotations(arena, merged,
-                          bytes <= kMaxAnnotationBytes ? annotations : with_member(arena, annotations, {kLastApplied}, {}));
+  for (const Entry& entry : annotations.entries())
+    bytes += entry.key.as_string().size() + entry.value.as_string().size();
+  return with_annotations(
+      arena, merged, bytes <= kMaxAnnotationBytes ? annotations : with_member(arena, annotations, {kLastApplied}, {}));
 }
 
 FieldSet fields_as_last_applied(Arena& arena, Value live, Type type) {

@@ -24,7 +24,8 @@ auto identity_of(const Writer& writer) {
 auto age_of(const Manager& manager) { return std::pair(manager.is_latest && manager.time.empty(), manager.time); }
 
 Manager read_manager(Arena& arena, Value written) {
-  const Value record = written.type() == ManagedFieldsEntry::kType ? written : as_type(arena, written, ManagedFieldsEntry::kType);
+  const Value record =
+      written.type() == ManagedFieldsEntry::kType ? written : as_type(arena, written, ManagedFieldsEntry::kType);
   const ManagedFieldsEntry entry(&record);
   const auto require = [&](bool holds, std::string_view need) {
     if (holds) return;

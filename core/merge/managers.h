@@ -25,9 +25,9 @@ struct Writer {
 
 struct Manager : Writer {
   FieldSet fields;
-  std::string_view time;     // empty if it has none
-  bool is_latest = false;    // it wrote in this request, whether or not the time is known
-  Value written;             // the fieldsV1 that it was read from, if it was
+  std::string_view time;   // empty if it has none
+  bool is_latest = false;  // it wrote in this request, whether or not the time is known
+  Value written;           // the fieldsV1 that it was read from, if it was
   FieldSet written_fields;
 };
 

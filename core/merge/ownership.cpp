@@ -13,8 +13,9 @@ constexpr Branch leaf(std::string_view name) { return {{FieldStep::Field, name},
 
 // What names an object, or is the server's own, belongs to nobody.
 constexpr Branch kUnownedMetadata[] = {
-    leaf("clusterName"), leaf("creationTimestamp"), leaf("generation"), leaf("managedFields"), leaf("name"),
-    leaf("namespace"),   leaf("resourceVersion"),   leaf("selfLink"),   leaf("uid")};
+    leaf("clusterName"), leaf("creationTimestamp"), leaf("generation"),      leaf("managedFields"),
+    leaf("name"),        leaf("namespace"),         leaf("resourceVersion"), leaf("selfLink"),
+    leaf("uid")};
 constexpr Branch kUnownedBranches[] = {
     leaf("apiVersion"),
     leaf("kind"),
@@ -118,9 +119,12 @@ class Bookkeeper {
     return conflicts;
   }
 
-  FieldSet paths_of(Value object, Type type) const { return with_holders(arena_, fields_of(arena_, object, type), type); }
+  FieldSet paths_of(Value object, Type type) const {
+    return with_holders(arena_, fields_of(arena_, object, type), type);
+  }
 
-  // Removes what `last` applied before and nobody owns now. A default inside it goes with it; a default beside it stays.
+  // Removes what `last` applied before and nobody owns now. A default inside it goes with it; a default beside it
+  // stays.
   Value without_abandoned(Value merged, const Manager& last) const {
     const std::string_view last_version = last.api_version;
     const Type last_type = type_of(last_version);

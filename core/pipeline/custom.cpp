@@ -60,7 +60,8 @@ class CustomPassage final : public Passage {
       : Passage(exchange, kind),
         report_(exchange.outcome != nullptr ? &exchange.outcome->report : nullptr),
         spec_(kind.definition->decoded(catalog_).spec),
-        reporter_(checker_, object(), Reporter::Subject::Resource) {}
+        reporter_(checker_, object(), Reporter::Subject::Resource),
+        is_applied_(exchange.request.method == Method::ServerSideApply) {}
 
   ObjectMeta metadata() const override {
     const Entry* entry = object_.find("metadata");
@@ -82,7 +83,8 @@ class CustomPassage final : public Passage {
       metadata_ = decode_metadata(checker_, metadata_slot());
     }
     metadata_slot() = metadata_;
-    crd::Shaping shaping = shaping_for_storage();
+    // Server-side apply decodes nothing, so nulls and unknown fields last until the object is stored.
+    crd::Shaping shaping = is_applied_ ? crd::Shaping{.prunes = false, .drops_nulls = false} : shaping_for_storage();
     shaping.reporter = &reporter_;
     shaping.decode_metadata = [this](Checker& c, const Value& embedded) { return decode_metadata(c, embedded); };
     crd::shape(arena(), schema(), object_, shaping);
@@ -229,6 +231,7 @@ class CustomPassage final : public Passage {
   apiextensions::v1::CustomResourceDefinitionSpec spec_;
   Value metadata_;  // always the ObjectMeta
   Reporter reporter_;
+  bool is_applied_;
 };
 
 }  // namespace

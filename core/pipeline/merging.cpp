@@ -62,7 +62,8 @@ class Merging {
       // If the user chose to ignore what stopped the merge, the object can still be judged as it is written.
       return !sends_nothing_ && passage_.is_valid() ? &written_ : nullptr;
     }
-    if (is_applied) trace_origins(exchange_, passage_, {written_, previous_ != nullptr ? live_ : Value(), merged, type_});
+    if (is_applied)
+      trace_origins(exchange_, passage_, {written_, previous_ != nullptr ? live_ : Value(), merged, type_});
     return &(Value::list(arena_, 1).items()[0] = merged);
   }
 
@@ -96,7 +97,8 @@ class Merging {
   // Makes `manifest_` what kubectl sends: it names its namespace if it has one, and its kind even as an item of a list.
   bool prepare_manifest() {
     merge::ObjectDraft draft(arena_, written_);
-    if (written_.get("apiVersion").as_string().empty()) draft.set("apiVersion", Value::string(arena_, kind_.api_version));
+    if (written_.get("apiVersion").as_string().empty())
+      draft.set("apiVersion", Value::string(arena_, kind_.api_version));
     if (written_.get("kind").as_string().empty()) draft.set("kind", Value::string(arena_, kind_.name));
     manifest_ = draft.finish();
     checker_.set_root(&manifest_);
@@ -136,7 +138,8 @@ class Merging {
 
   Value patched() {
     checker_.set_stage(stage::kMerge);
-    if (previous_ == nullptr) return refuse(kHttpNotFound, whole(), "patch-needs-object"_rule, "there is no object to patch");
+    if (previous_ == nullptr)
+      return refuse(kHttpNotFound, whole(), "patch-needs-object"_rule, "there is no object to patch");
     live_ = versions_.live_object(previous_);
     if (request_.method == Method::StrategicMergePatch) {
       if (kind_.built_in != nullptr) return typed(merge::apply_strategic_patch(arena_, live_, request_.patch, type_));
@@ -204,13 +207,15 @@ class Merging {
 
     std::vector<std::string_view> old_secret_keys;
     if (const merge::Manager* own = merge::find_manager(managers, write.writer)) {
-      for (const merge::Branch& key : own->fields.below("stringData").branches()) old_secret_keys.push_back(key.step.text);
+      for (const merge::Branch& key : own->fields.below("stringData").branches())
+        old_secret_keys.push_back(key.step.text);
     }
     merge::Applied applied = merge::record_apply(write, managers, live_, manifest_);
     if (type_.id() == core::v1::Secret::kType)
       warn_of_stale_secret_keys(checker_, manifest_, {manifest_, live_, applied.object, type_}, old_secret_keys);
     if (!request_.forces_conflicts && !applied.conflicts.empty() && !settle(applied.conflicts, write.writer)) return {};
-    if (write.writer.name == merge::kKubectl) applied.object = merge::with_refreshed_copy(arena_, applied.object, manifest_);
+    if (write.writer.name == merge::kKubectl)
+      applied.object = merge::with_refreshed_copy(arena_, applied.object, manifest_);
     return merge::with_member(arena_, applied.object, {"metadata", "managedFields"},
                               merge::write_managers(arena_, std::move(managers)));
   }
@@ -245,7 +250,7 @@ class Merging {
     if (!std::all_of(misfits.begin(), misfits.end(), is_of_keys)) {
       // The decoder has the better messages, where it objects too.
       checker_.set_stage(stage::kDecoding);
-      passage_.decode(manifest_, false);
+      if (kind_.built_in != nullptr) passage_.decode(manifest_, false);
       checker_.set_root(&manifest_);
     }
     const bool is_explained = checker_.error_count() > errors;
@@ -272,8 +277,9 @@ class Merging {
     checker_.set_root(&live_);
     const std::string field = checker_.field(View(misfits[0].slot));
     checker_.set_root(&manifest_);
-    refuse(static_cast<uint16_t>(merge::Status::Internal), whole().as(field), "merge-misfit"_rule,
-           concat("in the live object, ", misfits[0].message, "; mend it with `kubectl edit` or `kubectl replace` first"));
+    refuse(
+        static_cast<uint16_t>(merge::Status::Internal), whole().as(field), "merge-misfit"_rule,
+        concat("in the live object, ", misfits[0].message, "; mend it with `kubectl edit` or `kubectl replace` first"));
     return false;
   }
 

@@ -183,10 +183,11 @@ void warn_of_lost_in_list(Checker& checker, Value written, Value merged, merge::
       warn_of_lost_below(checker, item, *kept, type.item());
       continue;
     }
-    checker.warn(View(&item), "advice-merge-loses-item"_rule,
-                 concat("`kubectl apply` matches the items of this list by ", key, " alone, and another item has or had ",
-                        "the same one, so this one would not be stored as it is written. Use server-side apply or ",
-                        "`kubectl replace`"));
+    checker.warn(
+        View(&item), "advice-merge-loses-item"_rule,
+        concat("`kubectl apply` matches the items of this list by ", key, " alone, and another item has or had ",
+               "the same one, so this one would not be stored as it is written. Use server-side apply or ",
+               "`kubectl replace`"));
   }
 }
 
@@ -204,7 +205,8 @@ void warn_of_lost_items(Checker& checker, const Value& written, const MergeSides
 void warn_of_stale_secret_keys(Checker& checker, const Value& written, const MergeSides& sides,
                                std::span<const std::string_view> old_keys) {
   for (const std::string_view key : old_keys) {
-    const bool is_still_set = !written.get("stringData").get(key).is_absent() || !written.get("data").get(key).is_absent();
+    const bool is_still_set =
+        !written.get("stringData").get(key).is_absent() || !written.get("data").get(key).is_absent();
     if (is_still_set || sides.merged.get("data").get(key).is_absent()) continue;
     checker.warn(Path(View(&written)).child("stringData").key(key), "advice-secret-key-stays"_rule,
                  concat("the key ", quote(key), " is gone from stringData, but stays in the Secret's data; remove it ",

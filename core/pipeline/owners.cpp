@@ -17,7 +17,8 @@ namespace kubelith {
 namespace {
 
 std::string_view subresource_name(Subresource subresource) {
-  constexpr std::string_view kNames[] = {"", "status", "scale", "approval", "finalize", "ephemeralcontainers", "resize"};
+  constexpr std::string_view kNames[] = {"",      "status", "scale", "approval", "finalize", "ephemeralcontainers",
+                                         "resize"};
   return kNames[static_cast<size_t>(subresource)];
 }
 
@@ -49,7 +50,8 @@ constexpr KeptFields kKeptFields[] = {
 merge::Managers managers_before_update(const Exchange& exchange, Value sent, Value stored) {
   if (exchange.request.subresource != Subresource::None) sent = {};
   const std::span<const Value> entries = sent.items();
-  const bool clears_all = merge::is_list(sent) && (entries.empty() || (entries.size() == 1 && !merge::has_members(entries[0])));
+  const bool clears_all =
+      merge::is_list(sent) && (entries.empty() || (entries.size() == 1 && !merge::has_members(entries[0])));
   if (clears_all) return {};
   for (const Value source : {sent, stored}) {
     try {
@@ -81,7 +83,9 @@ Value owners_after_update(const Exchange& exchange, Passage& passage, const Pass
   return merge::write_managers(exchange.arena, std::move(managers));
 }
 
-bool shows_owners(const Request& request) { return request.keeps_ownership || request.method == Method::ServerSideApply; }
+bool shows_owners(const Request& request) {
+  return request.keeps_ownership || request.method == Method::ServerSideApply;
+}
 
 }  // namespace
 
@@ -189,8 +193,8 @@ bool track_ownership(const Exchange& exchange, Passage& passage, const Passage* 
 Passage& follow_up(const Exchange& exchange, Passage& passage) {
   const Request& request = exchange.request;
   // Behind a server, the client does this itself.
-  if (request.method != Method::ServerSideApply || request.keeps_ownership || request.subresource != Subresource::None ||
-      !passage.metadata().annotations().contains(merge::kLastApplied))
+  if (request.method != Method::ServerSideApply || request.keeps_ownership ||
+      request.subresource != Subresource::None || !passage.metadata().annotations().contains(merge::kLastApplied))
     return passage;
   const ServedKind kind = passage.kind();
   const merge::Writer applier = KindVersions(exchange, kind).write(true).writer;

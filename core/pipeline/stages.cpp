@@ -152,11 +152,13 @@ void judge_request(const Exchange& exchange, const ServedKind& kind) {
   if (!run_stages(exchange, passage, previous)) return;
   if (existing != previous && passage.is_ever_stored()) report_existing(passage);
   if (!passage.is_valid()) return;
-  judge_pods(exchange, passage, previous);
+  Passage& last = previous != nullptr ? follow_up(exchange, passage) : passage;
+  judge_pods(exchange, last, previous);
   if (previous == nullptr && !request.wants_stored) return;
-  passage.store(kind);
-  if (previous != nullptr && changes_nothing(passage, *previous)) outcome.operation = Operation::Unchanged;
-  if (request.wants_stored) outcome.stored = passage.response(kind);
+  last.store(kind);
+  if (previous != nullptr && changes_nothing(last, *previous) && keep_same_owners(exchange, last, *previous))
+    outcome.operation = Operation::Unchanged;
+  if (request.wants_stored) outcome.stored = last.response(kind);
 }
 
 }  // namespace kubelith

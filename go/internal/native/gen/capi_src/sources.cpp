@@ -5,6 +5,7 @@
 #include "capi/src/documents.cpp"
 #include "capi/src/errors.cpp"
 #include "capi/src/flat.cpp"
+#include "capi/src/patches.cpp"
 #include "capi/src/rules.cpp"
 #include "capi/src/streams.cpp"
 #include "capi/src/validators.cpp"

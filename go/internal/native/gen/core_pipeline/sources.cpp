@@ -13,6 +13,8 @@
 #include "core/pipeline/fields.cpp"
 #include "core/pipeline/merging.cpp"
 #include "core/pipeline/object_metadata.cpp"
+#include "core/pipeline/origins.cpp"
+#include "core/pipeline/owners.cpp"
 #include "core/pipeline/pods.cpp"
 #include "core/pipeline/reading.cpp"
 #include "core/pipeline/schema_files.cpp"
