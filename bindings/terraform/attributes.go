@@ -19,8 +19,18 @@ const (
 
 // schemaOf gives the schema of a kind's data source. Every argument is optional, because only the verdict knows when
 // one is needed, and it names the whole path.
-func schemaOf(kind *kind, root *kubelith.Field) schema.Schema {
-	attributes, _ := kind.attributesOf(root)
+//
+// Terraform drops an unknown name from a nested attribute before any provider sees it. So unless the schema is for an
+// editor, an attribute that holds objects is dynamic, and the provider checks the names in it.
+func schemaOf(kind *kind, root *kubelith.Field, isNested bool) schema.Schema {
+	attributes := make(map[string]schema.Attribute, len(root.Fields))
+	for i := range root.Fields {
+		if field := &root.Fields[i]; isNested || kind.plainType(field) != nil {
+			attributes[field.SnakeName], _ = kind.attributeOf(field)
+		} else {
+			attributes[field.SnakeName] = schema.DynamicAttribute{Optional: true, Description: describe(field)}
+		}
+	}
 	attributes["api_version"] = schema.StringAttribute{Computed: true, Description: kind.APIVersion}
 	attributes["kind"] = schema.StringAttribute{Computed: true, Description: kind.Kind.Kind}
 	isSecret := kind.APIVersion == "v1" && kind.Kind.Kind == "Secret"

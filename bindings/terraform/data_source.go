@@ -27,7 +27,7 @@ func (s manifestSource) Schema(_ context.Context, _ datasource.SchemaRequest, re
 		resp.Diagnostics.AddError("Cannot load the CRDs in KUBELITH_SCHEMAS", err.Error())
 		return
 	}
-	resp.Schema = schemaOf(s.kind, root)
+	resp.Schema = schemaOf(s.kind, root, s.provider.hasNestedSchemas)
 }
 
 // ValidateConfig is all that the plan sees of a data source whose Read must wait for the apply. Terraform calls it
@@ -64,6 +64,14 @@ func (s manifestSource) Read(_ context.Context, req datasource.ReadRequest, resp
 	}
 	attributes, _ := membersOf(req.Config.Raw)
 	attributes = maps.Clone(attributes)
+	root, _ := s.kind.root()
+	for i := range root.Fields {
+		field := &root.Fields[i]
+		if given := attributes[field.SnakeName]; !given.IsNull() && !s.provider.hasNestedSchemas {
+			_, typed := s.kind.typed(field, []tftypes.Value{given})
+			attributes[field.SnakeName] = typed[0]
+		}
+	}
 	attributes["api_version"] = text(s.kind.APIVersion)
 	attributes["kind"] = text(s.kind.Kind.Kind)
 	attributes[yamlAttribute] = text(string(manifest))

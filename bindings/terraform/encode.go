@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -82,13 +83,14 @@ func (d *draft) write(at *place, value tftypes.Value) {
 	if !value.IsKnown() {
 		d.unknown = append(d.unknown, at)
 	}
+	value = d.converted(at.field, value)
 	switch shape := value.Type(); {
 	case !value.IsKnown() || value.IsNull(): // either way, the items after it keep their indexes
 		d.json = append(d.json, "null"...)
 	case shape.Is(tftypes.String):
 		d.writeString(at, as[string](value))
 	case shape.Is(tftypes.Bool):
-		d.writeLiteral(at, strconv.FormatBool(as[bool](value)))
+		d.json = strconv.AppendBool(d.json, as[bool](value))
 	case shape.Is(tftypes.Number):
 		number := as[big.Float](value) // through a pointer it would be rounded to 53 bits
 		d.writeNumber(at, &number)
@@ -99,26 +101,24 @@ func (d *draft) write(at *place, value tftypes.Value) {
 	}
 }
 
-// writeString converts as Terraform does for a typed attribute, which it cannot do inside a dynamic one.
-func (d *draft) writeString(at *place, word string) {
-	switch at.field.Type {
-	case "integer", "number":
-		if number, _, err := big.ParseFloat(word, 10, 512, big.ToNearestEven); err == nil {
-			d.writeNumber(at, number)
-			return
-		}
-	case "boolean":
-		if word == "true" || word == "false" {
-			d.writeLiteral(at, word)
-			return
-		}
-	case "int-or-string":
-		if number, _ := strconv.ParseInt(word, 10, 64); !d.kind.Custom && strconv.FormatInt(number, 10) == word {
-			d.writeLiteral(at, word)
-			return
+// converted gives a scalar the type of its field, as Terraform would in a typed attribute. What cannot be converted
+// stays as it is.
+func (d *draft) converted(field *kubelith.Field, value tftypes.Value) tftypes.Value {
+	if plain := d.kind.plainType(field); plain != nil && field.Items == nil && value.IsKnown() {
+		if scalar := convertScalar(plain.TerraformType(context.Background()), value); !scalar.IsNull() {
+			return scalar
 		}
 	}
-	d.quote(word)
+	return value
+}
+
+func (d *draft) writeString(at *place, word string) {
+	number, _ := strconv.ParseInt(word, 10, 64)
+	if at.field.Type == "int-or-string" && !d.kind.Custom && strconv.FormatInt(number, 10) == word {
+		d.json = append(d.json, word...)
+	} else {
+		d.quote(word)
+	}
 }
 
 func (d *draft) writeNumber(at *place, number *big.Float) {
@@ -128,18 +128,9 @@ func (d *draft) writeNumber(at *place, number *big.Float) {
 		d.refuse(at, "this number is out of the range that Kubernetes can hold")
 	case number.IsInt():
 		whole, _ := number.Int(nil)
-		d.writeLiteral(at, whole.String())
+		d.json = whole.Append(d.json, 10)
 	default:
-		d.writeLiteral(at, strconv.FormatFloat(nearest, 'f', -1, 64))
-	}
-}
-
-// writeLiteral writes a number or a boolean, in quotes where a string belongs.
-func (d *draft) writeLiteral(at *place, literal string) {
-	if at.field.Type == "string" || at.field.Type == "quantity" {
-		d.quote(literal)
-	} else {
-		d.json = append(d.json, literal...)
+		d.json = strconv.AppendFloat(d.json, nearest, 'f', -1, 64)
 	}
 }
 
@@ -187,9 +178,12 @@ func (d *draft) writeObject(at *place, members map[string]tftypes.Value) {
 		}
 	}
 	for _, key := range otherKeys {
-		// Null is how Terraform says "unset". It is a value only where the type has room for one.
-		if member := at.member(key); !members[key].IsNull() || member.field.Type == "any" || member.field.Nullable {
-			d.writeMember(member, members[key])
+		switch member, value := at.member(key), members[key]; {
+		case isClosedObject(at.field) && (value.IsNull() || !value.IsFullyKnown()):
+			d.writeMember(member, text("")) // the name is wrong whatever its value turns out to be
+		case !value.IsNull() || member.field.Type == "any" || member.field.Nullable:
+			// Null is how Terraform says "unset". It is a value only where the type has room for one.
+			d.writeMember(member, value)
 		}
 	}
 	d.json = append(d.json, '}')

@@ -141,8 +141,7 @@ func (f requireValidFunction) Run(ctx context.Context, req function.RunRequest, 
 	}
 }
 
-// manifestFunction does what a data source does. Since its argument is dynamic, it also sees the misspelt names that
-// Terraform drops from a typed attribute.
+// manifestFunction does what a data source does, in an expression.
 type manifestFunction struct{ provider *kubelithProvider }
 
 func (manifestFunction) Metadata(_ context.Context, _ function.MetadataRequest, resp *function.MetadataResponse) {

@@ -22,7 +22,8 @@ func main() {
 	}
 	// Terraform asks for schemas before it configures a provider, so no setting of the provider could name these.
 	schemaPaths := filepath.SplitList(os.Getenv("KUBELITH_SCHEMAS"))
-	create := func() provider.Provider { return newProvider(schemaPaths) }
+	hasNestedSchemas := os.Getenv("KUBELITH_NESTED_SCHEMAS") == "1"
+	create := func() provider.Provider { return newProvider(schemaPaths, hasNestedSchemas) }
 	options := providerserver.ServeOpts{Address: "registry.terraform.io/kubelith/kubelith"}
 	if err := providerserver.Serve(context.Background(), create, options); err != nil {
 		log.Fatal(err)

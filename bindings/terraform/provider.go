@@ -17,14 +17,16 @@ import (
 type kubelithProvider struct {
 	validators *validators
 	kinds      []*kind
+	// Whether schemas spell out the attributes of objects, as editors want. Terraform then drops misspelt names.
+	hasNestedSchemas bool
 	// Why there are no kinds, if there are none.
 	loadError error
 	// The validator for the provider's block. It is nil until Terraform has configured the provider with known values.
 	configured atomic.Pointer[kubelith.Validator]
 }
 
-func newProvider(schemaPaths []string) *kubelithProvider {
-	p := &kubelithProvider{validators: newValidators(schemaPaths)}
+func newProvider(schemaPaths []string, hasNestedSchemas bool) *kubelithProvider {
+	p := &kubelithProvider{validators: newValidators(schemaPaths), hasNestedSchemas: hasNestedSchemas}
 	p.kinds, p.loadError = loadKinds(p.validators)
 	return p
 }

@@ -14,6 +14,7 @@ from tests.bindings.tools import ROOT, SHOP, blocks, run
 CRDS = Path(__file__).with_name("crds.yaml")
 WIDGET = "kubelith_my_shop_example_com_http_widget_v1_manifest"
 OPEN_WIDGET = "kubelith_my_shop_example_com_http_widget_v1beta1_manifest"
+NESTED = {"KUBELITH_NESTED_SCHEMAS": "1"}
 # Its id and output are not known until the apply.
 LATER = 'resource "terraform_data" "later" {\n  input = 9\n}\n'
 
@@ -38,7 +39,9 @@ def blamed(diagnostics):
 
 
 def test_the_schema(workspace):
-    done = workspace("", CRDS).run("providers", "schema", "-json")
+    space = workspace("", CRDS)
+    space.environment |= NESTED
+    done = space.run("providers", "schema", "-json")
     (provider,) = json.loads(done.stdout)["provider_schemas"].values()
     sources = {name: one["block"]["attributes"] for name, one in provider["data_source_schemas"].items()}
     assert {name for name in sources if "widget" in name} == {WIDGET, OPEN_WIDGET, WIDGET.replace("v1", "v1_2")}
@@ -184,6 +187,55 @@ def test_a_refused_built_in_object_names_its_attribute(workspace):
         "secret": ['data["a"]'],
     }
     assert not any("hunter2" in error["detail"] for error in errors)
+
+
+def test_a_misspelt_name_fails_the_plan(workspace):
+    configuration = [
+        LATER,
+        pod("top", "", "security_contxt = { run_as_non_root = true }"),
+        pod("deep", "", "security_context = { runAsNonroot = true }"),
+        pod("in_list", "ports = [{ container_port = 80, protocl = null }]"),
+        pod("unknown", "comand = [terraform_data.later.id]"),
+        pod("not_yet_known", "work_dir = terraform_data.later.id"),
+        source("kubelith_namespace_v1_manifest", "metadata", metadata='{ name = "a", lables = {} }'),
+        source(WIDGET, "in_map", 'spec = { by_name = { a = { host_name = "h", weight = 1 } } }'),
+    ]
+    assert blamed(workspace("".join(configuration), CRDS).diagnostics("plan")) == {
+        "top": ["spec.security_contxt"],
+        "deep": ["spec.security_context.runAsNonroot"],
+        "in_list": ["spec.containers[1].ports[0].protocl"],
+        "unknown": ["spec.containers[1].comand"],
+        "not_yet_known": ["spec.containers[1].work_dir"],
+        "metadata": ["metadata.lables"],
+        "in_map": ['spec.by_name["a"].weight'],
+    }
+
+
+def test_a_fields_own_name_is_not_lost(workspace):
+    got = workspace(pod("a", "", "securityContext = { runAsNonRoot = true }")).outputs()
+    assert yaml.safe_load(got["a"])["spec"]["securityContext"] == {"runAsNonRoot": True}
+
+
+def test_a_configuration_and_its_state_outlive_the_nested_schemas(workspace):
+    """What is read back from a data source is typed, with a null for what was not set."""
+    container = 'tty = "1", args = toset([1.5]), ports = [{container_port = "80"}], resources = { limits = { cpu = 1 } }'
+    expressions = {
+        "whole": "data.kubelith_pod_v1_manifest.a.spec",
+        "widget": f"data.{WIDGET}.w.spec",
+        "unset": "data.kubelith_pod_v1_manifest.a.metadata.namespace == null",
+        "list": "length(true ? data.kubelith_pod_v1_manifest.a.spec.containers : [])",
+        "same_type": 'data.kubelith_pod_v1_manifest.a.spec.containers[1].args == tolist(["1.5"])',
+    }
+    outputs = "".join(f'output "{name}" {{\nvalue = [{value}]\n}}\n' for name, value in expressions.items())
+    widget = source(WIDGET, "w", 'spec = { by_name = { a = { host_name = 1 } }, matrix = [["1"], []], port = "80" }')
+    deferred = LATER + pod("b", "args = [terraform_data.later.id]")
+    space = workspace(pod("a", container) + widget + deferred + outputs, CRDS)
+    space.environment |= NESTED
+    before = space.outputs()
+    space.environment |= dict.fromkeys(NESTED, "")
+    assert space.diagnostics("plan") == []
+    assert space.outputs() == before
+    assert space.run("plan", "-detailed-exitcode").returncode == 0
 
 
 def test_unknown_values_are_judged_in_the_apply(workspace):
