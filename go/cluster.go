@@ -45,7 +45,8 @@ type Fit struct {
 	Kind        string `json:"kind"`
 	Node        string `json:"node"`
 	Schedulable bool   `json:"schedulable"`
-	// Reason is the first check that failed: "unschedulable", "node_name", "taint" or "affinity".
+	// Reason is the first check that failed: "unschedulable", "node_name", "taint", "affinity", "host_port"
+	// or "resources".
 	Reason  string `json:"reason,omitempty"`
 	Message string `json:"message,omitempty"`
 	// Eviction is nil if a pod that ran there could stay.
@@ -58,7 +59,8 @@ type TaintEviction struct {
 	AfterSeconds int64  `json:"afterSeconds"`
 }
 
-// Place checks cordons, nodeName, taints, nodeSelector and required node affinity for each pod or workload and node.
+// Place checks cordons, nodeName, taints, nodeSelector, required node affinity, host ports and resources for each pod
+// or workload and node.
 func (c *Cluster) Place() (Placement, error) { return answerOf[Placement](c.native.Place()) }
 
 // Drain is the answer of [Cluster.Drain].

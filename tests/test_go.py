@@ -17,6 +17,7 @@ K8S = ROOT / "go/k8s"
 INTEGRATION = K8S / "integration"
 CONFORMANCE = ROOT.parent / "shared/conformance"
 PROGRAMS = [block for block in blocks("go.md", "go") if block.startswith("package main")]
+(CONTROLLER_TEST,) = set(blocks("go.md", "go")) - set(PROGRAMS)
 OUTPUTS = blocks("go.md", "text")
 
 
@@ -72,7 +73,7 @@ def test_client_go_lists_and_watches(integration, control_plane):
     integration("Live", KUBELITH_CONTROL_PLANE=control_plane)
 
 
-def consumer(parent, files, like=None):
+def consumer(parent, files, like=None, requirements=()):
     """A module beside a clone, set up with the lines of the docs. `like` gives it the versions of another."""
     (parent / "kubelith").symlink_to(ROOT)
     folder = parent / "consumer"
@@ -85,6 +86,8 @@ def consumer(parent, files, like=None):
         run("go", "mod", "edit", "-module", "example.com/consumer", cwd=folder)
     else:
         run("go", "mod", "init", "example.com/consumer", cwd=folder)
+    for module in requirements:
+        run("go", "mod", "edit", "-require", module.replace(" ", "@"), cwd=folder)
     run("sh", "-ec", *blocks("go.md", "sh"), cwd=folder)
     return folder
 
@@ -92,7 +95,7 @@ def consumer(parent, files, like=None):
 @pytest.fixture(scope="module")
 def docs(tmp_path_factory):
     files = {f"example{i}/main.go": program for i, program in enumerate(PROGRAMS)}
-    (files["controller/worker_test.go"],) = set(blocks("go.md", "go")) - set(PROGRAMS)
+    files["controller/worker_test.go"] = CONTROLLER_TEST
     return consumer(tmp_path_factory.mktemp("docs"), files, like=INTEGRATION)
 
 
@@ -121,6 +124,19 @@ def test_vendoring_copies_the_core(vendored):
     sources = {path.relative_to(ROOT) for folder in ("core", "capi") for path in (ROOT / folder).rglob("*.*")}
     assert [path for path in sources if not (copy / path).exists()] == []
     assert run("go", "run", *PREBUILT, ".", cwd=vendored, env={"CGO_LDFLAGS": f"-L{BUILD}/lib"}) == OUTPUTS[0]
+
+
+def test_a_vendored_module_links_the_library_of_the_clone_beside_it(vendored):
+    (vendored.parent / "kubelith").symlink_to(ROOT)
+    assert run("go", "run", *PREBUILT, ".", cwd=vendored) == OUTPUTS[0]
+
+
+def test_a_project_keeps_its_own_release_of_kubernetes(tmp_path):
+    modules = [f"k8s.io/{name} v0.33.13" for name in ("api", "apimachinery", "client-go")]
+    files = {"worker_test.go": CONTROLLER_TEST}
+    folder = consumer(tmp_path, files, requirements=modules)
+    listed = run("go", "list", "-m", *(module.split()[0] for module in modules), cwd=folder)
+    assert listed.splitlines() == modules
 
 
 def test_a_plain_build_compiles_the_vendored_core(vendored):

@@ -1,12 +1,16 @@
 package k8s
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	kubelith "github.com/kubelith/kubelith/go"
 )
@@ -18,8 +22,8 @@ type Validator struct {
 	scheme    *runtime.Scheme
 }
 
-// NewValidator builds a validator. The scheme tells the kind of an object whose TypeMeta is empty, as that of one built
-// in Go usually is. It may be nil if every object names its kind.
+// NewValidator builds a validator. The scheme fills in what the TypeMeta of an object lacks, which for one built
+// in Go is usually all. It may be nil if every object names its kind.
 func NewValidator(scheme *runtime.Scheme, options ...kubelith.Option) (*Validator, error) {
 	validator, err := kubelith.NewValidator(append([]kubelith.Option{kubelith.ServerMode()}, options...)...)
 	if err != nil {
@@ -96,17 +100,52 @@ func (v *Validator) encodePair(object, previous runtime.Object) (after, before [
 }
 
 func (v *Validator) encode(object runtime.Object) ([]byte, error) {
-	_, untyped := object.(runtime.Unstructured)
-	if !untyped && object.GetObjectKind().GroupVersionKind().Empty() {
-		if v.scheme == nil {
-			return nil, fmt.Errorf("kubelith: this %T names no kind; set its TypeMeta, or give NewValidator a scheme", object)
-		}
-		kinds, _, err := v.scheme.ObjectKinds(object)
-		if err != nil {
-			return nil, fmt.Errorf("kubelith: %w", err)
-		}
+	if _, untyped := object.(runtime.Unstructured); !untyped && (!namesItsKind(object) || meta.IsListType(object)) {
 		object = object.DeepCopyObject()
-		object.GetObjectKind().SetGroupVersionKind(kinds[0])
+		if err := v.completeKinds(object); err != nil {
+			return nil, err
+		}
 	}
 	return json.Marshal(object)
+}
+
+func namesItsKind(object runtime.Object) bool {
+	names, err := meta.TypeAccessor(object)
+	return err != nil || names.GetAPIVersion() != "" && names.GetKind() != ""
+}
+
+// completeKinds fills in what the TypeMeta of an object lacks, and that of each item if it is a list.
+func (v *Validator) completeKinds(object runtime.Object) error {
+	if err := v.completeKind(object); err != nil || v.scheme == nil || !meta.IsListType(object) {
+		return err
+	}
+	return meta.EachListItem(object, func(item runtime.Object) error {
+		switch item.(type) {
+		case nil, runtime.Unstructured, *runtime.Unknown:
+			return nil
+		}
+		return v.completeKinds(item)
+	})
+}
+
+func (v *Validator) completeKind(object runtime.Object) error {
+	if namesItsKind(object) {
+		return nil
+	}
+	if v.scheme == nil {
+		return fmt.Errorf("kubelith: this %T names no kind; set its TypeMeta, or give NewValidator a scheme", object)
+	}
+	kinds, _, err := v.scheme.ObjectKinds(object)
+	if err != nil {
+		return fmt.Errorf("kubelith: %w", err)
+	}
+	names, _ := meta.TypeAccessor(object) // namesItsKind has tried it
+	apiVersion, name := names.GetAPIVersion(), names.GetKind()
+	// One type may be registered for several versions or kinds. The half that is given tells which is meant.
+	kind := kinds[max(0, slices.IndexFunc(kinds, func(kind schema.GroupVersionKind) bool {
+		return kind.Kind == name || kind.GroupVersion().String() == apiVersion
+	}))]
+	names.SetAPIVersion(cmp.Or(apiVersion, kind.GroupVersion().String()))
+	names.SetKind(cmp.Or(name, kind.Kind))
+	return nil
 }

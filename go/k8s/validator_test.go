@@ -95,3 +95,24 @@ func TestAnObjectOfNoKnownKindIsNotAFinding(t *testing.T) {
 		}
 	}
 }
+
+func TestAHalfFilledTypeMetaIsCompleted(t *testing.T) {
+	validator := must(k8s.NewValidator(newScheme()))(t)
+	for _, given := range []metav1.TypeMeta{{}, {Kind: "Deployment"}, {APIVersion: "apps/v1"}} {
+		deployment := deploymentFor("web", "")
+		deployment.TypeMeta = given
+		for _, object := range []runtime.Object{
+			deployment,
+			&appsv1.DeploymentList{Items: []appsv1.Deployment{*deployment}},
+			&corev1.List{Items: []runtime.RawExtension{{Object: deployment}}},
+		} {
+			wantField(t, validator.Validate(object), "spec.template.spec.containers[0].image")
+		}
+		if deployment.TypeMeta != given {
+			t.Error("the object was changed")
+		}
+	}
+	misnamed := deploymentFor("web", "a")
+	misnamed.Kind = "Deploymnet"
+	wantField(t, validator.Validate(misnamed), "kind")
+}
