@@ -15,8 +15,8 @@ jobs:
     container: python:3.11-bookworm
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-go@v6
         with:
           go-version: stable
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
@@ -35,8 +35,8 @@ jobs:
     container: python:${{ matrix.python }}-bookworm
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-go@v6
         with:
           go-version: stable
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
@@ -50,7 +50,7 @@ jobs:
           pip install dist/*.whl
           kubelith validate examples/manifests
           python examples/python/validate.py examples/manifests/shop.yaml
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: dist-${{ matrix.runner }}-python${{ matrix.python }}
           path: dist/

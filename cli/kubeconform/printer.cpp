@@ -2,6 +2,9 @@
 
 #include <chrono>
 
+#include "cli/json_writer.h"
+#include "cli/junit.h"
+#include "cli/xml_writer.h"
 #include "core/base/text.h"
 
 namespace kubelith::cli::kubeconform {
@@ -60,43 +63,58 @@ class TextPrinter : public Printer {
 class JsonPrinter : public Printer {
  public:
   JsonPrinter(Output& out, const Settings& settings) : out_(out), settings_(settings) {
-    out_.write("{\n  \"resources\": [");
+    json_.open_object();
+    json_.key("resources").open_list();
   }
 
   void add(const Outcome& outcome) override {
     if (!outcome.has_failed() && !settings_.is_verbose) return;
     constexpr std::string_view kStatuses[] = {"statusValid", "statusInvalid", "statusError", "statusSkipped", ""};
     const Result& object = outcome.object;
-    std::string entry = concat(
-        is_first_ ? "\n" : ",\n", "    {", member(6, "filename", outcome.file), ',', member(6, "kind", object.kind),
-        ',', member(6, "name", object.name), ',', member(6, "version", object.api_version), ',',
-        member(6, "status", kStatuses[static_cast<size_t>(outcome.status)]), ',', member(6, "msg", outcome.message));
-    for (const Finding& error : object.errors) {
-      entry += concat(&error == object.errors.data() ? ",\n      \"validationErrors\": [" : ",", "\n        {",
-                      member(10, "path", error.field), ',', member(10, "msg", error.message), "\n        }");
-    }
-    out_.write(concat(entry, object.errors.empty() ? "" : "\n      ]", "\n    }"));
-    is_first_ = false;
+    json_.open_object();
+    json_.key("filename").text(outcome.file);
+    json_.key("kind").text(object.kind);
+    json_.key("name").text(object.name);
+    json_.key("version").text(object.api_version);
+    json_.key("status").text(kStatuses[static_cast<size_t>(outcome.status)]);
+    json_.key("msg").text(outcome.message);
+    if (!object.errors.empty()) write_errors(object.errors);
+    json_.close();
+    out_.write(json_.take());
   }
 
   void finish(const Counts& counts, size_t /*files*/) override {
-    out_.write(is_first_ ? "]" : "\n  ]");
+    json_.close();
     if (settings_.has_summary) {
-      out_.write(concat(",\n  \"summary\": {\n    \"valid\": ", counts[Status::Valid],
-                        ",\n    \"invalid\": ", counts[Status::Invalid], ",\n    \"errors\": ", counts[Status::Error],
-                        ",\n    \"skipped\": ", counts[Status::Skipped], "\n  }"));
+      const auto write_count = [&](std::string_view name, Status status) {
+        json_.key(name).number(static_cast<int64_t>(counts[status]));
+      };
+      json_.key("summary").open_object();
+      write_count("valid", Status::Valid);
+      write_count("invalid", Status::Invalid);
+      write_count("errors", Status::Error);
+      write_count("skipped", Status::Skipped);
+      json_.close();
     }
-    out_.write("\n}\n");
+    json_.close();
+    out_.write(json_.take());
   }
 
  private:
-  static std::string member(size_t indent, std::string_view key, std::string_view value) {
-    return concat('\n', std::string(indent, ' '), '"', key, "\": ", json_string(value));
+  void write_errors(const std::vector<Finding>& errors) {
+    json_.key("validationErrors").open_list();
+    for (const Finding& error : errors) {
+      json_.open_object();
+      json_.key("path").text(error.field);
+      json_.key("msg").text(error.message);
+      json_.close();
+    }
+    json_.close();
   }
 
   Output& out_;
   const Settings& settings_;
-  bool is_first_ = true;
+  JsonWriter json_{2};
 };
 
 class TapPrinter : public Printer {
@@ -135,41 +153,56 @@ class JunitPrinter : public Printer {
     Suite& suite = suites_.back();
     ++suite.counts[outcome.status];
     const Result& object = outcome.object;
+    const std::string class_name = concat(object.kind, '@', object.api_version);
     const std::string name = concat(object.namespace_name, object.namespace_name.empty() ? "" : "/", object.name);
-    suite.cases += concat("\n    <testcase name=\"", xml_escaped(name), "\" classname=\"",
-                          xml_escaped(concat(object.kind, '@', object.api_version)), R"(" time="0">)");
-    if (outcome.status != Status::Valid) {
-      const std::string_view tag = outcome.status == Status::Invalid ? "failure"
-                                   : outcome.has_failed()            ? "error"
-                                                                     : "skipped";
-      suite.cases += concat("\n      <", tag, " message=\"", xml_escaped(outcome.message),
-                            outcome.has_failed() ? R"(" type=")" : "", "\"></", tag, ">\n    ");
+    suite.cases.open("testcase", {{"name", names_.distinct(concat(outcome.file, ' ', class_name), name, object.line)},
+                                  {"classname", class_name},
+                                  {"time", "0"}});
+    if (outcome.has_failed()) {
+      suite.cases.open(outcome.status == Status::Invalid ? "failure" : "error",
+                       {{"message", outcome.message}, {"type", ""}});
+      suite.cases.close();
+    } else if (outcome.status == Status::Skipped) {
+      suite.cases.open("skipped", {{"message", outcome.message}});
+      suite.cases.close();
     }
-    suite.cases += "</testcase>";
+    suite.cases.close();
   }
 
   void finish(const Counts& counts, size_t /*files*/) override {
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start_;
-    out_.write(concat(R"(<testsuites name="kubeconform" time=")", std::to_string(time.count()), R"(" tests=")",
-                      counts.objects(), R"(" failures=")", counts[Status::Invalid], R"(" disabled=")",
-                      counts[Status::Skipped], R"(" errors=")", counts[Status::Error], R"(">)"));
+    XmlWriter report;
+    report.open("testsuites", {{"name", "kubeconform"},
+                               {"time", std::to_string(time.count())},
+                               {"tests", counts.objects()},
+                               {"failures", counts[Status::Invalid]},
+                               {"disabled", counts[Status::Skipped]},
+                               {"errors", counts[Status::Error]}});
     size_t id = 0;
-    for (const Suite& suite : suites_) {
-      out_.write(concat("\n  <testsuite name=\"", xml_escaped(suite.file), R"(" id=")", ++id, R"(" tests=")",
-                        suite.counts.objects(), R"(" failures=")", suite.counts[Status::Invalid], R"(" errors=")",
-                        suite.counts[Status::Error], R"(" disabled="0" skipped=")", suite.counts[Status::Skipped],
-                        R"(">)", suite.cases, "\n  </testsuite>"));
+    for (Suite& suite : suites_) {
+      report.open("testsuite", {{"name", suite.file},
+                                {"id", ++id},
+                                {"tests", suite.counts.objects()},
+                                {"failures", suite.counts[Status::Invalid]},
+                                {"errors", suite.counts[Status::Error]},
+                                {"disabled", "0"},
+                                {"skipped", suite.counts[Status::Skipped]}});
+      report.take_children(suite.cases);
+      report.close();
     }
-    out_.write("\n</testsuites>\n");
+    report.close();
+    out_.write(report.text());
+    out_.write("\n");
   }
 
  private:
   struct Suite {
     std::string file;
     Counts counts;
-    std::string cases;
+    XmlWriter cases{2};
   };
 
+  TestCaseNames names_;
   Output& out_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::vector<Suite> suites_;
