@@ -30,7 +30,7 @@ bool add(kl_cluster* cluster, const LoadedObject& input) {
 
 }  // namespace
 
-int decide(const Arguments& arguments, const Question& question) {
+int ask_cluster(const Arguments& arguments, const std::function<bool(const kl_cluster*)>& answer) {
   if (arguments.list(kReleaseFlag).size() > 1) throw Failure("a cluster has one --kubernetes-version");
   const std::vector<LoadedObject> inputs = load_objects(input_paths(arguments), input_mode(arguments));
   const std::vector<Validator> validators = make_validators(arguments, load_options(arguments), inputs);
@@ -43,24 +43,26 @@ int decide(const Arguments& arguments, const Question& question) {
   if (invalid != 0)
     complain(concat("the answer leaves out ", count_of(invalid, "invalid object"), ", as the server would"));
 
-  kl_document* document = nullptr;
   try {
-    check(question.ask(made, &document, &error), error);
+    return answer(made) && invalid == 0 ? kAllWell : kAnswerIsNo;
   } catch (const Failure& failure) {
     // What the question needs may be among the invalid objects, and then the usage is not at fault.
     throw Failure(failure.what(), invalid != 0 ? kAnswerIsNo : failure.status);
   }
-  const Object owner(document);
-  const Value answer = owner.value();
-  const std::string_view format = arguments.value(kAnswerFormatFlag);
-  if (format == "text") {
-    print(question.as_text(answer));
-  } else if (format == "jsonl" && question.as_lines != nullptr) {
-    print(question.as_lines(answer));
-  } else {
-    print(json_of(answer, format == "json" ? KL_FORMAT_JSON_INDENTED : KL_FORMAT_JSON) + '\n');
-  }
-  return invalid == 0 && question.is_yes(answer) ? kAllWell : kAnswerIsNo;
+}
+
+int decide(const Arguments& arguments, const Question& question) {
+  return ask_cluster(arguments, [&](const kl_cluster* cluster) {
+    kl_document* document = nullptr;
+    kl_error* error = nullptr;
+    check(question.ask(cluster, &document, &error), error);
+    const Object owner(document);
+    const Value answer = owner.value();
+    const std::string_view format = arguments.value(kAnswerFormatFlag);
+    print(format == "text" ? question.as_text(answer)
+                           : json_of(answer, format == "json" ? KL_FORMAT_JSON_INDENTED : KL_FORMAT_JSON) + '\n');
+    return question.is_yes(answer);
+  });
 }
 
 std::string json_of(Value value, kl_format format) {

@@ -12,15 +12,16 @@ namespace kubelith::cli {
 
 inline constexpr Flag kAnswerFormatFlag{"output", "text|json|jsonl", "How to print the answer", 'o'};
 
+// Loads the operands, and reports invalid objects on standard error. `answer` prints its answer and says whether that
+// is yes. Returns the exit status.
+int ask_cluster(const Arguments& arguments, const std::function<bool(const kl_cluster*)>& answer);
+
+// One whose answer is a single document.
 struct Question {
   std::function<kl_status(const kl_cluster*, kl_document**, kl_error**)> ask;
   bool (*is_yes)(Value answer);
   std::string (*as_text)(Value answer);
-  // If null, the whole answer is one line.
-  std::string (*as_lines)(Value answer) = nullptr;
 };
-
-// Loads the operands, reports invalid objects on standard error, prints the answer, and returns the exit status.
 int decide(const Arguments& arguments, const Question& question);
 
 // Safe on a terminal.

@@ -381,6 +381,20 @@ KL_API kl_status kl_cluster_allocate(const kl_cluster* self, const char* node, c
 
 KL_API void kl_cluster_free(kl_cluster* self);
 
+/** Places one pod or workload at a time, for a cluster whose pods times nodes would not fit in memory. */
+typedef struct kl_placer kl_placer;
+
+/** It does not see what is added to the cluster later. */
+KL_API kl_status kl_placer_new(const kl_cluster* cluster, kl_placer** placer, kl_error** error);
+
+KL_API size_t kl_placer_pod_count(const kl_placer* self);
+
+/** How many nodes one pod fits, and why not the others. `with_rows` adds its rows of kl_cluster_place(). */
+KL_API kl_status kl_placer_answer(const kl_placer* self, size_t index, int with_rows, kl_document** answer,
+                                  kl_error** error);
+
+KL_API void kl_placer_free(kl_placer* self);
+
 #ifdef __cplusplus
 }
 #endif

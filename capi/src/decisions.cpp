@@ -1,5 +1,5 @@
 // Clusters, and what they would decide.
-#include "capi/src/handles.h"
+#include "capi/src/answers.h"
 #include "core/decide/allocation.h"
 #include "core/decide/disruption.h"
 #include "core/decide/placement.h"
@@ -7,9 +7,23 @@
 using namespace kubelith;
 using namespace kubelith::capi;
 
-struct kl_cluster {
+namespace kubelith::capi {
+
+struct OwnedCluster {
   std::shared_ptr<const Validator> validator;
   Cluster cluster{*validator};
+};
+
+}  // namespace kubelith::capi
+
+struct kl_cluster {
+  std::shared_ptr<OwnedCluster> shared;  // with its placers and their answers
+  Cluster& cluster = shared->cluster;
+};
+
+struct kl_placer {
+  std::shared_ptr<const OwnedCluster> shared;
+  Placer placer{shared->cluster};
 };
 
 namespace {
@@ -20,7 +34,7 @@ kl_status give_answer(const kl_cluster* self, kl_document** answer, kl_error** e
   return guard(error, [&] {
     kl_document*& out = result(answer, "answer");
     Arena arena;
-    out = document_of(decide(arena, non_null(self, "self")->cluster));
+    out = answer_copied_from(decide(arena, non_null(self, "self")->cluster));
   });
 }
 
@@ -29,7 +43,7 @@ kl_status give_answer(const kl_cluster* self, kl_document** answer, kl_error** e
 kl_status kl_cluster_new(const kl_validator* validator, kl_cluster** cluster, kl_error** error) {
   return guard(error, [&] {
     kl_cluster*& out = result(cluster, "cluster");
-    out = new kl_cluster{non_null(validator, "validator")->shared};
+    out = new kl_cluster{std::shared_ptr<OwnedCluster>(new OwnedCluster{non_null(validator, "validator")->shared})};
   });
 }
 
@@ -44,8 +58,31 @@ kl_status kl_cluster_add(kl_cluster* self, const kl_document* document, kl_repor
 }
 
 kl_status kl_cluster_place(const kl_cluster* self, kl_document** answer, kl_error** error) {
-  return give_answer(self, answer, error, place);
+  return guard(error, [&] {
+    kl_document*& out = result(answer, "answer");
+    non_null(self, "self");
+    out = answer_built_by([&](Arena& arena) { return place(arena, self->cluster); }, self->shared);
+  });
 }
+
+kl_status kl_placer_new(const kl_cluster* cluster, kl_placer** placer, kl_error** error) {
+  return guard(error, [&] {
+    kl_placer*& out = result(placer, "placer");
+    out = new kl_placer{non_null(cluster, "cluster")->shared};
+  });
+}
+
+size_t kl_placer_pod_count(const kl_placer* self) { return self != nullptr ? self->placer.pod_count() : 0; }
+
+kl_status kl_placer_answer(const kl_placer* self, size_t index, int with_rows, kl_document** answer, kl_error** error) {
+  return guard(error, [&] {
+    kl_document*& out = result(answer, "answer");
+    if (index >= non_null(self, "self")->placer.pod_count()) throw std::invalid_argument("`index` is past the last pod");
+    out = answer_built_by([&](Arena& arena) { return self->placer.summary(arena, index, with_rows != 0); }, self->shared);
+  });
+}
+
+void kl_placer_free(kl_placer* self) { delete self; }
 
 kl_status kl_cluster_drain(const kl_cluster* self, const char* node, kl_document** answer, kl_error** error) {
   return give_answer(self, answer, error, [&](Arena& arena, const Cluster& cluster) {

@@ -1,5 +1,5 @@
 // The types of kinds: as documents, and as source code.
-#include "capi/src/handles.h"
+#include "capi/src/answers.h"
 #include "core/typed/explain.h"
 #include "core/typed/go.h"
 #include "core/typed/python.h"
@@ -11,7 +11,7 @@ kl_status kl_validator_kinds(const kl_validator* self, kl_document** answer, kl_
   return guard(error, [&] {
     kl_document*& out = result(answer, "answer");
     Arena arena;
-    out = document_of(typed::list_kinds(arena, non_null(self, "self")->validator));
+    out = answer_copied_from(typed::list_kinds(arena, non_null(self, "self")->validator));
   });
 }
 
@@ -22,7 +22,7 @@ kl_status kl_validator_explain(const kl_validator* self, const char* path, const
     const typed::Question question{non_null(path, "path"), api_version != nullptr ? api_version : "",
                                    descriptions != nullptr ? descriptions : "", depth};
     Arena arena;
-    out = document_of(typed::explain(arena, non_null(self, "self")->validator, question));
+    out = answer_copied_from(typed::explain(arena, non_null(self, "self")->validator, question));
   });
 }
 

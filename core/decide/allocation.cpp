@@ -4,7 +4,7 @@
 #include <unordered_set>
 
 #include "core/decide/allocation_report.h"
-#include "core/decide/placement.h"
+#include "core/decide/node_affinity.h"
 
 namespace kubelith {
 namespace allocation {

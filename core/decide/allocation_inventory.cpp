@@ -5,7 +5,7 @@
 #include <unordered_set>
 
 #include "core/decide/allocation_attributes.h"
-#include "core/decide/placement.h"
+#include "core/decide/node_affinity.h"
 #include "core/gen/resource_v1alpha3.h"
 
 namespace kubelith::allocation {

@@ -6,7 +6,7 @@
 
 #include "core/decide/answer.h"
 #include "core/decide/owners.h"
-#include "core/decide/placement.h"
+#include "core/decide/pod_source.h"
 #include "core/gen/policy_v1.h"
 #include "core/rules/metadata.h"
 

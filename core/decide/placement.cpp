@@ -1,282 +1,251 @@
 #include "core/decide/placement.h"
 
 #include <algorithm>
-#include <optional>
 #include <stdexcept>
 
-#include "core/base/names.h"
 #include "core/decide/answer.h"
+#include "core/decide/node_affinity.h"
+#include "core/decide/pod_source.h"
+#include "core/decide/tolerations.h"
+#include "core/gen/resource_v1.h"
 
 namespace kubelith {
 namespace {
 
 using namespace core::v1;
 
-constexpr std::string_view kCordonKey = "node.kubernetes.io/unschedulable";
-constexpr std::string_view kNotChecked[] = {"resources",       "host ports", "volumes",          "pod affinity",
-                                            "topology spread", "devices",    "scheduling gates", "what admission adds"};
+constexpr std::string_view kNeverChecked[] = {"volumes", "pod affinity",     "topology spread",
+                                              "devices", "scheduling gates", "what admission adds"};
+constexpr std::string_view kDeviceClassResourcePrefix = "deviceclass.resource.kubernetes.io/";
+constexpr size_t kNodesNamedInSummary = 3;
 
-struct TaintText {
-  std::string_view key;
-  std::string_view value;
-  std::string_view effect;
-  std::string spelt() const { return concat(key, value.empty() ? "" : "=", value, ':', effect); }
+// One thing that keeps a pod off a node.
+struct Obstacle {
+  std::string_view reason;
+  std::string_view subject;  // a taint's key or a resource
+  std::string message;       // only if it was asked for
 };
 
-struct TolerationText {
-  std::string_view key;
-  std::string_view operation;
-  std::string_view value;
-  std::string_view effect;
-  std::optional<int64_t> seconds;
+// The nodes that have one obstacle in common.
+struct ObstacleTally {
+  Obstacle first;
+  Node first_node;
+  int64_t nodes = 0;
 };
 
-// What the DaemonSet controller adds to each of its pods.
-constexpr TolerationText kDaemonTolerations[] = {
-    {"node.kubernetes.io/not-ready", "Exists", "", "NoExecute"},
-    {"node.kubernetes.io/unreachable", "Exists", "", "NoExecute"},
-    {"node.kubernetes.io/disk-pressure", "Exists", "", "NoSchedule"},
-    {"node.kubernetes.io/memory-pressure", "Exists", "", "NoSchedule"},
-    {"node.kubernetes.io/pid-pressure", "Exists", "", "NoSchedule"},
-    {kCordonKey, "Exists", "", "NoSchedule"},
-};
-constexpr TolerationText kHostNetworkDaemonToleration{"node.kubernetes.io/network-unavailable", "Exists", "",
-                                                      "NoSchedule"};
-
-std::optional<int64_t> canonical_integer(std::string_view text) {
-  const std::optional<int64_t> number = parse_int64(text);
-  return number && concat(*number) == text ? number : std::nullopt;
+std::string key_of_pod_owner(std::string_view kind, std::string_view space, std::string_view name) {
+  return concat(kind, ' ', space, '/', name);
 }
 
-bool contains(List<String> values, std::string_view wanted) {
-  for (const String value : values) {
-    if (value == wanted) return true;
-  }
-  return false;
+Value name_of_node(Arena& arena, Node node) {
+  const meta::v1::ObjectMeta metadata = node.metadata();
+  return Value::string(arena, metadata.name().is_set() ? metadata.name() : metadata.generate_name());
 }
 
-bool matches_label(NodeSelectorRequirement requirement, Map<String> labels) {
-  for (const String value : requirement.values()) {
-    if (!is_label_value(value)) return false;
-  }
-  const String operation = requirement.operator_();
-  const String label = labels[requirement.key()];
-  if (operation == "In" || operation == "NotIn")
-    return (label.is_set() && contains(requirement.values(), label)) == (operation == "In");
-  if (operation == "Exists" || operation == "DoesNotExist") return label.is_set() == (operation == "Exists");
-  const auto has = parse_int64(label);
-  const auto bound = parse_int64(requirement.values()[0]);
-  return has && bound && (operation == "Gt" ? *has > *bound : *has < *bound);
-}
-
-// The one field that can be matched is the name.
-bool matches_name(NodeSelectorRequirement requirement, Node node) {
-  return contains(requirement.values(), node.metadata().name()) == (requirement.operator_() == "In");
-}
-
-bool matches_term(NodeSelectorTerm term, Node node) {
-  for (const auto requirement : term.match_expressions()) {
-    if (!matches_label(requirement, node.metadata().labels())) return false;
-  }
-  for (const auto requirement : term.match_fields()) {
-    if (!matches_name(requirement, node)) return false;
-  }
-  return !term.match_expressions().empty() || !term.match_fields().empty();
-}
-
-std::string spelt(NodeSelectorRequirement requirement) {
-  std::vector<std::string_view> values;
-  for (const String value : requirement.values()) values.push_back(value);
-  return concat(requirement.key(), ' ', requirement.operator_(),
-                values.empty() ? "" : concat(" [", join(values, ", "), ']'));
-}
-
-std::string label_on(Node node, std::string_view key) {
-  const String label = node.metadata().labels()[key];
-  return concat(", and the node has ", label.is_set() ? quote(label) : "no such label");
-}
-
-// Of a term that does not match.
-std::string first_miss(NodeSelectorTerm term, Node node) {
-  for (const auto requirement : term.match_expressions()) {
-    if (!matches_label(requirement, node.metadata().labels()))
-      return concat("wants ", spelt(requirement), label_on(node, requirement.key()));
-  }
-  for (const auto requirement : term.match_fields()) {
-    if (!matches_name(requirement, node)) return concat("wants ", spelt(requirement));
-  }
-  return "is empty, and so matches no node";
-}
-
-// When every term names its nodes, the scheduler looks at no others.
-bool names_other_nodes(NodeSelector selector, Node node) {
-  for (const NodeSelectorTerm term : selector.node_selector_terms()) {
-    bool excludes = false;
-    for (const auto field : term.match_fields())
-      excludes |= field.operator_() == "In" && !contains(field.values(), node.metadata().name());
-    if (!excludes) return false;
-  }
-  return selector.is_set();
-}
-
-struct Refusal {
-  std::string_view reason;  // empty if the pod fits
-  std::string message;
-};
-
-class Candidate {
- public:
-  Candidate(const Cluster::Member& member, PodSpec spec, bool compares)
-      : spec_(spec),
-        compares_(compares),
-        is_placed_(member.kind == "Pod" && !member.value->get("status").get("phase").is_absent()) {
-    if (member.kind == "DaemonSet") {
-      tolerations_.assign(std::begin(kDaemonTolerations), std::end(kDaemonTolerations));
-      if (spec.host_network().value()) tolerations_.push_back(kHostNetworkDaemonToleration);
-    }
-    for (const Toleration toleration : spec.tolerations()) {
-      const Int seconds = toleration.toleration_seconds();
-      tolerations_.push_back({toleration.key(), toleration.operator_(), toleration.value(), toleration.effect(),
-                              seconds.is_set() ? std::optional(seconds.value()) : std::nullopt});
-    }
-  }
-
-  // In the scheduler's order.
-  Refusal refusal(Node node) const {
-    const NodeSelector required =
-        spec_.affinity().node_affinity().required_during_scheduling_ignored_during_execution();
-    if (names_other_nodes(required, node)) return {"affinity", "the required node affinity names other nodes"};
-    if (node.spec().unschedulable().value() && toleration_of({kCordonKey, "", "NoSchedule"}) == nullptr)
-      return {"unschedulable", "the node is cordoned"};
-    if (!is_placed_ && spec_.node_name().is_set() && spec_.node_name() != node.metadata().name()) {
-      return {"node_name", concat("nodeName is ", quote(spec_.node_name()))};
-    }
-    for (const Taint taint : node.spec().taints()) {
-      const TaintText text{taint.key(), taint.value(), taint.effect()};
-      if (text.effect != "PreferNoSchedule" && toleration_of(text) == nullptr)
-        return {"taint", concat("nothing tolerates the taint ", text.spelt(), near_miss(text))};
-    }
-    for (const auto [key, wanted] : spec_.node_selector()) {
-      const String label = node.metadata().labels()[key];
-      if (label.is_set() && label == wanted) continue;
-      return {"affinity", concat("nodeSelector wants ", key, '=', wanted, label_on(node, key))};
-    }
-    if (!required.is_set() || matches_node(required, node)) return {};
-    const auto terms = required.node_selector_terms();
-    return {"affinity", concat(terms.size() > 1 ? "no term of the required node affinity matches; the first "
-                                                : "the required node affinity ",
-                               first_miss(terms[0], node))};
-  }
-
-  // Null if the pod, were it running there, could stay.
-  Value eviction(const Answer& answer, Node node) const {
-    std::optional<int64_t> soonest;
-    std::string cause;
-    for (const Taint taint : node.spec().taints()) {
-      if (taint.effect() != "NoExecute") continue;
-      const TaintText text{taint.key(), taint.value(), taint.effect()};
-      const TolerationText* toleration = toleration_of(text);
-      const std::optional<int64_t> seconds = toleration != nullptr ? toleration->seconds : 0;
-      if (!seconds || (soonest && *soonest <= *seconds)) continue;
-      soonest = std::max<int64_t>(*seconds, 0);
-      cause = text.spelt();
-    }
-    return soonest ? answer.object({{"taint", answer.text(cause)}, {"afterSeconds", answer.number(*soonest)}})
-                   : Value::null();
-  }
-
- private:
-  bool tolerates_value(const TolerationText& toleration, std::string_view value) const {
-    if (toleration.operation == "Exists") return true;
-    if (toleration.operation != "Lt" && toleration.operation != "Gt") return toleration.value == value;
-    const auto has = canonical_integer(value);
-    const auto bound = canonical_integer(toleration.value);
-    return compares_ && has && bound && (toleration.operation == "Gt" ? *has > *bound : *has < *bound);
-  }
-
-  // The first that matches, whose tolerationSeconds is the one that counts.
-  const TolerationText* toleration_of(const TaintText& taint) const {
-    const auto found = std::find_if(tolerations_.begin(), tolerations_.end(), [&](const TolerationText& toleration) {
-      return (toleration.effect.empty() || toleration.effect == taint.effect) &&
-             (toleration.key.empty() || toleration.key == taint.key) && tolerates_value(toleration, taint.value);
-    });
-    return found != tolerations_.end() ? &*found : nullptr;
-  }
-
-  std::string near_miss(const TaintText& taint) const {
-    for (const TolerationText& toleration : tolerations_) {
-      if (toleration.key != taint.key) continue;
-      if (tolerates_value(toleration, taint.value))
-        return concat("; the toleration of that key is for ", toleration.effect);
-      const char* sort = toleration.operation == "Gt"   ? "integers above "
-                         : toleration.operation == "Lt" ? "integers below "
-                                                        : "the value ";
-      return concat("; the toleration of that key is for ", sort, quote(toleration.value));
-    }
-    return {};
-  }
-
-  PodSpec spec_;
-  bool compares_;
-  bool is_placed_;  // then nodeName is the scheduler's earlier choice, and no wish of the pod's
-  std::vector<TolerationText> tolerations_;
-};
-
-const Value* field_of(const Value* record, std::string_view name) {
-  const int position = record != nullptr ? schema::type(record->type()).find_field(name) : -1;
-  return position >= 0 ? record->first_field() + position : nullptr;
+Value eviction_value(const Answer& answer, const std::optional<Tolerations::Eviction>& eviction) {
+  if (!eviction) return Value::null();
+  return answer.object(
+      {{"taint", answer.text(eviction->taint.spelt())}, {"afterSeconds", answer.number(eviction->after_seconds)}});
 }
 
 }  // namespace
 
-PodSource pod_source(const Cluster::Member& member) {
-  if (const Pod pod(member.value); member.value->type() == Pod::kType)
-    return {pod.metadata(), pod.metadata().labels(), pod.spec()};
-  const Value* spec = field_of(member.value, "spec");
-  // A PodTemplate, a CronJob, and any other workload.
-  for (const Value* holder : {member.value, field_of(field_of(spec, "jobTemplate"), "spec"), spec}) {
-    const Value* slot = field_of(holder, "template");
-    if (slot == nullptr || slot->type() != PodTemplateSpec::kType) continue;
-    const PodTemplateSpec pod_template(slot);
-    return {meta::v1::ObjectMeta(field_of(member.value, "metadata")), pod_template.metadata().labels(),
-            pod_template.spec()};
+class Placer::Candidate {
+ public:
+  Candidate(const Placer& placer, const Cluster::Member& member)
+      : placer_(placer),
+        source_(pod_source(member)),
+        status_(member.value->type() == Pod::kType ? Pod(member.value).status() : PodStatus()),
+        tolerations_(placer.gates_, source_.spec, member.kind == "DaemonSet"),
+        footprint_(placer.gates_, source_.spec, status_) {
+    const auto own =
+        placer.own_occupants_.find(key_of_pod_owner(member.kind, source_.owner.namespace_(), source_.owner.name()));
+    if (own != placer.own_occupants_.end()) own_occupants_ = &own->second;
   }
-  return {};
+
+  std::string name() const { return full_name(source_.owner); }
+  const Tolerations& tolerations() const { return tolerations_; }
+
+  // Those of the first of the scheduler's checks that fails. Messages cost more than the checks do.
+  void find_obstacles(size_t room, bool with_messages, std::vector<Obstacle>& obstacles) const {
+    obstacles.clear();
+    const auto report = [&](std::string_view reason, std::string_view subject, const auto& describe) {
+      obstacles.push_back({reason, subject, with_messages ? std::string(describe()) : std::string()});
+    };
+    check_wishes(placer_.rooms_[room].node(), report);
+    if (obstacles.empty()) check_room(placer_.rooms_[room], leaving(room), report);
+  }
+
+ private:
+  void check_wishes(Node node, const auto& report) const {
+    const PodSpec spec = source_.spec;
+    if (names_other_nodes(required_affinity(spec), node))
+      return report("affinity", "", [] { return "the required node affinity names other nodes"; });
+    if (node.spec().unschedulable().value() && !tolerations_.tolerate(kCordon))
+      return report("unschedulable", "", [] { return "the node is cordoned"; });
+    // The nodeName of a pod that has a status is the scheduler's earlier choice, and no wish of the pod's.
+    if (!status_.phase().is_set() && spec.node_name().is_set() && spec.node_name() != node.metadata().name())
+      return report("node_name", "", [&] { return concat("nodeName is ", quote(spec.node_name())); });
+    for (const Taint written : node.spec().taints()) {
+      const TaintText taint = TaintText::of(written);
+      if (taint.effect != "PreferNoSchedule" && !tolerations_.tolerate(taint))
+        return report("taint", taint.key, [&] { return tolerations_.describe_miss(taint); });
+    }
+    if (!has_wanted_labels(spec, node)) report("affinity", "", [&] { return describe_unwanted(spec, node); });
+  }
+
+  void check_room(const NodeRoom& room, NodeRoom::Leaving leaving, const auto& report) const {
+    for (const Footprint::HostPort& port : footprint_.host_ports) {
+      if (const Occupant* holder = room.holder_of(port, leaving)) {
+        return report("host_port", "", [&] {
+          return concat("the host port ", port.spelt(), " is taken by ", full_name(holder->pod.metadata()));
+        });
+      }
+    }
+    if (!room.states_resources()) return;
+    for (const Footprint::Request& request : footprint_.requests) {
+      if (room.has_room_for(request, leaving) || is_left_to_devices(room, request.resource)) continue;
+      report("resources", request.resource, [&] { return room.describe_shortage(request, leaving); });
+    }
+  }
+
+  // An extended resource that a node does not offer may be a DeviceClass's, and devices are not checked.
+  bool is_left_to_devices(const NodeRoom& room, std::string_view resource) const {
+    return placer_.gates_.enabled(Gate::DRAExtendedResource) && !room.offers(resource) &&
+           (resource.starts_with(kDeviceClassResourcePrefix) || placer_.resources_of_device_classes_.contains(resource));
+  }
+
+  NodeRoom::Leaving leaving(size_t room) const {
+    if (own_occupants_ == nullptr) return {};
+    const auto found = own_occupants_->find(room);
+    return found != own_occupants_->end() ? found->second : NodeRoom::Leaving();
+  }
+
+  const Placer& placer_;
+  PodSource source_;
+  PodStatus status_;
+  Tolerations tolerations_;
+  Footprint footprint_;
+  const std::map<size_t, std::vector<const Occupant*>>* own_occupants_ = nullptr;
+};
+
+Placer::Placer(const Cluster& cluster) : gates_(cluster.gates()) {
+  std::unordered_map<std::string_view, size_t> room_by_name;
+  for (const Node node : cluster.all<Node>()) {
+    if (node.metadata().name().is_set()) room_by_name[node.metadata().name()] = rooms_.size();
+    rooms_.emplace_back(node);
+  }
+  if (rooms_.empty())
+    throw std::invalid_argument("there is no Node to place pods on; add the output of `kubectl get nodes -o yaml`");
+  for (const Cluster::Member& member : cluster.members()) {
+    if (pod_source(member).spec.is_set()) pods_.push_back(member);
+  }
+  if (pods_.empty()) throw std::invalid_argument("there is no Pod or workload to place");
+
+  for (const Pod pod : cluster.all<Pod>()) {
+    const auto room = room_by_name.find(pod.spec().node_name());
+    const bool has_ended = pod.status().phase() == "Succeeded" || pod.status().phase() == "Failed";
+    if (room != room_by_name.end() && !has_ended) seat(pod, room->second);
+  }
+  for (const auto device_class : cluster.all<resource::v1::DeviceClass>())
+    resources_of_device_classes_.insert(device_class.spec().extended_resource_name());
 }
 
-bool matches_node(NodeSelector selector, Node node) {
-  for (const NodeSelectorTerm term : selector.node_selector_terms()) {
-    if (matches_term(term, node)) return true;
+void Placer::seat(Pod pod, size_t room) {
+  const Occupant& occupant = occupants_.emplace_back(Occupant{pod, Footprint(gates_, pod.spec(), pod.status())});
+  rooms_[room].add(occupant);
+  const meta::v1::ObjectMeta metadata = pod.metadata();
+  own_occupants_[key_of_pod_owner("Pod", metadata.namespace_(), metadata.name())][room].push_back(&occupant);
+  for (const auto owner : metadata.owner_references()) {
+    if (owner.kind() != "DaemonSet" || !owner.controller().value()) continue;
+    own_occupants_[key_of_pod_owner(owner.kind(), metadata.namespace_(), owner.name())][room].push_back(&occupant);
   }
-  return false;
+}
+
+void Placer::add_rows(Arena& arena, size_t pod, std::vector<Value>& rows) const {
+  const Answer answer(arena);
+  const Candidate candidate(*this, pods_[pod]);
+  const Value name = answer.text(candidate.name());
+  std::vector<Obstacle> obstacles;
+  Value last_message;  // which most nodes share
+  for (size_t room = 0; room < rooms_.size(); ++room) {
+    candidate.find_obstacles(room, true, obstacles);
+    const bool fits = obstacles.empty();
+    std::string message;
+    for (const Obstacle& obstacle : obstacles) message.append(message.empty() ? "" : "; ").append(obstacle.message);
+    if (!fits && message != last_message.as_string()) last_message = answer.text(message);
+    const Node node = rooms_[room].node();
+    rows.push_back(answer.object({{"pod", name},
+                                  {"kind", Value::string(arena, pods_[pod].kind)},
+                                  {"node", name_of_node(arena, node)},
+                                  {"schedulable", Value::boolean(fits)},
+                                  {"reason", fits ? Value::null() : Value::string(arena, obstacles[0].reason)},
+                                  {"message", fits ? Value::null() : last_message},
+                                  {"eviction", eviction_value(answer, candidate.tolerations().eviction_from(node))}}));
+  }
+}
+
+Value Placer::summary(Arena& arena, size_t pod, bool with_rows) const {
+  const Answer answer(arena);
+  const Candidate candidate(*this, pods_[pod]);
+  int64_t fitting = 0;
+  std::vector<Value> first_fitting;
+  std::map<std::pair<std::string_view, std::string_view>, ObstacleTally> tallies;
+  std::vector<Obstacle> obstacles;
+  for (size_t room = 0; room < rooms_.size(); ++room) {
+    const Node node = rooms_[room].node();
+    candidate.find_obstacles(room, false, obstacles);
+    if (obstacles.empty()) {
+      if (first_fitting.size() < kNodesNamedInSummary) first_fitting.push_back(name_of_node(arena, node));
+      ++fitting;
+    }
+    for (size_t i = 0; i < obstacles.size(); ++i) {
+      ObstacleTally& tally = tallies[{obstacles[i].reason, obstacles[i].subject}];
+      if (++tally.nodes > 1) continue;
+      if (obstacles[i].message.empty()) candidate.find_obstacles(room, true, obstacles);
+      tally.first = obstacles[i];
+      tally.first_node = node;
+    }
+  }
+
+  std::vector<Value> causes;
+  causes.reserve(tallies.size());
+  for (const auto& [key, tally] : tallies) {
+    causes.push_back(answer.object({{"reason", answer.text(tally.first.reason)},
+                                    {"subject", answer.text_or_null(tally.first.subject)},
+                                    {"nodes", answer.number(tally.nodes)},
+                                    {"node", name_of_node(arena, tally.first_node)},
+                                    {"message", answer.text(tally.first.message)}}));
+  }
+  std::stable_sort(causes.begin(), causes.end(),
+                   [](Value a, Value b) { return a.get("nodes").as_int() > b.get("nodes").as_int(); });
+  std::vector<Value> rows;
+  if (with_rows) add_rows(arena, pod, rows);
+  return answer.object({{"pod", answer.text(candidate.name())},
+                        {"kind", Value::string(arena, pods_[pod].kind)},
+                        {"nodes", answer.number(static_cast<int64_t>(rooms_.size()))},
+                        {"fits", answer.number(fitting)},
+                        {"firstFits", answer.list(first_fitting)},
+                        {"causes", answer.list(causes)},
+                        {"placements", with_rows ? answer.list(rows) : Value::null()},
+                        {"notChecked", not_checked(arena)}});
+}
+
+Value Placer::not_checked(Arena& arena) const {
+  const Answer answer(arena);
+  std::vector<Value> checks;
+  if (!std::all_of(rooms_.begin(), rooms_.end(), [](const NodeRoom& room) { return room.states_resources(); }))
+    checks.push_back(answer.text("resources"));
+  for (const std::string_view check : kNeverChecked) checks.push_back(answer.text(check));
+  return answer.list(checks);
 }
 
 Value place(Arena& arena, const Cluster& cluster) {
-  const std::vector<Node> nodes = cluster.all<Node>();
-  if (nodes.empty())
-    throw std::invalid_argument("there is no Node to place pods on; add the output of `kubectl get nodes -o yaml`");
+  const Placer placer(cluster);
+  std::vector<Value> rows;
+  for (size_t pod = 0; pod < placer.pod_count(); ++pod) placer.add_rows(arena, pod, rows);
   const Answer answer(arena);
-  std::vector<Value> placements;
-  for (const Cluster::Member& member : cluster.members()) {
-    const PodSource source = pod_source(member);
-    if (!source.spec.is_set()) continue;
-    const Candidate candidate(member, source.spec, cluster.gates().enabled(Gate::TaintTolerationComparisonOperators));
-    const Value name = answer.text(full_name(source.owner));
-    for (const Node node : nodes) {
-      const Refusal refusal = candidate.refusal(node);
-      placements.push_back(answer.object({{"pod", name},
-                                          {"kind", Value::string(arena, member.kind)},
-                                          {"node", answer.text(full_name(node.metadata()))},
-                                          {"schedulable", Value::boolean(refusal.reason.empty())},
-                                          {"reason", answer.text_or_null(refusal.reason)},
-                                          {"message", answer.text_or_null(refusal.message)},
-                                          {"eviction", candidate.eviction(answer, node)}}));
-    }
-  }
-  if (placements.empty()) throw std::invalid_argument("there is no Pod or workload to place");
-  std::vector<Value> not_checked;
-  for (const std::string_view check : kNotChecked) not_checked.push_back(answer.text(check));
-  return answer.object({{"placements", answer.list(placements)}, {"notChecked", answer.list(not_checked)}});
+  return answer.object({{"placements", answer.list(rows)}, {"notChecked", placer.not_checked(arena)}});
 }
 
 }  // namespace kubelith
