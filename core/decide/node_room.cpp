@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "core/base/text.h"
-#include "core/groups/pod/resources.h"
+#include "core/groups/common/resources.h"
 #include "core/groups/pod/usage.h"
 
 namespace kubelith {

@@ -1,6 +1,6 @@
 #include "core/groups/pod/usage.h"
 
-#include "core/groups/pod/resources.h"
+#include "core/groups/common/resources.h"
 #include "core/groups/pod/spec.h"
 
 namespace kubelith {

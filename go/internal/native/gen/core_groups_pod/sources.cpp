@@ -13,4 +13,5 @@
 #include "core/groups/pod/security.cpp"
 #include "core/groups/pod/spec.cpp"
 #include "core/groups/pod/update.cpp"
+#include "core/groups/pod/usage.cpp"
 #include "core/groups/pod/warnings.cpp"
