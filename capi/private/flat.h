@@ -11,27 +11,26 @@
 extern "C" {
 #endif
 
-/** What a node's `offset` and `size` mean. */
+/** These mirror core/codec/flat.h, which says what they mean. */
 typedef enum kl_node_kind {
   KL_NODE_NULL,
-  KL_NODE_BOOL,      /**< `offset` is 0 or 1. */
-  KL_NODE_INT,       /**< The low and high halves. A time in whole seconds since 1970 is one too. */
-  KL_NODE_DOUBLE,    /**< The same, of its bits. */
-  KL_NODE_TEXT,      /**< Bytes of the JSON: a string with no escapes or, where the type takes any JSON, all of it. */
-  KL_NODE_MADE_TEXT, /**< Bytes of `made`: a string with its escapes or its base64 decoded. */
-  KL_NODE_LIST,      /**< Nodes. */
-  KL_NODE_MAP,       /**< Nodes, each key followed by its value. */
-  KL_NODE_RECORD     /**< Nodes of the known fields, in the order written. */
+  KL_NODE_BOOL,
+  KL_NODE_INT,
+  KL_NODE_DOUBLE,
+  KL_NODE_TEXT,
+  KL_NODE_MADE_TEXT,
+  KL_NODE_LIST,
+  KL_NODE_MAP,
+  KL_NODE_RECORD
 } kl_node_kind;
 
 typedef struct kl_node {
   uint32_t offset;
   uint32_t size;
-  uint16_t field; /**< In a record: its place among the type's fields. */
+  uint16_t field;
   uint16_t kind;
 } kl_node;
 
-/** About how much JSON gives one node, in what a cluster lists. */
 enum { KL_BYTES_PER_NODE = 24 };
 
 typedef struct kl_flat kl_flat;

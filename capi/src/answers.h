@@ -12,8 +12,8 @@ kl_document* answer_built_by(const Build& build, const std::shared_ptr<const voi
   document->mode = InputMode::Server;
   document->text_owner = owner;
   document->root = build(document->arena);
-  document->objects.push_back({document->root, document->root.get("apiVersion").as_string(),
-                               document->root.get("kind").as_string()});
+  document->objects.push_back(
+      {document->root, document->root.get("apiVersion").as_string(), document->root.get("kind").as_string()});
   return kl_document::whole(std::move(document));
 }
 

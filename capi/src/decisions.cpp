@@ -77,8 +77,10 @@ size_t kl_placer_pod_count(const kl_placer* self) { return self != nullptr ? sel
 kl_status kl_placer_answer(const kl_placer* self, size_t index, int with_rows, kl_document** answer, kl_error** error) {
   return guard(error, [&] {
     kl_document*& out = result(answer, "answer");
-    if (index >= non_null(self, "self")->placer.pod_count()) throw std::invalid_argument("`index` is past the last pod");
-    out = answer_built_by([&](Arena& arena) { return self->placer.summary(arena, index, with_rows != 0); }, self->shared);
+    if (index >= non_null(self, "self")->placer.pod_count())
+      throw std::invalid_argument("`index` is past the last pod");
+    out =
+        answer_built_by([&](Arena& arena) { return self->placer.summary(arena, index, with_rows != 0); }, self->shared);
   });
 }
 

@@ -1,88 +1,20 @@
-// JSON tokens straight to flat nodes. Going through a Document would cost a second pass, and lose the exact text of
-// the values that Go hands to an UnmarshalJSON method.
+// Flat nodes, for Go.
 #include "capi/private/flat.h"
 
-#include <algorithm>
-#include <array>
-#include <bit>
-#include <cmath>
-#include <cstring>
-
 #include "capi/src/handles.h"
-#include "core/base/base64.h"
-#include "core/base/time.h"
-#include "core/codec/json_walk.h"
+#include "core/codec/flat.h"
 
 using namespace kubelith;
 using namespace kubelith::capi;
+using flat::FlatNode;
+using flat::NodeKind;
 using schema::Shape;
-using schema::TypeId;
-
-namespace {
-
-// A node that is not yet in its place. It is returned in two registers, where a kl_node would go through memory.
-struct LooseNode {
-  uint64_t offset_and_size;
-  kl_node_kind kind;
-};
-
-// A vector that starts in the caller's room, if there is any, and goes on in an arena.
-class Nodes {
- public:
-  Nodes(Arena& arena, size_t capacity, std::span<kl_node> room = {})
-      : arena_(arena), data_(room.data()), capacity_(room.size()) {
-    if (room.empty()) grow(capacity);
-  }
-
-  std::span<kl_node> all() const { return {data_, size_}; }
-  size_t size() const { return size_; }
-  void truncate(size_t size) { size_ = size; }
-
-  void push(LooseNode node, int field = 0) {
-    if (size_ == capacity_) [[unlikely]]
-      grow(2 * size_);
-    data_[size_++] = {static_cast<uint32_t>(node.offset_and_size), static_cast<uint32_t>(node.offset_and_size >> 32),
-                      static_cast<uint16_t>(field), static_cast<uint16_t>(node.kind)};
-  }
-
-  void append(std::span<const kl_node> more) {
-    if (more.size() > capacity_ - size_) [[unlikely]]
-      grow(2 * (size_ + more.size()));
-    // Most containers have a few members, which a call to memmove would only slow down.
-    for (const kl_node& node : more) std::memcpy(data_ + size_++, &node, sizeof node);
-  }
-
- private:
-  [[gnu::noinline]] void grow(size_t capacity) {
-    kl_node* larger = arena_.allocate<kl_node>(capacity);
-    std::copy_n(data_, size_, larger);
-    data_ = larger;
-    capacity_ = capacity;
-  }
-
-  Arena& arena_;
-  kl_node* data_ = nullptr;
-  size_t size_ = 0;
-  size_t capacity_ = 0;
-};
-
-}  // namespace
 
 struct kl_flat {
-  Arena arena;
-  std::span<const kl_node> nodes;
-  size_t node_count = 0;
-  std::string made;
-  std::string json;
+  std::unique_ptr<flat::Flattened> flattened;
 };
 
-struct kl_layout {
-  std::vector<schema::Type> types;
-  std::vector<schema::Field> fields;
-  std::string names;
-};
-
-namespace {
+struct kl_layout : flat::Layout {};
 
 static_assert(Shape(KL_SHAPE_ANY) == Shape::Any && Shape(KL_SHAPE_STRING) == Shape::String &&
               Shape(KL_SHAPE_BOOL) == Shape::Bool && Shape(KL_SHAPE_INT32) == Shape::Int32 &&
@@ -91,273 +23,27 @@ static_assert(Shape(KL_SHAPE_ANY) == Shape::Any && Shape(KL_SHAPE_STRING) == Sha
               Shape(KL_SHAPE_TIME) == Shape::Time && Shape(KL_SHAPE_RECORD) == Shape::Record &&
               Shape(KL_SHAPE_LIST) == Shape::List && Shape(KL_SHAPE_MAP) == Shape::Map);
 
-LooseNode make_node(kl_node_kind kind, size_t offset, size_t size) { return {offset | uint64_t{size} << 32, kind}; }
+static_assert(NodeKind(KL_NODE_NULL) == NodeKind::Null && NodeKind(KL_NODE_BOOL) == NodeKind::Bool &&
+              NodeKind(KL_NODE_INT) == NodeKind::Int && NodeKind(KL_NODE_DOUBLE) == NodeKind::Double &&
+              NodeKind(KL_NODE_TEXT) == NodeKind::Text && NodeKind(KL_NODE_MADE_TEXT) == NodeKind::MadeText &&
+              NodeKind(KL_NODE_LIST) == NodeKind::List && NodeKind(KL_NODE_MAP) == NodeKind::Map &&
+              NodeKind(KL_NODE_RECORD) == NodeKind::Record);
+static_assert(sizeof(kl_node) == sizeof(FlatNode) && offsetof(kl_node, size) == offsetof(FlatNode, size) &&
+              offsetof(kl_node, field) == offsetof(FlatNode, field) && KL_BYTES_PER_NODE == flat::kBytesPerNode);
 
-LooseNode number_node(kl_node_kind kind, uint64_t bits) { return {bits, kind}; }
+namespace {
 
-const char* expectation(Shape shape) {
-  switch (shape) {
-    case Shape::Bool: return "true or false";
-    case Shape::Int32: return "an integer of at most 32 bits";
-    case Shape::Int64: return "an integer of at most 64 bits";
-    case Shape::Double: return "a number";
-    case Shape::Bytes: return "text in base64";
-    case Shape::Quantity: return "a quantity";
-    case Shape::IntOrString: return "a string, or an integer of at most 32 bits";
-    case Shape::Time: return "a time such as 2024-05-01T12:00:00Z";
-    case Shape::MicroTime: return "a time such as 2024-05-01T12:00:00.000000Z";
-    case Shape::List: return "a list";
-    case Shape::Record:
-    case Shape::Map: return "a mapping";
-    default: return "a string";
-  }
-}
-
-class Flattener {
- public:
-  // Without a layout, the types are the built-in ones, and the text is read as kubectl would send it.
-  Flattener(std::string_view json, const kl_layout* layout, std::span<kl_node> room = {})
-      : json_(json),
-        types_(layout != nullptr ? layout->types.data() : schema::kTypes),
-        fields_(layout != nullptr ? layout->fields.data() : schema::kFields),
-        like_kubectl_(layout == nullptr),
-        room_(room) {}
-
-  // Throws JsonFault.
-  std::unique_ptr<kl_flat> read(TypeId type) {
-    tokens_.open(json_);
-    closed_.push(read_value(tokens_.next(), type, 0));
-    tokens_.check_size(tokens_.token_end());
-    if (tokens_.has_more()) JsonTokens::fail_expecting(tokens_.next(), "nothing more");
-    flat_->nodes = closed_.all();
-    if (like_kubectl_) check_kind(flat_->nodes.back(), type, true);
-    flat_->node_count = closed_.size();
-    if (flat_->nodes.data() == room_.data()) flat_->nodes = {};  // Go's memory may not be kept past the call
-    return std::move(flat_);
-  }
-
- private:
-  [[gnu::always_inline]] LooseNode read_value(const char* token, TypeId type, int depth) {
-    if (*token == '"' && types_[type].shape == Shape::String) return text_node(tokens_.string(arena_, token), token);
-    const bool is_container = *token == '{' || *token == '[';
-    return is_container ? read_container(token, type, depth) : read_scalar(token, type);
-  }
-
-  [[gnu::always_inline]] LooseNode text_node(std::string_view text, const char* quote) {
-    return text.data() == quote + 1 ? make_node(KL_NODE_TEXT, quote + 1 - json_.data(), text.size()) : made_node(text);
-  }
-
-  [[gnu::noinline]] LooseNode made_node(std::string_view text) {
-    flat_->made += text;
-    return make_node(KL_NODE_MADE_TEXT, flat_->made.size() - text.size(), text.size());
-  }
-
-  // From `token` to the end of the token last read.
-  LooseNode verbatim_node(const char* token) {
-    return make_node(KL_NODE_TEXT, token - json_.data(), tokens_.token_end() - token);
-  }
-
-  [[gnu::noinline]] LooseNode read_scalar(const char* token, TypeId type) {
-    const Shape shape = types_[types_[type].shape == Shape::Either ? types_[type].alternative : type].shape;
-    return *token == '"' ? read_string(token, shape) : read_literal(token, shape);
-  }
-
-  LooseNode read_string(const char* token, Shape shape) {
-    const std::string_view text = tokens_.string(arena_, token);
-    switch (shape) {
-      case Shape::Any:
-      case Shape::Raw: return verbatim_node(token);
-      case Shape::Quantity:
-      case Shape::Duration:
-      case Shape::IntOrString: return text_node(text, token);
-      case Shape::Bytes:
-        if (const std::optional<std::string> bytes = base64_decode(text)) return made_node(*bytes);
-        break;
-      case Shape::Time:
-      case Shape::MicroTime:
-        if (const auto time = shape == Shape::Time ? parse_rfc3339(text) : parse_rfc3339_micro(text)) {
-          return time->nanos == 0 ? number_node(KL_NODE_INT, time->seconds) : text_node(text, token);
-        }
-        break;
-      default: break;
-    }
-    fail_to_fit(token, shape);
-  }
-
-  LooseNode read_literal(const char* token, Shape shape) {
-    Value value = tokens_.literal(arena_, token);
-    if (value.is(Value::Kind::Null)) return make_node(KL_NODE_NULL, 0, 0);
-    const bool is_bool = value.is(Value::Kind::Bool);
-    if (shape == Shape::Any || shape == Shape::Raw || (shape == Shape::Quantity && !is_bool))
-      return verbatim_node(token);
-    if (is_bool != (shape == Shape::Bool)) fail_to_fit(token, shape);
-    if (is_bool) return make_node(KL_NODE_BOOL, value.as_bool() ? 1 : 0, 0);
-
-    const double number = value.as_double();
-    if (shape == Shape::Double && std::isfinite(number))
-      return number_node(KL_NODE_DOUBLE, std::bit_cast<uint64_t>(number));
-    if (like_kubectl_ && value.is(Value::Kind::Double) && std::abs(number) < 0x1p63 && number == std::trunc(number)) {
-      value = Value::integer(arena_, static_cast<int64_t>(number));
-    }
-    const bool is_narrow = shape == Shape::Int32 || shape == Shape::IntOrString;
-    const bool fits = is_narrow ? value.as_int() == static_cast<int32_t>(value.as_int()) : shape == Shape::Int64;
-    if (!value.is(Value::Kind::Int) || !fits) fail_to_fit(token, shape);
-    return number_node(KL_NODE_INT, value.as_int());
-  }
-
-  [[gnu::noinline, gnu::flatten]] LooseNode read_container(const char* token, TypeId type_id, int depth) {
-    if (depth >= kMaxDepth) JsonTokens::fail_too_deep(token);
-    const schema::Type& type = types_[type_id];
-    const size_t first = open_.size();
-    if (type.shape == Shape::Record && *token == '{') {
-      read_fields({fields_ + type.first_field, type.field_count}, depth);
-      return close(KL_NODE_RECORD, first);
-    }
-    if (type.shape == Shape::List && *token == '[') {
-      walk_items(tokens_, [&](const char* item) { open_.push(read_value(item, type.element, depth + 1)); });
-      return close(KL_NODE_LIST, first);
-    }
-    if (type.shape == Shape::Map && *token == '{') {
-      walk_members(tokens_, arena_, [&](std::string_view key, const char* key_token, const char* value) {
-        open_.push(text_node(key, key_token));
-        open_.push(read_value(value, type.element, depth + 1));
-        return true;
-      });
-      if (like_kubectl_) sort_entries(first);
-      return close(KL_NODE_MAP, first);
-    }
-    if (type.shape == Shape::Either)
-      return read_container(token, *token == '{' ? type.element : type.alternative, depth);
-    if (type.shape != Shape::Any && type.shape != Shape::Raw) fail_to_fit(token, type.shape);
-    tokens_.skip_value(arena_, token, depth);
-    return verbatim_node(token);
-  }
-
-  void read_fields(std::span<const schema::Field> fields, int depth) {
-    size_t expected = 0;
-    walk_members(tokens_, arena_, [&](std::string_view key, const char*, const char* value) {
-      const int field = field_finder_.find(fields, expected, key);
-      if (field < 0) {
-        tokens_.skip_value(arena_, value, depth + 1);
-        return true;
-      }
-      open_.push(read_value(value, fields[field].type, depth + 1), field);
-      expected = field + 1;
-      return true;
-    });
-  }
-
-  LooseNode close(kl_node_kind kind, size_t first) {
-    const std::span<const kl_node> members = open_.all().subspan(first);
-    const LooseNode container = make_node(kind, closed_.size(), members.size());
-    closed_.append(members);
-    open_.truncate(first);
-    return container;
-  }
-
-  std::string_view text_of(kl_node node) const {
-    if (node.kind == KL_NODE_NULL) return "";
-    return {(node.kind == KL_NODE_TEXT ? json_.data() : flat_->made.data()) + node.offset, node.size};
-  }
-
-  // The server writes keys in order. Of a repeated key, the last value counts.
-  [[gnu::noinline]] void sort_entries(size_t first) {
-    const std::span<const kl_node> nodes = open_.all().subspan(first);
-    size_t at = 2;
-    while (at < nodes.size() && text_of(nodes[at - 2]) < text_of(nodes[at])) at += 2;
-    if (at >= nodes.size()) return;
-    using Entry = std::array<kl_node, 2>;
-    std::vector<Entry> entries;
-    for (at = nodes.size(); at != 0; at -= 2) entries.push_back({nodes[at - 2], nodes[at - 1]});
-    std::stable_sort(entries.begin(), entries.end(),
-                     [&](const Entry& a, const Entry& b) { return text_of(a[0]) < text_of(b[0]); });
-    open_.truncate(first);
-    for (size_t i = 0; i < entries.size(); ++i) {
-      if (i != 0 && text_of(entries[i - 1][0]) == text_of(entries[i][0])) continue;
-      open_.append(entries[i]);
-    }
-  }
-
-  std::span<const kl_node> members(kl_node node) const { return flat_->nodes.subspan(node.offset, node.size); }
-
-  // An object need not name its kind, and kubectl calls a list of any kind "List".
-  void check_kind(kl_node object, TypeId type, bool is_root) {
-    const schema::Kind* kind = kind_of(type);
-    if (kind == nullptr || object.kind != KL_NODE_RECORD) return;
-    kl_node names[2] = {};  // apiVersion and kind
-    for (const kl_node member : members(object)) {
-      if (member.field < 2) names[member.field] = member;
-    }
-    const bool is_list = is_root && kind->name.ends_with("List");
-    const auto is = [&](std::string_view api_version, std::string_view name) {
-      return (names[0].size == 0 || text_of(names[0]) == api_version) &&
-             (names[1].size == 0 || text_of(names[1]) == name);
-    };
-    if (!is(kind->api_version, kind->name) && !(is_list && is("v1", "List"))) {
-      throw JsonFault{json_.data() + (names[1].kind == KL_NODE_TEXT ? names[1].offset - 1 : 0), "wrong-kind"_rule.id,
-                      concat("this must be a ", kind->name, " of ", kind->api_version, ", not ",
-                             quote(text_of(names[1])), " of ", quote(text_of(names[0])))};
-    }
-    for (const kl_node member : members(object)) {
-      if (!is_list || member.kind != KL_NODE_LIST) continue;
-      const TypeId item_type = types_[types_[type].fields()[member.field].type].element;
-      for (const kl_node item : members(member)) check_kind(item, item_type, false);
-    }
-  }
-
-  // The items of a list ask for the same one again and again.
-  const schema::Kind* kind_of(TypeId type) {
-    if (last_kind_ != nullptr && last_kind_->type == type) return last_kind_;
-    for (const schema::Kind& kind : schema::kKinds) {
-      if (kind.type == type) return last_kind_ = &kind;
-    }
-    return nullptr;
-  }
-
-  [[noreturn, gnu::noinline]] static void fail_to_fit(const char* token, Shape shape) {
-    throw JsonFault{token, "type"_rule.id, concat("this must be ", expectation(shape))};
-  }
-
-  std::string_view json_;
-  const schema::Type* types_;
-  const schema::Field* fields_;
-  bool like_kubectl_;
-  std::span<kl_node> room_;
-  const schema::Kind* last_kind_ = nullptr;
-  JsonTokens tokens_;
-  FieldFinder field_finder_;
-  Arena arena_;
-  std::unique_ptr<kl_flat> flat_ = std::make_unique<kl_flat>();
-  Nodes closed_{flat_->arena, json_.size() / KL_BYTES_PER_NODE + 16, room_};
-  Nodes open_{arena_, 128};  // a stack of the members of the containers that are open
-};
-
-std::unique_ptr<kl_flat> flatten_if_it_fits(std::string_view json, const kl_layout* layout, TypeId type,
-                                            std::span<kl_node> room = {}) {
-  try {
-    return Flattener(json, layout, room).read(type);
-  } catch (const JsonFault&) {
-    return nullptr;
-  }
-}
-
-// For YAML, for text with a byte order mark, and to say where a fault is.
-std::unique_ptr<kl_flat> flatten_document(const Document& document, TypeId type) {
-  const std::string_view json = document.source.json;
-  try {
-    std::unique_ptr<kl_flat> flat = Flattener(json, nullptr).read(type);
-    flat->json = json;
-    return flat;
-  } catch (const JsonFault& fault) {
-    throw ReadError(fault.rule, document.source.position(static_cast<uint32_t>(fault.at - json.data())), fault.message);
-  }
+kl_flat* flat_handle(std::unique_ptr<flat::Flattened> flattened) {
+  return flattened != nullptr ? new kl_flat{std::move(flattened)} : nullptr;
 }
 
 }  // namespace
 
 kl_flat_parts kl_flat_parts_of(const kl_flat* self) {
   if (self == nullptr) return {nullptr, 0, borrow(""), borrow("")};
-  return {self->nodes.data(), self->node_count, borrow(self->made), borrow(self->json)};
+  const flat::Flattened& parts = *self->flattened;
+  return {reinterpret_cast<const kl_node*>(parts.nodes.data()), parts.node_count, borrow(parts.made),
+          borrow(parts.json)};
 }
 
 void kl_flat_free(kl_flat* self) { delete self; }
@@ -368,14 +54,15 @@ kl_status kl_flat_read_kind(const char* data, size_t size, const char* api_versi
   kl_status status = guard(error, [&] {
     kl_flat*& out = result(flat, "flat");
     known = non_null(schema::find_kind(api_version, kind), "kind");
+    const std::span<FlatNode> nodes(reinterpret_cast<FlatNode*>(room), room_size);
     if (size != 0 && *data == '{')
-      out = flatten_if_it_fits({data, size}, nullptr, known->type, {room, room_size}).release();
+      out = flat_handle(flat::flatten_if_it_fits({data, size}, nullptr, known->type, nodes));
   });
   if (status != KL_OK || *flat != nullptr) return status;
   kl_document* document = nullptr;
   status = kl_document_read(data, size, KL_READ_BORROW, nullptr, &document, error);
   if (status != KL_OK) return status;
-  status = guard(error, [&] { *flat = flatten_document(*document->document, known->type).release(); });
+  status = guard(error, [&] { *flat = flat_handle(flat::flatten_document(*document->document, known->type)); });
   kl_document_free(document);
   return status;
 }
@@ -405,6 +92,6 @@ void kl_layout_free(kl_layout* self) { delete self; }
 
 kl_flat* kl_flat_read_layout(const char* data, size_t size, const kl_layout* layout) {
   kl_flat* flat = nullptr;
-  if (size != 0) guard(nullptr, [&] { flat = flatten_if_it_fits({data, size}, layout, 0).release(); });
+  if (size != 0) guard(nullptr, [&] { flat = flat_handle(flat::flatten_if_it_fits({data, size}, layout, 0)); });
   return flat;
 }

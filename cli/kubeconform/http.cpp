@@ -1,12 +1,10 @@
 #include "cli/kubeconform/http.h"
 
-#include <dlfcn.h>
-
 #include <chrono>
 #include <memory>
 #include <thread>
 
-#include "cli/command.h"
+#include "cli/kubeconform/loaded_library.h"
 #include "core/base/text.h"
 
 namespace kubelith::cli::kubeconform {
@@ -15,72 +13,70 @@ namespace {
 constexpr size_t kLargestBody = 64 << 20;
 constexpr int kRetries = 2;
 
-// libcurl and the thirty libraries that it needs take longer to load than most runs do, so it is loaded on first use.
-// These numbers are part of its ABI, which lets kubelith build without its headers.
-enum CurlOption : int {
-  kTimeout = 13,
-  kFollowLocation = 52,
-  kVerifyPeer = 64,
-  kMaxRedirects = 68,
-  kVerifyHost = 81,
-  kNoSignal = 99,
-  kProtocols = 181,
-  kWriteData = 10001,
-  kUrl = 10002,
-  kUserAgent = 10018,
-  kAcceptEncoding = 10102,
-  kWriteFunction = 20011,
-};
-constexpr int kResponseCodeInfo = 0x200002;
-constexpr int kWriteError = 23;
-constexpr long kHttpAndHttps = 3;
-constexpr long kGlobalDefaults = 3;
-
 class Curl {
  public:
-  Curl() : library_(dlopen("libcurl.so.4", RTLD_NOW)) {
-    if (library_ == nullptr) throw Failure(concat("downloads need libcurl (apt-get install libcurl4): ", dlerror()));
-    function<int(long)>("curl_global_init")(kGlobalDefaults);
-  }
+  // The first handle sets the library up, which must not happen on two threads at once.
+  Curl() { new_handle(); }
 
   Response get(const std::string& url, bool skips_tls_check, long timeout_seconds) const {
-    const std::unique_ptr<void, void (*)(void*)> handle(function<void*()>("curl_easy_init")(),
-                                                        function<void(void*)>("curl_easy_cleanup"));
-    const auto set = function<int(void*, int, ...)>("curl_easy_setopt");
-    Response response;
-    set(handle.get(), kUrl, url.c_str());
-    set(handle.get(), kProtocols, kHttpAndHttps);
-    set(handle.get(), kFollowLocation, 1L);
-    set(handle.get(), kMaxRedirects, 10L);
-    set(handle.get(), kNoSignal, 1L);
-    set(handle.get(), kTimeout, timeout_seconds);
-    set(handle.get(), kVerifyPeer, skips_tls_check ? 0L : 1L);
-    set(handle.get(), kVerifyHost, skips_tls_check ? 0L : 2L);
-    set(handle.get(), kUserAgent, "kubelith");
-    set(handle.get(), kAcceptEncoding, "");
-    set(handle.get(), kWriteFunction, &receive);
-    set(handle.get(), kWriteData, &response.body);
-    const int code = function<int(void*)>("curl_easy_perform")(handle.get());
-    if (code == kWriteError) throw Failure("the response is over 64 MiB");
-    if (code != 0) throw Failure(function<const char*(int)>("curl_easy_strerror")(code));
-    function<int(void*, int, ...)>("curl_easy_getinfo")(handle.get(), kResponseCodeInfo, &response.status);
-    return response;
+    const EasyHandle handle = new_handle();
+    const auto set = [&](const char* name, auto value) {
+      if (const Option* option = library_.function<const Option*(const char*)>("curl_easy_option_by_name")(name))
+        library_.function<int(void*, int, ...)>("curl_easy_setopt")(handle.get(), option->id, value);
+    };
+    Download download;
+    set("URL", url.c_str());
+    set("PROTOCOLS_STR", "http,https");
+    set("FOLLOWLOCATION", 1L);
+    set("MAXREDIRS", 10L);
+    set("NOSIGNAL", 1L);
+    set("TIMEOUT", timeout_seconds);
+    set("SSL_VERIFYPEER", skips_tls_check ? 0L : 1L);
+    set("SSL_VERIFYHOST", skips_tls_check ? 0L : 2L);
+    set("USERAGENT", "kubelith");
+    set("ACCEPT_ENCODING", "");
+    set("HEADERFUNCTION", &receive_header);
+    set("HEADERDATA", &download);
+    set("WRITEFUNCTION", &receive_body);
+    set("WRITEDATA", &download);
+    const int code = library_.function<int(void*)>("curl_easy_perform")(handle.get());
+    if (download.is_too_large) throw Failure("the response is over 64 MiB");
+    if (code != 0) throw Failure(library_.function<const char*(int)>("curl_easy_strerror")(code));
+    return std::move(download.response);
   }
 
  private:
-  template <class Signature>
-  Signature* function(const char* name) const {
-    return reinterpret_cast<Signature*>(dlsym(library_, name));
+  using EasyHandle = std::unique_ptr<void, void (*)(void*)>;
+  // The start of a curl_easyoption.
+  struct Option {
+    const char* name;
+    int id;
+  };
+  struct Download {
+    Response response;
+    bool is_too_large = false;
+  };
+
+  EasyHandle new_handle() const {
+    return {library_.function<void*()>("curl_easy_init")(), library_.function<void(void*)>("curl_easy_cleanup")};
   }
 
-  static size_t receive(const char* data, size_t /*one*/, size_t size, void* destination) {
-    auto& body = *static_cast<std::string*>(destination);
-    if (body.size() + size > kLargestBody) return 0;
-    body.append(data, size);
+  // After redirects, the last status line counts.
+  static size_t receive_header(const char* data, size_t /*one*/, size_t size, Download* download) {
+    const std::vector<std::string_view> words = split(trim_space({data, size}), ' ');
+    if (words[0].starts_with("HTTP/") && words.size() > 1)
+      download->response.status = parse_int64(words[1]).value_or(0);
     return size;
   }
 
-  void* library_;
+  static size_t receive_body(const char* data, size_t /*one*/, size_t size, Download* download) {
+    download->is_too_large = download->response.body.size() + size > kLargestBody;
+    if (download->is_too_large) return 0;
+    download->response.body.append(data, size);
+    return size;
+  }
+
+  LoadedLibrary library_{"libcurl.so.4", "downloads need libcurl 7.73 or later (apt-get install libcurl4)"};
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -10,12 +11,23 @@
 
 #include "cli/command.h"
 #include "cli/kubeconform/http.h"
-#include "cli/kubeconform/sha256.h"
+#include "cli/kubeconform/loaded_library.h"
 #include "cli/output.h"
 #include "core/base/text.h"
 
 namespace kubelith::cli::kubeconform {
 namespace {
+
+// As kubeconform names it, so that the two can share a cache.
+std::string cache_name(std::string_view url) {
+  static const LoadedLibrary crypto("libcrypto.so.3", "-cache needs OpenSSL 3 (apt-get install libssl3)");
+  std::array<unsigned char, 32> digest{};
+  crypto.function<unsigned char*(const void*, size_t, unsigned char*)>("SHA256")(url.data(), url.size(), digest.data());
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string name;
+  for (const unsigned char byte : digest) name += {kDigits[byte >> 4], kDigits[byte & 15]};
+  return name;
+}
 
 constexpr size_t kNone = std::string_view::npos;
 constexpr std::string_view kDefaultLayout =
@@ -150,7 +162,7 @@ std::optional<std::string> SchemaFinder::fetch(const std::string& location) cons
 }
 
 std::optional<std::string> SchemaFinder::download(const std::string& url) const {
-  const std::string cached = settings_.cache.empty() ? "" : concat(settings_.cache, '/', sha256_hex(url));
+  const std::string cached = settings_.cache.empty() ? "" : concat(settings_.cache, '/', cache_name(url));
   if (std::optional<std::string> text = read_file(cached); text && is_json_object(*text)) return text;
   Response response;
   try {

@@ -86,7 +86,8 @@ bool NodeRoom::has_room_for(const Footprint::Request& request, Leaving leaving) 
 
 std::string NodeRoom::describe_shortage(const Footprint::Request& request, Leaving leaving) const {
   const Stock stock = stock_of(request.resource, leaving);
-  if (request.resource == "pods") return concat("the node takes ", stock.allocatable, " pods, and has ", stock.requested);
+  if (request.resource == "pods")
+    return concat("the node takes ", stock.allocatable, " pods, and has ", stock.requested);
   const auto spelt = [&](int64_t amount) { return spelt_amount(request.resource, amount); };
   const std::string wanted = concat("the pod requests ", spelt(request.amount), " of ", request.resource);
   if (stock.allocatable <= 0) return wanted + ", and the node has none";

@@ -112,7 +112,8 @@ class Placer::Candidate {
   // An extended resource that a node does not offer may be a DeviceClass's, and devices are not checked.
   bool is_left_to_devices(const NodeRoom& room, std::string_view resource) const {
     return placer_.gates_.enabled(Gate::DRAExtendedResource) && !room.offers(resource) &&
-           (resource.starts_with(kDeviceClassResourcePrefix) || placer_.resources_of_device_classes_.contains(resource));
+           (resource.starts_with(kDeviceClassResourcePrefix) ||
+            placer_.resources_of_device_classes_.contains(resource));
   }
 
   NodeRoom::Leaving leaving(size_t room) const {

@@ -8,12 +8,9 @@ namespace kubelith {
 namespace {
 
 constexpr TaintText kToleratedByDaemons[] = {
-    {"node.kubernetes.io/not-ready", "", "NoExecute"},
-    {"node.kubernetes.io/unreachable", "", "NoExecute"},
-    {"node.kubernetes.io/disk-pressure", "", "NoSchedule"},
-    {"node.kubernetes.io/memory-pressure", "", "NoSchedule"},
-    {"node.kubernetes.io/pid-pressure", "", "NoSchedule"},
-    kCordon,
+    {"node.kubernetes.io/not-ready", "", "NoExecute"},      {"node.kubernetes.io/unreachable", "", "NoExecute"},
+    {"node.kubernetes.io/disk-pressure", "", "NoSchedule"}, {"node.kubernetes.io/memory-pressure", "", "NoSchedule"},
+    {"node.kubernetes.io/pid-pressure", "", "NoSchedule"},  kCordon,
 };
 constexpr TaintText kToleratedByHostNetworkDaemons{"node.kubernetes.io/network-unavailable", "", "NoSchedule"};
 

@@ -218,7 +218,9 @@ def test_a_fields_own_name_is_not_lost(workspace):
 
 def test_a_configuration_and_its_state_outlive_the_nested_schemas(workspace):
     """What is read back from a data source is typed, with a null for what was not set."""
-    container = 'tty = "1", args = toset([1.5]), ports = [{container_port = "80"}], resources = { limits = { cpu = 1 } }'
+    container = (
+        'tty = "1", args = toset([1.5]), ports = [{container_port = "80"}], resources = { limits = { cpu = 1 } }'
+    )
     expressions = {
         "whole": "data.kubelith_pod_v1_manifest.a.spec",
         "widget": f"data.{WIDGET}.w.spec",

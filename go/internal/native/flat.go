@@ -11,7 +11,7 @@ import (
 	"unsafe"
 )
 
-// Node is a kl_node. capi/private/flat.h says what each kind holds.
+// Node is a kl_node. core/codec/flat.h says what each kind holds.
 type Node struct {
 	Offset, Size uint32
 	Field, Kind  uint16
