@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.differential import server
+from tests.recorded import SHARED
 
 
 @pytest.fixture(scope="session")
@@ -24,7 +25,7 @@ def control_plane():
 
 
 def pytest_sessionfinish(session):
-    """A user's clone may lack what some suites need. CI has it all, so there a skip is a failure."""
+    """A clone may lack what some suites need. A machine with ../shared has it all, so in its CI a skip fails."""
     skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
-    if skipped and os.environ.get("CI"):
+    if skipped and os.environ.get("CI") and SHARED.is_dir():
         session.exitstatus = pytest.ExitCode.TESTS_FAILED

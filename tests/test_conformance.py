@@ -1,30 +1,20 @@
-"""Compares the command with what a real API server answered, on the cases recorded in ../shared."""
+"""Compares the command with what a real API server answered."""
 
-import gzip
 import json
 import os
 import subprocess
-from functools import cache
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parent.parent
+from tests.recorded import ROOT, SHARED_CRDS, parts, recorded
+
 KUBELITH = os.environ.get("KUBELITH", str(ROOT / "build/bin/kubelith"))
-SHARED = ROOT.parent / "shared"
-CONFORMANCE = SHARED / "conformance"
-
-pytestmark = pytest.mark.skipif(not CONFORMANCE.is_dir(), reason="the recorded verdicts in ../shared are not here")
-
-
-@cache
-def recorded(name):
-    with gzip.open(CONFORMANCE / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
 
 
 def run(command, cases, folder):
-    flags = ["--kubernetes-version", "1.34", "--schema", CONFORMANCE / "crds", "--output", "jsonl"]
+    flags = ["--kubernetes-version", "1.34", "--output", "jsonl"]
+    if any(case["crd"] for case in cases):
+        flags += ["--schema", SHARED_CRDS]
     if previous := {json.dumps(case["previous"]) for case in cases if "previous" in case}:
         (folder / "previous.jsonl").write_text("\n".join(previous))
         flags += ["--previous", folder / "previous.jsonl"]
@@ -48,7 +38,7 @@ def differences(got, wanted, path=""):
     return [line for key, pair in pairs.items() for line in differences(*pair, f"{path}.{key}")]
 
 
-@pytest.mark.parametrize("name", ["real", "coverage", "mutated", "updates"])
+@pytest.mark.parametrize("name", parts("real", "coverage", "mutated", "updates"))
 def test_verdicts_errors_and_warnings(name, tmp_path):
     wrong = []
     for case, result in run("validate", recorded(name), tmp_path):
@@ -63,7 +53,7 @@ def test_verdicts_errors_and_warnings(name, tmp_path):
     assert not wrong, f"{len(wrong)} differ:\n" + "\n".join(wrong[:30])
 
 
-@pytest.mark.parametrize("name", ["real", "coverage"])
+@pytest.mark.parametrize("name", parts("real", "coverage"))
 def test_dry_run_gives_what_was_stored(name, tmp_path):
     cases = [case for case in recorded(name) if "stored" in case]
     wrong = [
@@ -75,8 +65,7 @@ def test_dry_run_gives_what_was_stored(name, tmp_path):
 
 
 def test_cases_from_bug_reports(tmp_path):
-    cases = map(json.loads, (SHARED / "reported/cases.jsonl").read_text(encoding="utf-8").splitlines())
-    for case in (case for case in cases if case["type"] == "validate"):
+    for case in (case for case in recorded("reported") if case["type"] == "validate"):
         flags = ["--kubernetes-version", "1.34", "--output", "jsonl"]
         if case["crd"]:
             (tmp_path / "crd.yaml").write_text(as_text(case["crd"]), encoding="utf-8")

@@ -3,7 +3,6 @@
 All but one link build/lib/libkubelith.a, because compiling the core through cgo takes minutes.
 """
 
-import gzip
 import json
 import re
 import shutil
@@ -11,11 +10,11 @@ import shutil
 import pytest
 
 from tests.bindings.tools import BUILD, ROOT, blocks, need, run
+from tests.recorded import parts, recorded
 
 PREBUILT = ("-tags", "kubelith_prebuilt")
 K8S = ROOT / "go/k8s"
 INTEGRATION = K8S / "integration"
-CONFORMANCE = ROOT.parent / "shared/conformance"
 PROGRAMS = [block for block in blocks("go.md", "go") if block.startswith("package main")]
 (CONTROLLER_TEST,) = set(blocks("go.md", "go")) - set(PROGRAMS)
 OUTPUTS = blocks("go.md", "text")
@@ -57,13 +56,10 @@ def test_structs_and_views_of_our_own_objects(integration):
     integration("Structs")
 
 
-@pytest.mark.skipif(not CONFORMANCE.is_dir(), reason="the conformance sets in ../shared are not here")
-def test_structs_and_views_of_every_accepted_built_in_object(integration, tmp_path):
-    objects = []
-    for path in sorted(CONFORMANCE.glob("*.jsonl.gz")):
-        with gzip.open(path) as lines:
-            accepted = [case for case in map(json.loads, lines) if case["accepted"] and not case["crd"]]
-        objects += [json.dumps(case[key]) for case in accepted for key in ("object", "stored") if case.get(key)]
+@pytest.mark.parametrize("part", ["updates", *parts("real", "mutated")])
+def test_structs_and_views_of_every_accepted_built_in_object(integration, tmp_path, part):
+    accepted = [case for case in recorded(part) if case["accepted"] and not case["crd"]]
+    objects = [json.dumps(case[key]) for case in accepted for key in ("object", "stored") if case.get(key)]
     (tmp_path / "objects.jsonl").write_text("\n".join(objects))
     output = integration("Structs", KUBELITH_OBJECTS=tmp_path / "objects.jsonl")
     assert output.count(f"compared {len(objects)} objects") == 2

@@ -13,16 +13,20 @@ jobs:
   test:
     runs-on: ubuntu-24.04
     container: python:3.11-bookworm
-    timeout-minutes: 60
+    timeout-minutes: 120
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-go@v6
         with:
           go-version: stable
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
-      # With CI set a skipped test fails, and a clone has no recorded verdicts for the suites that need them.
-      - run: env -u CI ./dev test
-      - run: ./dev lint
+      # The tests install a real API server and OpenTofu with it.
+      - name: Install micromamba
+        run: curl -fsSL https://micro.mamba.pm/api/micromamba/linux-64/latest | tar -xj -C /usr/local bin/micromamba
+      - name: Test against a live server and in every language, lint and fuzz
+        run: .ci/run
+      - name: Allow only the suites on other projects' work to be skipped
+        run: "! grep '^SKIPPED ' build/tests.log | grep -v '[.][.]/shared'"
 
   package:
     strategy:
