@@ -14,3 +14,6 @@ foreach(suite ${suites})
   target_link_libraries(${suite}_test PRIVATE kubelith_core GTest::gtest_main)
   add_test(NAME ${suite} COMMAND ${suite}_test --gtest_brief=1)
 endforeach()
+
+add_executable(history_judge histories/judge.cpp)
+target_link_libraries(history_judge PRIVATE kubelith_core)
