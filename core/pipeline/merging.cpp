@@ -91,9 +91,6 @@ class Merging {
     return {};
   }
 
-  // Behind a server, the client is someone else.
-  bool is_sent_by_kubectl() const { return !request_.keeps_ownership || request_.method == Method::Apply; }
-
   // Makes `manifest_` what kubectl sends: it names its namespace if it has one, and its kind even as an item of a list.
   bool prepare_manifest() {
     merge::ObjectDraft draft(arena_, written_);
@@ -103,10 +100,15 @@ class Merging {
     manifest_ = draft.finish();
     checker_.set_root(&manifest_);
     checker_.set_dotted_keys(kind_.built_in == nullptr);
-    checker_.set_stage(is_sent_by_kubectl() ? stage::kKubectl : stage::kMerge);
-    if (is_sent_by_kubectl() && !can_kubectl_read_metadata()) return false;
+    checker_.set_stage(request_.keeps_ownership && request_.method != Method::Apply ? stage::kMerge : stage::kKubectl);
+    if (request_.method == Method::Apply && !can_kubectl_read_metadata()) return false;
 
     const Value metadata = manifest_.get("metadata");
+    const merge::Type metadata_type = type_.member("metadata");
+    // The check of types reports it.
+    if (!metadata_type.accepts(metadata) || !metadata_type.member("name").accepts(metadata.get("name")) ||
+        !metadata_type.member("namespace").accepts(metadata.get("namespace")))
+      return true;
     if (metadata.get("name").as_string().empty() && passage_.is_ever_stored()) {
       const bool is_generated = !metadata.get("generateName").as_string().empty();
       refuse(static_cast<uint16_t>(merge::Status::BadRequest), metadata_field("name"), "apply-needs-name"_rule,

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/gen/apps_v1.h"
 #include "core/gen/core_v1.h"
 #include "core/merge/last_applied.h"
 #include "core/merge/structure.h"
@@ -63,6 +64,16 @@ merge::Managers managers_before_update(const Exchange& exchange, Value sent, Val
   return {};
 }
 
+// The server compares what it was sent after converting that to its own form and back.
+Value as_converted_back(Arena& arena, Value object) {
+  constexpr std::string_view kGeneration = "deprecated.daemonset.template.generation";
+  if (object.type() == core::v1::Secret::kType) return merge::with_member(arena, object, {"stringData"}, {});
+  if (object.type() == apps::v1::DaemonSet::kType &&
+      object.get("metadata").get("annotations").get(kGeneration).is_absent())
+    return merge::with_member(arena, object, {"metadata", "annotations", kGeneration}, Value::string(arena, "0"));
+  return object;
+}
+
 Value owners_after_update(const Exchange& exchange, Passage& passage, const Passage* previous) {
   const Value stored = previous != nullptr ? previous->metadata().managed_fields().raw() : Value();
   merge::Managers managers = managers_before_update(exchange, passage.metadata().managed_fields().raw(), stored);
@@ -72,8 +83,7 @@ Value owners_after_update(const Exchange& exchange, Passage& passage, const Pass
   const KindVersions versions(exchange, passage.kind());
   const Value before = versions.live_object(previous);
   passage.apply_defaults();
-  Value after = passage.wire(passage.kind());
-  if (after.type() == core::v1::Secret::kType) after = merge::with_member(exchange.arena, after, {"stringData"}, {});
+  const Value after = as_converted_back(exchange.arena, passage.wire(passage.kind()));
   // Nor has one that cannot be merged.
   const merge::Type type = merge_type(passage.kind(), exchange.catalog.release());
   for (const Value& side : {before, after}) {

@@ -6,7 +6,6 @@ Exit status: 0 they agree, 1 they differ, 2 the run could not be made.
 from __future__ import annotations
 
 import argparse
-import json
 import random
 import secrets
 import sys
@@ -16,6 +15,8 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import asdict, replace
 from pathlib import Path
+
+import yaml
 
 from tests.differential.__main__ import ROOT, read_seeds
 from tests.differential.catalog import Catalog
@@ -28,6 +29,7 @@ from .history import History, Version
 from .live import Live
 from .writes import Judge, Result, Write, disagreement
 
+HERE = Path(__file__).parent
 CATEGORIES = ("verdict", "cause", "object", "owners", "status")
 _BATCH = 250
 
@@ -39,9 +41,16 @@ def _parser() -> argparse.ArgumentParser:
     add("--histories", type=int, default=200)
     add("--steps", type=int, default=5, help="of each history")
     add("--kinds", default="", metavar="A,B")
-    add("--kubectl", type=float, default=0.1, metavar="SHARE", help="of the steps that go through kubectl, which is slow")
+    add(
+        "--kubectl",
+        type=float,
+        default=0.1,
+        metavar="SHARE",
+        help="of the steps that go through kubectl, which is slow",
+    )
     add("--statuses", type=float, default=0.1, metavar="SHARE", help="of the steps that write a status")
-    add("--schema", type=Path, action="append", default=[], metavar="FILE", help="a CRD in JSON")
+    add("--schema", type=Path, action="append", default=[HERE / "mixer_crd.yaml"], metavar="FILE", help="one more CRD")
+    add("--seeds", type=Path, action="append", default=[], metavar="FILE", help="more objects or recorded cases")
     add("--server", type=Path, metavar="DIR", help="use the control plane that is running in DIR")
     add("--judge", type=Path, default=ROOT / "build/bin/history_judge", metavar="PATH")
     add("--ignore", action="append", default=[], choices=CATEGORIES, help="a category of disagreement")
@@ -58,11 +67,17 @@ class Campaign:
         self.counts: Counter[tuple[str, str]] = Counter()
         self.examples: dict[tuple[str, str], tuple[Write, Result, str]] = {}
 
-        crds = [json.loads(path.read_bytes()) for path in args.schema]
+        crds = [yaml.load(path.read_bytes(), yaml.CSafeLoader) for path in args.schema]
         server.install(crds)
-        seeds = read_seeds(ROOT / "tests/data/coverage.jsonl")
+        files = [ROOT / "tests/data/coverage.jsonl", HERE / "mixers.jsonl", *args.seeds]
+        seeds = [seed for path in files for seed in read_seeds(path)]
         resources = [r for r in Catalog(server.minor, crds).resources.values() if may_store(r) and server.serves(r)]
-        pairs = [(r, seed) for r in resources for seed in seeds if (seed["apiVersion"], seed["kind"]) == (r.api_version, r.kind)]
+        pairs = [
+            (r, seed)
+            for r in resources
+            for seed in seeds
+            if (seed["apiVersion"], seed["kind"]) == (r.api_version, r.kind)
+        ]
         self._mutator = Mutator(self._rng, pairs)
         self._changes = Changes(self._rng, self._mutator)
         self._kinds: dict[str, list[Version]] = defaultdict(list)
@@ -116,7 +131,9 @@ class Campaign:
     def _status_for(self, history: History) -> Object | None:
         resource = history.version.resource
         if resource.crd:
-            version = next(v for v in resource.crd["spec"]["versions"] if resource.api_version.endswith(f"/{v['name']}"))
+            version = next(
+                v for v in resource.crd["spec"]["versions"] if resource.api_version.endswith(f"/{v['name']}")
+            )
             has_status = "status" in version.get("subresources", {})
         else:
             has_status = resource.kind != "CustomResourceDefinition"

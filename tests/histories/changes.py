@@ -62,7 +62,9 @@ class Changes:
             current = get(obj, ("metadata", field))
             if field == "finalizers":
                 return put(obj, ("metadata", field), [*current, name] if isinstance(current, list) else [name])
-            return put(obj, ("metadata", field), (current if isinstance(current, dict) else {}) | {name: rng.choice("xy")})
+            return put(
+                obj, ("metadata", field), (current if isinstance(current, dict) else {}) | {name: rng.choice("xy")}
+            )
         if roll < 0.5 and lists:
             route, items = rng.choice(lists)
             item, at = rng.choice(items), rng.randint(0, len(items))
@@ -84,7 +86,9 @@ class Changes:
         if isinstance(value, int | str):
             return value + (1 if isinstance(value, int) else self._rng.choice("abc"))
         if isinstance(value, dict):
-            return value | {key: self._renamed(value[key]) for key in _MERGE_KEYS[:-1] if key in value and self._chance(0.9)}
+            return value | {
+                key: self._renamed(value[key]) for key in _MERGE_KEYS[:-1] if key in value and self._chance(0.9)
+            }
         return value
 
     def part_of(self, value: Any) -> Any:
@@ -105,7 +109,11 @@ class Changes:
                 [
                     {"op": "test", "path": pointer(source), "value": value if self._chance(0.7) else None},
                     {"op": self._rng.choice(("copy", "move")), "from": pointer(source), "path": pointer(target)},
-                    {"op": self._rng.choice(("add", "replace", "remove")), "path": pointer((*source[:-1], last)), "value": value},
+                    {
+                        "op": self._rng.choice(("add", "replace", "remove")),
+                        "path": pointer((*source[:-1], last)),
+                        "value": value,
+                    },
                     {"op": self._rng.choice(("add", "insert")), "path": pointer((*source, "a", "b"))},
                 ]
             )
@@ -124,7 +132,9 @@ class Changes:
                 patch[key] = self.merge_patch(before, value, strategic)
                 if strategic and key != "metadata" and self._chance(0.15):
                     directives = (value | {"$patch": "replace"}, {"$patch": self._rng.choice(("delete", "merge"))})
-                    patch[key] = self._rng.choice((*directives, patch[key] | {"$retainKeys": list(value)[self._chance(0.2) :]}))
+                    patch[key] = self._rng.choice(
+                        (*directives, patch[key] | {"$retainKeys": list(value)[self._chance(0.2) :]})
+                    )
             elif strategic and isinstance(before, list) and isinstance(value, list):
                 patch |= self._list_patch(key, before, value)
             else:

@@ -13,6 +13,7 @@ from .changes import Changes, as_manifest
 from .writes import PATCHES, Write
 
 MANAGERS = ("kubectl", "helm", "operator")
+_LEFT_TO_THE_SERVER = ("namespace", "selfLink", "deletionTimestamp", "deletionGracePeriodSeconds")
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,9 @@ class Version:
 
 
 class History:
-    def __init__(self, rng: random.Random, changes: Changes, versions: Sequence[Version], name: str, namespace: str) -> None:
+    def __init__(
+        self, rng: random.Random, changes: Changes, versions: Sequence[Version], name: str, namespace: str
+    ) -> None:
         self._rng, self._changes, self._versions = rng, changes, versions
         self.version = rng.choice(versions)
         self._seed = rng.choice(self.version.seeds)
@@ -97,7 +100,7 @@ class History:
     def _harmless(self, obj: Object) -> Object:
         """It names this object, takes no address or port that another may want, and makes the server call nobody."""
         resource = self.version.resource
-        metadata = {key: value for key, value in obj["metadata"].items() if key != "namespace"}
+        metadata = {key: value for key, value in obj["metadata"].items() if key not in _LEFT_TO_THE_SERVER}
         obj = obj | {"apiVersion": resource.api_version, "kind": resource.kind, "metadata": metadata | self.identity}
         if resource.kind == "CustomResourceDefinition":
             return without(obj, "spec", "conversion", "webhook")

@@ -48,16 +48,15 @@ std::string answer(const Validator& validator, const std::string (&lines)[4]) {
   const InputMode mode = is_from_kubectl ? InputMode::Kubectl : InputMode::Server;
   const auto object = Reader(lines[1], nullptr, mode).next();
   const auto previous = Reader(lines[2], nullptr, mode).next();
-  const Request request{
-      .subject = {object.get(), object->objects.data()},
-      .previous = previous != nullptr ? Subject{previous.get(), previous->objects.data()} : Subject(),
-      .method = method_named(options.get("method").as_string()),
-      .subresource = options.get("status").as_bool() ? Subresource::Status : Subresource::None,
-      .patch = lines[3].empty() ? Value() : read_json(arena, lines[3]),
-      .field_manager = options.get("manager").as_string(),
-      .forces_conflicts = options.get("force").as_bool(),
-      .keeps_ownership = options.get("owners").as_bool(),
-      .wants_stored = true};
+  const Request request{.subject = {object.get(), object->objects.data()},
+                        .previous = previous != nullptr ? Subject{previous.get(), previous->objects.data()} : Subject(),
+                        .method = method_named(options.get("method").as_string()),
+                        .subresource = options.get("status").as_bool() ? Subresource::Status : Subresource::None,
+                        .patch = lines[3].empty() ? Value() : read_json(arena, lines[3]),
+                        .field_manager = options.get("manager").as_string(),
+                        .forces_conflicts = options.get("force").as_bool(),
+                        .keeps_ownership = options.get("owners").as_bool(),
+                        .wants_stored = true};
   const Outcome outcome = validator.judge(arena, request);
 
   merge::ObjectDraft result(arena);
@@ -73,7 +72,8 @@ std::string answer(const Validator& validator, const std::string (&lines)[4]) {
 }  // namespace kubelith
 
 int main(int count, char** arguments) try {
-  kubelith::ValidatorOptions options{.release = static_cast<kubelith::Release>(std::stoi(count > 1 ? arguments[1] : ""))};
+  kubelith::ValidatorOptions options{.release =
+                                         static_cast<kubelith::Release>(std::stoi(count > 1 ? arguments[1] : ""))};
   for (int i = 2; i < count; ++i) kubelith::add_schema_path(options, arguments[i]);
   const kubelith::Validator validator(options);
   for (std::string lines[4];;) {

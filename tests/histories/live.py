@@ -57,7 +57,10 @@ class Live:
 
     def send(self, verb: str, path: str, body: Any = None, method: str = "") -> tuple[int, Object]:
         """The status is 0 if the server hung up, as it does when it panics."""
-        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": CONTENT_TYPES.get(method, "application/json")}
+        headers = {
+            "Authorization": f"Bearer {self._token}",
+            "Content-Type": CONTENT_TYPES.get(method, "application/json"),
+        }
         try:
             self._connection.request(verb, path, None if body is None else encode(body).encode(), headers)
             response = self._connection.getresponse()
@@ -116,5 +119,7 @@ class Live:
             elif "goroutine" in done.stderr:
                 results.append(Result(unusable="kubectl panicked"))
             else:
-                results.append(Result(message=message, unusable="depends on the cluster" * bool(_NOT_A_VERDICT.search(message))))
+                results.append(
+                    Result(message=message, unusable="depends on the cluster" * bool(_NOT_A_VERDICT.search(message)))
+                )
         return results

@@ -12,7 +12,7 @@ from typing import Any
 
 from tests.differential.answers import Case, comparable
 from tests.differential.catalog import Resource
-from tests.differential.trees import ABSENT, Object, differences, encode, get, items_at, spell
+from tests.differential.trees import ABSENT, Object, differences, encode, get, items_at, spell, without
 
 PATCHES = ("json", "merge", "strategic")
 
@@ -86,7 +86,10 @@ def owners_of(stored: Object) -> Object:
 def _comparable(write: Write, stored: Object) -> Object:
     # What was there before was chosen by the server too.
     sent = {"metadata": stored["metadata"]}
-    return comparable(Case(write.resource, sent), stored) | {"owners": owners_of(stored)}
+    # Counting generations is each kind's own rule, which tests/differential checks.
+    return comparable(Case(write.resource, sent), without(stored, "metadata", "generation")) | {
+        "owners": owners_of(stored)
+    }
 
 
 def _shown(value: Any) -> str:
