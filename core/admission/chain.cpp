@@ -1,19 +1,47 @@
 #include "core/admission/chain.h"
 
+#include <algorithm>
+
+#include "core/admission/plugins/plugins.h"
+
 namespace kubelith::admission {
 namespace {
 
+void mutating_webhooks(Request& request) {
+  if (request.settings.call_mutating_webhooks) request.settings.call_mutating_webhooks(request);
+}
+
+void validating_webhooks(Request& request) {
+  if (request.settings.call_validating_webhooks) request.settings.call_validating_webhooks(request);
+}
+
 // In the server's order.
 constexpr Plugin kPlugins[] = {
+    {"NamespaceLifecycle", check_namespace_lifecycle, nullptr},
+    {"LimitRanger", apply_limit_ranges, check_limit_ranges},
+    {"ServiceAccount", apply_service_account, check_service_account},
+    {"TaintNodesByCondition", taint_new_node, nullptr},
+    {"PodSecurity", nullptr, check_pod_security_standards},
+    {"Priority", apply_priority, check_default_priority},
+    {"DefaultTolerationSeconds", add_default_tolerations, nullptr},
+    {"DefaultStorageClass", apply_default_storage_class, nullptr},
+    {"StorageObjectInUseProtection", protect_storage_in_use, nullptr},
+    {"PersistentVolumeClaimResize", nullptr, check_claim_resize},
+    {"RuntimeClass", apply_runtime_class, check_runtime_overhead},
+    {"DefaultIngressClass", apply_default_ingress_class, nullptr},
+    {"PodTopologyLabels", copy_topology_labels, nullptr},
     {"MutatingAdmissionPolicy", nullptr, nullptr},
-    {"MutatingAdmissionWebhook", nullptr, nullptr},
+    {"MutatingAdmissionWebhook", mutating_webhooks, nullptr},
     {"ValidatingAdmissionPolicy", nullptr, nullptr},
-    {"ValidatingAdmissionWebhook", nullptr, nullptr},
+    {"ValidatingAdmissionWebhook", nullptr, validating_webhooks},
+    {"ResourceQuota", nullptr, check_quotas},
 };
 
-void run(Request& request, const char* /*stage*/, void (*step)(Request&)) {
-  if (step == nullptr) return;
+void run(Request& request, const char* stage, void (*step)(Request&)) {
+  const std::vector<std::string>& disabled = request.settings.disabled_plugins;
+  if (step == nullptr || std::find(disabled.begin(), disabled.end(), stage) != disabled.end()) return;
   Checker& checker = request.checker();
+  checker.set_stage(stage);
   const size_t errors = checker.error_count();
   step(request);
   if (checker.error_count() > errors && request.outcome.refusal_code == 0) request.outcome.refusal_code = 403;
@@ -21,7 +49,7 @@ void run(Request& request, const char* /*stage*/, void (*step)(Request&)) {
 
 }  // namespace
 
-void authorize(Request& request) { run(request, "authorization", nullptr); }
+void authorize(Request& request) { run(request, stage::kAuthorization, nullptr); }
 
 void mutate(Request& request) {
   for (const Plugin& plugin : kPlugins) run(request, plugin.name, plugin.mutate);
@@ -30,9 +58,10 @@ void mutate(Request& request) {
   for (const Plugin& plugin : kPlugins) run(request, plugin.name, plugin.mutate);
 }
 
-void authorize_grants(Request& request) { run(request, "authorization", nullptr); }
+void authorize_grants(Request& request) { run(request, stage::kAuthorization, nullptr); }
 
 void validate(Request& request) {
+  run(request, stage::kAllocation, check_allocations);
   for (const Plugin& plugin : kPlugins) run(request, plugin.name, plugin.validate);
 }
 

@@ -16,10 +16,4 @@ void authorize_grants(Request& request);
 // The allocation of ports and addresses, and the validating plugins. It fills `outcome.claims`, for a Ledger.
 void validate(Request& request);
 
-// What a run or a server holds in order to admit. Threads share it.
-struct Chain {
-  const store::Store& store;
-  Settings settings;
-};
-
 }  // namespace kubelith::admission

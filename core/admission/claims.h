@@ -15,7 +15,8 @@ namespace kubelith::admission {
 struct Reservation {
   std::string key;
   std::string holder;  // "the Service shop/web", for the message of whoever comes later
-  Finding refusal;     // if another object of the run has it; the holder is added to the message
+  Finding refusal;     // if another object of the run has it; the holder is added to the message.
+                       // If it is a warning, the object takes the other's place, and claims nothing more.
 };
 
 // A share of one resource of one quota.
@@ -27,6 +28,7 @@ struct Charge {
   Quantity used;    // before the run
   Quantity hard;
   Finding refusal;  // if earlier objects of the run have left too little; the amounts are added to the message
+  Quantity surge;   // needed beyond `amount`, but only for a while
 };
 
 struct Claims {
@@ -37,12 +39,19 @@ struct Claims {
   bool empty() const { return reservations.empty() && charges.empty() && charges_of_pods.empty(); }
 };
 
+// What admission has to say of one request, besides its findings.
+struct Outcome {
+  int refusal_code = 0;              // the HTTP status of the first refusal by a step of the chain, or 0
+  std::vector<std::string> skipped;  // the checks that were not made, and what they lacked
+  Claims claims;
+};
+
 // For one thread at a time.
 class Ledger {
  public:
-  // Grants the claims of an object that has no `errors`, or adds to those why not. What keeps a workload from getting
-  // its pods goes to `pods`.
-  void settle(const Claims& claims, std::vector<Finding>& errors, std::vector<Finding>& pods);
+  // Grants the claims of an object that has no errors, or adds to the report why not. What keeps a workload from
+  // getting its pods goes to `pods`.
+  void settle(const Claims& claims, Report& report, std::vector<Finding>& pods);
 
  private:
   bool fit(const std::vector<Charge>& charges, std::vector<Finding>& refusals) const;

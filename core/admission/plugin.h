@@ -9,6 +9,7 @@
 
 #include "core/admission/claims.h"
 #include "core/admission/settings.h"
+#include "core/merge/type.h"
 #include "core/rules/editor.h"
 #include "core/store/store.h"
 
@@ -36,13 +37,10 @@ class WireForms {
   // Makes `wire` the request's object, decoded and defaulted. Views into the old one go stale, but for the root.
   // Returns what is wrong with it, and then changes nothing, or else "".
   virtual std::string replace_object(Value wire, std::string_view api_version) = 0;
-};
-
-// What admission has to say of one request, besides its findings.
-struct Outcome {
-  int refusal_code = 0;              // the HTTP status of the first refusal by a step of the chain, or 0
-  std::vector<std::string> skipped;  // the checks that were not made, and what they lacked
-  Claims claims;
+  // How an apply configuration in that version is merged.
+  virtual merge::Type merge_type(std::string_view api_version) const = 0;
+  // See Request::draft().
+  virtual Finding draft(const Path& at, Reason reason, Rule rule, std::string_view message) const = 0;
 };
 
 struct Request {
@@ -55,7 +53,10 @@ struct Request {
   std::string_view space;        // empty for a kind that has no namespace
   std::string_view name;         // empty until validation, if the server generates it
   std::string_view field_manager;
+  std::string_view generated_suffix = "xxxxx";  // stands for the five letters that the server draws
   bool is_dry_run = false;
+  bool reads_first = false;    // as `kubectl apply` does, which then needs the right to get the object
+  bool defers_quotas = false;  // it stands for many objects, so its charges are noted and not judged
 
   // Decoded and defaulted: a Record in its hub version, or a Map for a custom resource.
   // A delete has only `previous`, and a create only `object`.
@@ -92,6 +93,10 @@ struct Request {
 
   // An error that is reported to the checker instead counts as a refusal with 403.
   void refuse(const Path& at, Rule rule, std::string_view message, int code = 403, Reason reason = Reason::Forbidden);
+  // The finding that refuse() would make, for a claim that only a Ledger can refuse.
+  Finding draft(const Path& at, Rule rule, std::string_view message, Reason reason = Reason::Forbidden) const {
+    return wire.draft(at, reason, rule, message);
+  }
   // Notes a check that needs what the store does not know: "the ServiceAccount was not looked for, since ...".
   void skip(std::string what);
 };

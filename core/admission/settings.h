@@ -2,12 +2,15 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace kubelith::admission {
+
+struct Request;
 
 enum class SecurityLevel : uint8_t { Privileged, Baseline, Restricted };
 
@@ -31,6 +34,12 @@ struct Settings {
   std::vector<std::string> service_ranges;
   // Whether controllers run: they give each namespace its `default` ServiceAccount, and each quota its status.
   bool has_controllers = true;
+  // Off for a caller that hands out node ports and addresses itself.
+  bool checks_allocations = true;
+  std::vector<std::string> disabled_plugins;  // by the server's names for them
+  // For a server that does call webhooks. Without these, the chain says which would be called.
+  std::function<void(Request&)> call_mutating_webhooks;
+  std::function<void(Request&)> call_validating_webhooks;
 };
 
 }  // namespace kubelith::admission

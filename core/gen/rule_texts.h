@@ -33,10 +33,14 @@ inline constexpr RuleText kRuleTexts[] = {
     {"kubelith has rules for what it was given; if not, only the structure was checked.", "Validate a whole object, or confirm with a dry run on a server.", false},  // advice-no-rules
     {"A node port is one that a cluster could allocate.", "Use one from 30000 to 32767, or leave it out.", false},  // advice-node-port-range
     {"No two of the objects given for a decision have the same kind, namespace and name.", "Keep one; the later takes the place of the earlier.", false},  // advice-object-repeated
+    {"A workload is valid, but the server would refuse the pods or claims that it makes.", "Mend what the message names. A StatefulSet's name can have at most 52 characters.", false},  // advice-pods-refused
     {"The previous object of an update is one that a server could hold; if not, the write is judged as a create.", "Validate the previous object, and mend it.", false},  // advice-previous-invalid
     {"The server keeps a quantity as it was meant.", "Write it within the server's range and precision.", false},  // advice-quantity-lost
     {"A key that is removed from a Secret's `stringData` also leaves its `data`, which no apply does.", "Remove the key with `kubectl patch`, or keep the keys in `data`.", false},  // advice-secret-key-stays
+    {"Two objects of one run have the same kind, namespace and name, so the later overwrites the earlier.", "Rename or remove one of them.", false},  // advice-sent-twice
     {"A ReplicationController's new template draws no warnings that the server leaves out on an update.", "Validate it with no previous object to see them.", false},  // advice-template-warnings
+    {"A Service's node port or address is outside the cluster's range.", "Leave it unset, or choose one in the range. --service-node-port-range and --service-cluster-ip-range say what the ranges are.", false},  // allocation-out-of-range
+    {"Another Service has this node port or address.", "Leave it unset, or choose a free one.", false},  // allocation-taken
     {"A field has one of the values that the API lists for it.", "Use one of those in the message; case counts.", true},  // allowed-values
     {"A create names an object that already exists.", "Replace or apply it, or give it another name.", false},  // already-exists
     {"A pod's mirror and AppArmor annotations stay as they were created.", "Restore the annotation, or replace the pod.", false},  // annotation-immutable
@@ -77,11 +81,13 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A value that an update leaves unchanged passes its CRD's rule; the server only warns if it does not.", "Mend the value before you next change it.", false},  // cel-rule-ratcheted
     {"An object is sound enough for its CRD's rules to be run.", "Mend the other errors first.", false},  // cel-rules-skipped
     {"Each user annotation of a pod certificate has a domain.", "Write its key as example.com/name.", false},  // certificate-annotation-domain
+    {"A request for a client certificate names the group system:masters.", "Name another organization, and grant it rights with RBAC.", false},  // certificate-for-masters
     {"A projected pod certificate is written somewhere.", "Set credentialBundlePath, keyPath or certificateChainPath.", false},  // certificate-path-required
     {"An address range is well-formed.", "Write it as in 10.0.0.0/8 or 2001:db8::/64.", false},  // cidr
     {"An address range has no leading zeros, mapped address or host bits, which programs read in different ways.", "Write the range that the message gives.", false},  // cidr-ambiguous
     {"An address range in a newer field is in its canonical form.", "Write it as in 10.0.0.0/16 or 2001:db8::/112.", false},  // cidr-canonical
     {"An address range in an older field is in its canonical form.", "Write the range that the message gives.", false},  // cidr-not-canonical
+    {"A claim asks for more storage, but is not bound or its StorageClass allows no expansion.", "Keep the size, or set allowVolumeExpansion on the class.", false},  // claim-cannot-grow
     {"A claim's storage class annotation does not change.", "Restore it, or move its value to spec.storageClassName.", false},  // claim-class-annotation
     {"An update does not shrink a claim.", "Request at least as much as before.", false},  // claim-shrinks
     {"A claim requests some storage.", "Set resources.requests.storage, as in 1Gi.", false},  // claim-size
@@ -354,6 +360,10 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A container's limit is within that of the whole pod.", "Lower the one or raise the other.", false},  // limit-over-pod-limit
     {"A resource that cannot be overcommitted has equal default and defaultRequest.", "Make them equal.", false},  // limit-overcommit
     {"A limit of type Pod has no defaults.", "Move them to a limit of type Container.", false},  // limit-pod-default
+    {"A request or limit is above a LimitRange's maximum.", "Ask for at most the maximum.", false},  // limit-range-maximum
+    {"A request or limit is below a LimitRange's minimum.", "Ask for at least the minimum.", false},  // limit-range-minimum
+    {"A limit is further above its request than a LimitRange allows.", "Lower the limit, or raise the request.", false},  // limit-range-ratio
+    {"A LimitRange bounds a request or limit that is not set.", "Set it, or give the LimitRange a default for it.", false},  // limit-range-unset
     {"A maxLimitRequestRatio is from 1 to max divided by min.", "Change the ratio, or widen the range.", false},  // limit-ratio
     {"A limit of type PersistentVolumeClaim bounds storage.", "Set min.storage or max.storage.", false},  // limit-storage
     {"A limit has a known type.", "Use Container, Pod, PersistentVolumeClaim or a name with a domain.", false},  // limit-type
@@ -373,6 +383,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A strategic merge patch can put its list in order, which fails if two items with one merge key are apart.", "Remove the repeated item, or use server-side apply.", false},  // merge-order
     {"A strategic merge patch only merges into fields whose type the API declares.", "Use a merge patch or server-side apply.", false},  // merge-untyped-field
     {"A mirror pod has a node.", "Set spec.nodeName, or remove the annotation.", false},  // mirror-needs-node
+    {"A mirror pod refers to a service account, its token or a Secret.", "Remove the reference, or the mirror annotation.", false},  // mirror-pod-reference
     {"No volume is in both a container's volumeMounts and its volumeDevices.", "Remove it from one.", false},  // mount-and-device
     {"Only a privileged container has Bidirectional mount propagation.", "Use HostToContainer, or make the container privileged.", false},  // mount-bidirectional
     {"A mount does not have both subPath and subPathExpr.", "Keep one of them.", false},  // mount-one-sub-path
@@ -383,7 +394,11 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A workload's name can be part of its pods' host names.", "Leave out dots, and keep it within 63 characters.", false},  // name-in-pod-names
     {"A pod's name can be its host name.", "Use at most 63 characters and no dots.", false},  // name-not-hostname
     {"An object has a name.", "Set metadata.name or metadata.generateName.", false},  // name-required
+    {"Two objects of one run are created with the same kind, namespace and name.", "Rename or remove one of them.", false},  // name-taken
     {"An object of a cluster-wide kind has no namespace.", "Remove it.", false},  // namespace-forbidden
+    {"A new object's namespace is not in the cluster.", "Create the Namespace first, or put it among the inputs.", false},  // namespace-missing
+    {"A request deletes default, kube-system or kube-public.", "Delete the objects in the namespace instead.", false},  // namespace-permanent
+    {"A new object's namespace is being deleted.", "Wait until the namespace is gone, and create it again.", false},  // namespace-terminating
     {"A pod's grace period is not negative, which is taken as 1 second.", "Use 0 or more.", false},  // negative-grace-period
     {"No List is an item of another List, which kubectl refuses.", "Move its items to the outer list.", false},  // nested-list
     {"Each exception of an ipBlock is a smaller range inside it.", "Correct or remove the exception.", false},  // network-policy-except
@@ -440,6 +455,21 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A pod's own resources are ones that can be set for a whole pod.", "Move the others to a container.", false},  // pod-resource-name
     {"A pod's own resources have no claims.", "Move them to a container.", false},  // pod-resources-claims
     {"A pod's own requests cover those of its containers.", "Raise them to the sum that the message gives.", false},  // pod-resources-too-small
+    {"Pod Security: the AppArmor profile is Unconfined.", "Use RuntimeDefault or Localhost.", false},  // pod-security-app-armor
+    {"Pod Security: a container adds a capability that the level does not grant or, at the restricted level, does not drop all.", "Set capabilities.drop to [ALL], and add only NET_BIND_SERVICE.", false},  // pod-security-capability
+    {"Pod Security: a container may gain privileges.", "Set allowPrivilegeEscalation to false.", false},  // pod-security-escalation
+    {"Pod Security: a pod shares the node's network, processes or IPC.", "Remove hostNetwork, hostPID and hostIPC.", false},  // pod-security-host-namespace
+    {"Pod Security: a container opens a port of the node.", "Remove hostPort, and use a Service.", false},  // pod-security-host-port
+    {"A Namespace's Pod Security label names no level or version.", "Use privileged, baseline or restricted, and latest or a version such as v1.34.", false},  // pod-security-label
+    {"Pod Security: a container is privileged, or a Windows host process.", "Remove privileged and hostProcess.", false},  // pod-security-privileged
+    {"Pod Security: a probe or hook reaches another host.", "Remove its host.", false},  // pod-security-probe-host
+    {"Pod Security: a container has /proc unmasked.", "Remove procMount.", false},  // pod-security-proc-mount
+    {"Pod Security: a container may run as root.", "Set runAsNonRoot to true, and runAsUser to another user than 0.", false},  // pod-security-root
+    {"A Namespace's new Pod Security level would refuse pods that run in it.", "Mend those pods before they are made again, or only warn of the level.", false},  // pod-security-running-pods
+    {"Pod Security: a pod chooses its SELinux user or role, or a type that is not for containers.", "Remove the user and role, and use a type such as container_t.", false},  // pod-security-se-linux
+    {"Pod Security: the seccomp profile is Unconfined or, at the restricted level, unset.", "Set seccompProfile.type to RuntimeDefault or Localhost.", false},  // pod-security-seccomp
+    {"Pod Security: a pod sets a sysctl that is not known to be safe.", "Remove the sysctl.", false},  // pod-security-sysctl
+    {"Pod Security: a volume is a path of the node or, at the restricted level, of another type that reaches outside the pod.", "Use an emptyDir, or a persistentVolumeClaim.", false},  // pod-security-volume
     {"An update of a pod changes only images, activeDeadlineSeconds, tolerations and schedulingGates.", "Replace the pod.", false},  // pod-spec-immutable
     {"An update keeps a pod's tolerations.", "Only add to them, or change tolerationSeconds.", false},  // pod-tolerations-grow
     {"A policy has at most 20 audit annotations.", "Remove some.", false},  // policy-audit-annotations
@@ -455,6 +485,9 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A pod lists no port twice in ways that overlap.", "Keep one of them.", false},  // port-overlap
     {"An update keeps the object's group and kind.", "Pass the previous version of the same object.", false},  // previous-kind
     {"The previous template of a ReplicationController draws no warnings, which the server repeats on an update.", "Nothing: the warning ends with this update.", false},  // previous-template
+    {"A pod's PriorityClass is not in the cluster.", "Create the PriorityClass first, or name one that exists.", false},  // priority-class-missing
+    {"A second PriorityClass is marked as the default.", "Unset globalDefault on one of the two.", false},  // priority-default-taken
+    {"A pod sets a priority or preemption policy other than that of its class.", "Remove the field, and choose with priorityClassName.", false},  // priority-not-of-class
     {"A PriorityClass of yours does not start with system-.", "Choose another name.", false},  // priority-system-name
     {"A PriorityClass of yours has a value of at most 1,000,000,000.", "Lower it.", false},  // priority-too-high
     {"A container that forbids privilege escalation is not privileged, and lacks CAP_SYS_ADMIN.", "Remove one of the two.", false},  // privilege-escalation
@@ -476,6 +509,9 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A quantity is well-formed.", "Write a number with an optional suffix, as in 500m or 2Gi.", true},  // quantity
     {"A Quobyte registry is a list of addresses.", "Write host:port, with commas between several.", false},  // quobyte-registry
     {"A Quobyte tenant takes at most 64 bytes.", "Use the tenant's UUID.", false},  // quobyte-tenant
+    {"An object, or the pods of a workload, need more than a ResourceQuota has left.", "Ask for less, let more pods be unavailable during a rollout, or raise the quota.", false},  // quota-exceeded
+    {"A ResourceQuota counts cpu or memory, and a container does not name it.", "Set the request or limit on every container, or add a LimitRange with defaults.", false},  // quota-needs-resource
+    {"A ResourceQuota's status has no count of a resource that it limits.", "Wait for the quota's controller, and export the quota again.", false},  // quota-not-counted
     {"A quota on requests is no more than the quota on limits.", "Lower the one or raise the other.", false},  // quota-request-above-limit
     {"A quota's scope is a known one.", "Use one such as BestEffort, Terminating or PriorityClass.", false},  // quota-scope
     {"A scope selector's operator suits its scope.", "Use Exists, or for a scope with values In, NotIn or DoesNotExist.", false},  // quota-scope-operator
@@ -512,6 +548,9 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A Deployment's rollback annotation is not negative.", "Use a revision of 0 or more, or remove the annotation.", false},  // rollback-revision
     {"Only a strategy of type RollingUpdate has rollingUpdate.", "Remove it, or change the type.", false},  // rolling-update-unused
     {"A rolling update may replace at least one pod.", "Make maxUnavailable or maxSurge more than 0.", false},  // rollout-cannot-start
+    {"A pod's RuntimeClass is not in the cluster.", "Create the RuntimeClass first, or name one that exists.", false},  // runtime-class-missing
+    {"A pod's overhead is not that of its RuntimeClass.", "Remove spec.overhead; the server fills it in.", false},  // runtime-class-overhead
+    {"A pod's nodeSelector contradicts that of its RuntimeClass.", "Remove the label from the pod's nodeSelector.", false},  // runtime-class-selector
     {"The counts that a custom resource's scale subresource reads are integers from 0 to 2147483647.", "Write a whole number in that range.", false},  // scale-replicas
     {"The selector that a custom resource's scale subresource reads is a string.", "Write it as text, such as app=web.", false},  // scale-selector
     {"No scheduling gate is twice in a pod.", "Remove the repeat.", false},  // scheduling-gate-repeated
@@ -539,6 +578,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A Secret for a service account's token names the account.", "Add the annotation kubernetes.io/service-account.name.", false},  // secret-account-name
     {"A Secret for a registry holds a JSON object.", "Make it with `kubectl create secret docker-registry`.", false},  // secret-docker-json
     {"A TLS Secret holds a certificate and its own key.", "Give both, in PEM.", false},  // secret-key-pair
+    {"A pod uses a Secret that its ServiceAccount does not list, and that account enforces its list.", "Add the Secret to the account's secrets or imagePullSecrets.", false},  // secret-not-mountable
     {"A Secret has the keys that its type needs.", "Add the key to data or stringData.", false},  // secret-type-key
     {"A workload's selector does not select every pod.", "Add matchLabels or matchExpressions.", false},  // selector-empty
     {"An affinity term or spread constraint has a labelSelector, without which no pod matches.", "Add one.", false},  // selector-matches-nothing
@@ -548,6 +588,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A selector can be matched against labels.", "Mend its keys, operators and values.", false},  // selector-unusable
     {"A selector's requirement has values exactly if its operator takes them.", "Give some for In and NotIn, and none for Exists and DoesNotExist.", false},  // selector-values
     {"A version is a semantic version.", "Write it as 1.34.0, with no v.", false},  // semver
+    {"A pod's ServiceAccount is not in its namespace.", "Create the ServiceAccount first, or put it among the inputs.", false},  // service-account-missing
     {"A ServiceCIDR has at most one range of each IP family.", "Move the others to another ServiceCIDR.", false},  // service-cidr-one-per-family
     {"A Service's clusterIP is the first of its clusterIPs.", "Make them the same.", false},  // service-cluster-ip-first
     {"A Service keeps its cluster IP.", "Restore it, or delete the Service and create it again.", false},  // service-cluster-ip-fixed
@@ -555,6 +596,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A Service of type ExternalName has an externalName.", "Give the DNS name that it stands for.", false},  // service-external-name
     {"A Service of type ExternalName has no cluster IP or IP families.", "Remove the field.", false},  // service-external-name-only
     {"No family is twice in a Service's ipFamilies.", "Remove the repeat.", false},  // service-family-repeated
+    {"A Service needs an IP family for which the cluster has no range.", "Use a family that the cluster has, or PreferDualStack.", false},  // service-family-unavailable
     {"A Service has no field that does nothing for its type.", "Remove the field.", false},  // service-field-ignored
     {"None stands alone in a Service's clusterIPs.", "Remove the others.", false},  // service-headless-alone
     {"Only a Service of type ClusterIP is headless.", "Remove clusterIP: None, or change the type.", false},  // service-headless-type
@@ -576,6 +618,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A call that reads one document is given only one.", "Read the text as a stream, or split it at each ---.", false},  // several-documents
     {"A sidecar, which always restarts, has no restart rules.", "Remove them.", false},  // sidecar-restart-rules
     {"A signer's name is well-formed.", "Write it as in example.com/signer.", false},  // signer-name
+    {"The user may not approve, sign or attest for a signer.", "Grant that verb on the resource signers of certificates.k8s.io, for the signer's name.", false},  // signer-not-allowed
     {"A hook sleeps no longer than the pod's grace period.", "Lower seconds, or raise terminationGracePeriodSeconds.", false},  // sleep-seconds
     {"Only a spread constraint that is enforced has minDomains.", "Remove it, or set whenUnsatisfiable to DoNotSchedule.", false},  // spread-min-domains
     {"No two spread constraints have the same topologyKey and whenUnsatisfiable.", "Keep one of them.", false},  // spread-repeated

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "core/admission/claims.h"
 #include "core/document/document.h"
 #include "core/rules/finding.h"
 
@@ -70,6 +71,7 @@ struct Outcome {
   std::vector<Finding> pods;  // what would keep a workload from getting its pods
   Value stored;               // if wanted and valid: what the server would return
   Value stored_before;        // if wanted, on an update: the previous object in the same form and version
+  admission::Outcome admission;
   uint16_t merge_status = 0;  // the HTTP status, if the request was refused by its patch or apply
 };
 

@@ -20,6 +20,7 @@ enum class Change : Release {
   NodeSelectorValuesChecked = 33,      // they must be label values
   PodGeneration = 33,                  // pods count changes of their spec
   PodLevelHugePages = 33,              // among a pod's own resources
+  QuotaOfNewScope = 33,                // a pod that gains a deadline is charged to the quotas of its new scope
   RepeatedPodCidrsByFamily = 33,       // a node's repeated range is no Duplicate, only two of one family
   RequestAlternatives = 33,            // a request has `exactly` or `firstAvailable`
   ServiceCidrGainsFamily = 33,         // an update may add a range of the other family

@@ -1,28 +1,28 @@
 #include "core/store/document_store.h"
 
+#include <algorithm>
+
 namespace kubelith::store {
 namespace {
 
 constexpr std::string_view kListSuffix = "List";
 
-// A fault in one of these is reported at its line, which only the document knows.
-bool needs_lines(KindName kind) {
-  return kind.group == "admissionregistration.k8s.io" || kind.group == "apiextensions.k8s.io";
-}
+// A fault in a policy is reported at its line, which only the document knows.
+bool needs_lines(KindName kind) { return kind.group == "admissionregistration.k8s.io"; }
 
-// The kind that an empty typed list, such as a RuntimeClassList, says the cluster has none of.
-std::optional<KindName> emptied_kind(Value list) {
-  const std::string_view kind = list.get("kind").as_string();
-  if (kind.size() <= kListSuffix.size() || !kind.ends_with(kListSuffix)) return std::nullopt;
-  const Value items = list.get("items");
-  if (items.is_absent() || !items.items().empty()) return std::nullopt;
-  return KindName::of(list.get("apiVersion").as_string(), kind.substr(0, kind.size() - kListSuffix.size()));
+bool comes_before(const Item* a, const Item* b) {
+  return std::pair(a->space(), a->name()) < std::pair(b->space(), b->name());
 }
 
 }  // namespace
 
 DocumentStore::DocumentStore(const Loader& loader, std::string_view default_space)
-    : loader_(loader), default_space_(intern(default_space)) {}
+    : loader_(loader), default_space_(default_space.empty() ? "default" : intern(default_space)) {}
+
+DocumentStore::DocumentStore(const Loader& loader, std::string_view default_space, const DocumentStore& cluster)
+    : DocumentStore(loader, default_space) {
+  cluster_ = &cluster;
+}
 
 std::string_view DocumentStore::intern(std::string_view text) {
   const auto found = interned_.find(text);
@@ -46,32 +46,34 @@ std::string_view DocumentStore::space_of(const Object& object) const {
   return written.empty() ? default_space_ : written;
 }
 
+// An empty RuntimeClassList, say, tells that the cluster has no RuntimeClass.
+void DocumentStore::note_if_empty_list(Value list) {
+  std::string_view kind = list.get("kind").as_string();
+  const Value items = list.get("items");
+  if (cluster_ != nullptr || kind == kListSuffix || !kind.ends_with(kListSuffix)) return;
+  if (items.is_absent() || !items.items().empty()) return;
+  kind.remove_suffix(kListSuffix.size());
+  OfKind& entry = entry_for(KindName::of(list.get("apiVersion").as_string(), kind));
+  entry.is_listed_empty = true;
+  ++entry.revision;
+}
+
 Item& DocumentStore::keep(const std::shared_ptr<const Document>& document, const Object& object,
-                          std::string_view origin, Layer layer) {
+                          std::string_view origin) {
   const Value metadata = object.value.get("metadata");
   const Item::Identity identity{intern(object.api_version), intern(object.kind), intern(space_of(object)),
                                 text_.copy(metadata.get("name").as_string())};
-  if (layer == Layer::Inputs || metadata.get("uid").as_string().empty() ||
-      needs_lines(KindName::of(object.api_version, object.kind))) {
+  // An object that a program has built has no text.
+  if (object.begin == object.end || needs_lines(KindName::of(object.api_version, object.kind))) {
     return items_.emplace_back(loader_, identity, document, object, origin);
   }
   const std::string_view json = document->source.json.substr(object.begin, object.end - object.begin);
-  return items_.emplace_back(loader_, identity, text_.copy(json), document->source.position(object.begin), origin);
-}
-
-void DocumentStore::add(const std::shared_ptr<const Document>& document, std::string_view origin, Layer layer) {
-  add(document, document->objects, origin, layer);
+  return items_.emplace_back(loader_, identity, text_.copy(json), document->source.position(object.begin), origin,
+                             !metadata.get("uid").as_string().empty());
 }
 
 void DocumentStore::add(const std::shared_ptr<const Document>& document, std::span<const Object> objects,
-                        std::string_view origin, Layer layer) {
-  const auto note_if_empty_list = [&](Value list) {
-    const std::optional<KindName> kind = layer == Layer::Cluster ? emptied_kind(list) : std::nullopt;
-    if (!kind) return;
-    OfKind& entry = entry_for(*kind);
-    entry.is_listed_empty = true;
-    ++entry.revision;
-  };
+                        std::string_view origin) {
   if (document->objects.empty()) note_if_empty_list(document->root);
   origin = intern(origin);
   for (const Object& object : objects) {
@@ -79,58 +81,54 @@ void DocumentStore::add(const std::shared_ptr<const Document>& document, std::sp
       note_if_empty_list(object.value);
       continue;
     }
-    Item& item = keep(document, object, origin, layer);
+    Item& item = keep(document, object, origin);
     OfKind& entry = entry_for(item.kind());
-    Layers& layers = entry.objects[{item.space(), item.name()}];
-    (layer == Layer::Cluster ? layers.cluster : layers.input) = &item;
-    if (layers.input != nullptr) layers.input->hide(layers.cluster);
-    if (layer == Layer::Cluster && item.is_exported()) entry.exported_spaces.insert(item.space());
+    // An export is sorted already.
+    entry.objects.insert_or_assign(entry.objects.end(), {item.space(), item.name()}, &item);
     ++entry.revision;
+    if (cluster_ != nullptr) {
+      item.mark_as_input(static_cast<uint32_t>(items_.size()), cluster_->find(item.kind(), item.space(), item.name()));
+    } else if (item.is_exported()) {
+      entry.exported_spaces.insert(item.space());
+    }
   }
-}
-
-const DocumentStore::Layers* DocumentStore::layers_of(KindName kind, std::string_view space,
-                                                      std::string_view name) const {
-  const OfKind* entry = entry_of(kind);
-  if (entry == nullptr) return nullptr;
-  const auto found = entry->objects.find({space, name});
-  return found != entry->objects.end() ? &found->second : nullptr;
-}
-
-const Item* DocumentStore::previous(KindName kind, std::string_view space, std::string_view name) const {
-  const Layers* layers = layers_of(kind, space, name);
-  return layers != nullptr ? layers->cluster : nullptr;
-}
-
-const Item* DocumentStore::previous(const Object& object) const {
-  return previous(KindName::of(object.api_version, object.kind), space_of(object),
-                  object.value.get("metadata").get("name").as_string());
 }
 
 const Item* DocumentStore::find(KindName kind, std::string_view space, std::string_view name) const {
-  const Layers* layers = layers_of(kind, space, name);
-  return layers != nullptr ? layers->top() : nullptr;
+  if (const OfKind* entry = entry_of(kind)) {
+    if (const auto found = entry->objects.find({space, name}); found != entry->objects.end()) return found->second;
+  }
+  return cluster_ != nullptr ? cluster_->find(kind, space, name) : nullptr;
 }
 
 std::vector<const Item*> DocumentStore::list(KindName kind, std::optional<std::string_view> space) const {
-  std::vector<const Item*> found;
-  const OfKind* entry = entry_of(kind);
-  if (entry == nullptr) return found;
-  for (auto next = entry->objects.lower_bound({space.value_or(""), ""}); next != entry->objects.end(); ++next) {
-    if (space && next->first.first != *space) break;
-    found.push_back(next->second.top());
+  std::vector<const Item*> own;
+  if (const OfKind* entry = entry_of(kind)) {
+    auto next = entry->objects.lower_bound({space.value_or(""), ""});
+    for (; next != entry->objects.end() && (!space || next->first.first == *space); ++next) own.push_back(next->second);
   }
-  return found;
+  if (cluster_ == nullptr) return own;
+  const std::vector<const Item*> below = cluster_->list(kind, space);
+  std::vector<const Item*> all;
+  std::set_union(own.begin(), own.end(), below.begin(), below.end(), std::back_inserter(all), comes_before);
+  return all;
 }
 
 bool DocumentStore::is_complete(KindName kind, std::string_view space) const {
+  if (cluster_ != nullptr) return cluster_->is_complete(kind, space);
   const OfKind* entry = entry_of(kind);
   return entry != nullptr && (entry->is_listed_empty || entry->exported_spaces.contains(space));
 }
 
 uint64_t DocumentStore::revision(KindName kind) const {
   const OfKind* entry = entry_of(kind);
-  return entry != nullptr ? entry->revision : 0;
+  return (entry != nullptr ? entry->revision : 0) + (cluster_ != nullptr ? cluster_->revision(kind) : 0);
+}
+
+// So a cluster's policies are compiled once, however many runs there are.
+const Store& DocumentStore::keeper_of(std::initializer_list<KindName> kinds) const {
+  const auto is_own = [&](KindName kind) { return entry_of(kind) != nullptr; };
+  return cluster_ == nullptr || std::any_of(kinds.begin(), kinds.end(), is_own) ? *this : *cluster_;
 }
 
 }  // namespace kubelith::store

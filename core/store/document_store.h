@@ -10,26 +10,18 @@
 
 namespace kubelith::store {
 
-enum class Layer : uint8_t {
-  Cluster,  // what the cluster holds before the run
-  Inputs,   // what the run sends, which hides the cluster's object of the same identity
-};
-
 class DocumentStore final : public Store {
  public:
-  // `loader` must outlive the store. Objects that name no namespace are in `default_space`.
-  explicit DocumentStore(const Loader& loader, std::string_view default_space = "default");
+  // What a cluster holds. Objects that name no namespace are in `default_space`. `loader` is borrowed.
+  explicit DocumentStore(const Loader& loader, std::string_view default_space = {});
+  // The inputs of a run, which hide the objects of `cluster` that have their identity. That is borrowed too.
+  DocumentStore(const Loader& loader, std::string_view default_space, const DocumentStore& cluster);
 
-  // Indexes the objects of a document from the file `origin`. Within a layer, the last of an identity wins.
-  // Those with no kind or name are passed over. Of an exported object only the text is kept, unless it is a policy.
-  void add(const std::shared_ptr<const Document>& document, std::string_view origin, Layer layer);
-  void add(const std::shared_ptr<const Document>& document, std::span<const Object> objects, std::string_view origin,
-           Layer layer);
+  // Indexes objects of a document from the file `origin`, or notes that it is an empty typed list. The last object of
+  // an identity wins, and those with no kind or name are passed over. Of most, only the text is kept.
+  void add(const std::shared_ptr<const Document>& document, std::span<const Object> objects, std::string_view origin);
 
-  // The cluster's own object, whatever the inputs hold. Null if there is none.
-  const Item* previous(KindName kind, std::string_view space, std::string_view name) const;
-  const Item* previous(const Object& object) const;
-  // Of every kind, in the order added, hidden ones included.
+  // This store's own, of every kind, in the order added.
   const std::deque<Item>& items() const { return items_; }
 
   const Item* find(KindName kind, std::string_view space, std::string_view name) const override;
@@ -39,27 +31,23 @@ class DocumentStore final : public Store {
 
  private:
   using Names = std::pair<std::string_view, std::string_view>;
-  struct Layers {
-    Item* cluster = nullptr;
-    Item* input = nullptr;
-    const Item* top() const { return input != nullptr ? input : cluster; }
-  };
   struct OfKind {
-    std::map<Names, Layers> objects;  // by namespace and name
+    std::map<Names, const Item*> objects;  // by namespace and name
     std::set<std::string_view> exported_spaces;
     bool is_listed_empty = false;
     uint64_t revision = 0;
   };
 
+  const Store& keeper_of(std::initializer_list<KindName> kinds) const override;
   std::string_view intern(std::string_view text);
   OfKind& entry_for(KindName kind);
   const OfKind* entry_of(KindName kind) const;
-  const Layers* layers_of(KindName kind, std::string_view space, std::string_view name) const;
   std::string_view space_of(const Object& object) const;
-  Item& keep(const std::shared_ptr<const Document>& document, const Object& object, std::string_view origin,
-             Layer layer);
+  void note_if_empty_list(Value list);
+  Item& keep(const std::shared_ptr<const Document>& document, const Object& object, std::string_view origin);
 
   const Loader& loader_;
+  const DocumentStore* cluster_ = nullptr;
   Arena text_;
   std::set<std::string_view> interned_;
   std::string_view default_space_;

@@ -25,8 +25,13 @@ Item::Item(const Loader& loader, const Identity& identity, std::shared_ptr<const
       written_(&object) {}
 
 Item::Item(const Loader& loader, const Identity& identity, std::string_view json, Position position,
-           std::string_view origin)
-    : loader_(loader), identity_(identity), origin_(origin), json_(json), position_(position), is_exported_(true) {}
+           std::string_view origin, bool is_exported)
+    : loader_(loader),
+      identity_(identity),
+      origin_(origin),
+      json_(json),
+      position_(position),
+      is_exported_(is_exported) {}
 
 Item::~Item() = default;
 

@@ -50,9 +50,9 @@ class Item {
   // The loader, `origin` and the text of `identity` are borrowed. This one keeps the document, and so its lines.
   Item(const Loader& loader, const Identity& identity, std::shared_ptr<const Document> document, const Object& object,
        std::string_view origin = {});
-  // This one borrows the JSON of an object that has a uid, which takes far less memory than its values.
+  // This one borrows the object's JSON, which takes far less memory than its values.
   Item(const Loader& loader, const Identity& identity, std::string_view json, Position position = {},
-       std::string_view origin = {});
+       std::string_view origin = {}, bool is_exported = true);
   Item(const Item&) = delete;
   Item& operator=(const Item&) = delete;
   ~Item();
@@ -81,9 +81,15 @@ class Item {
   // See Loader::wire_form(). It is made once for each version, and lives as long as the item.
   Value wire_form(std::string_view api_version) const;
 
-  // For an input of a run: the cluster's own object of this identity, which it hides. Otherwise null.
-  const Item* hidden() const { return hidden_; }
-  void hide(const Item* other) { hidden_ = other; }
+  // For an object that a run sends, and the cluster does not hold yet: its place among those, from 1. Otherwise 0.
+  uint32_t input_number() const { return input_number_; }
+  bool is_input() const { return input_number_ != 0; }
+  // What the cluster holds under this identity: the item itself or, for an input, the one that it hides, or null.
+  const Item* in_cluster() const { return is_input() ? hidden_ : this; }
+  void mark_as_input(uint32_t number, const Item* hidden) {
+    input_number_ = number;
+    hidden_ = hidden;
+  }
 
  private:
   struct Forms;
@@ -95,6 +101,7 @@ class Item {
   std::string_view json_;
   Position position_;
   bool is_exported_;
+  uint32_t input_number_ = 0;
   const Item* hidden_ = nullptr;
   mutable std::shared_ptr<const Document> document_;
   mutable const Object* written_ = nullptr;

@@ -38,13 +38,18 @@ class Store {
   virtual uint64_t revision(KindName kind) const = 0;
 
   // What `build()` returns, as a T that threads share. It is built again only after one of `kinds` has changed.
-  // The type and `key` tell one cached thing from another. It may borrow from the items of those kinds.
+  // The type and `key` tell one cached thing from another. It may borrow from the items of those kinds,
+  // and from nothing else: not even from the store, which it may outlive.
   template <class T, class Build>
   std::shared_ptr<const T> cached(std::initializer_list<KindName> kinds, const Build& build,
                                   std::string_view key = {}) const {
     const auto make = [&] { return std::shared_ptr<const void>(new T(build())); };
-    return std::static_pointer_cast<const T>(find_or_make(typeid(T), key, kinds, make));
+    return std::static_pointer_cast<const T>(keeper_of(kinds).find_or_make(typeid(T), key, kinds, make));
   }
+
+ protected:
+  // The store whose cache serves for these kinds: a longer-lived one, if it holds the very same objects of them.
+  virtual const Store& keeper_of(std::initializer_list<KindName> /*kinds*/) const { return *this; }
 
  private:
   struct Cached {

@@ -2,4 +2,6 @@
 #include "core/admission/chain.cpp"
 #include "core/admission/claims.cpp"
 #include "core/admission/plugin.cpp"
+#include "core/admission/rollout.cpp"
 #include "core/admission/settings.cpp"
+#include "core/admission/workloads.cpp"
