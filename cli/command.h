@@ -26,7 +26,13 @@ struct Flag {
       value;  // what the help calls its value; empty for a switch. Choices are written "a|b", default first
   std::string_view help;
   char letter = '\0';
+  bool is_setting = false;  // a run takes it by its name
 };
+
+constexpr Flag setting(Flag flag) {
+  flag.is_setting = true;
+  return flag;
+}
 
 class Arguments;
 
@@ -54,11 +60,13 @@ class Arguments {
   std::vector<std::string_view> list(const Flag& flag) const;
   const std::vector<std::string_view>& operands() const { return operands_; }
 
- private:
   struct Given {
     const Flag* flag;
     std::string_view value;
   };
+  const std::vector<Given>& given() const { return given_; }
+
+ private:
   std::vector<Given> given_;
   std::vector<std::string_view> operands_;
 };

@@ -15,6 +15,7 @@ struct Finding {
   uint32_t column = 0;
   std::vector<std::string> releases;  // in a run over several: those in which it holds
   std::string source_line;            // empty if it is not to be shown
+  std::string stage;
 
   // The field, the message and the releases.
   std::string describe() const;

@@ -19,10 +19,11 @@ class JunitReporter : public Reporter {
     const std::string name =
         names_.distinct(file_->path, subject.empty() ? concat("line ", result.line) : subject, result.line);
     cases_.open("testcase", {{"name", name}, {"classname", file_->path}});
-    if (!result.is_valid()) {
-      const Finding& first = result.errors[0];
+    if (!result.is_valid() || !result.pods.empty()) {
+      const Finding& first = result.is_valid() ? result.pods[0] : result.errors[0];
       cases_.open(result.is_unreadable ? "error" : "failure", {{"type", first.rule}, {"message", first.describe()}});
       write_findings(result.errors);
+      write_findings(result.pods);
       cases_.close();
     } else if (!result.skip_reason.empty()) {
       cases_.open("skipped", {{"message", result.skip_reason}});
@@ -50,7 +51,7 @@ class JunitReporter : public Reporter {
                           XmlWriter& members) {
     xml.open(tag, {{"name", name},
                    {"tests", totals.objects() + totals.unreadable},
-                   {"failures", totals.invalid},
+                   {"failures", totals.invalid + totals.without_pods},
                    {"errors", totals.unreadable},
                    {"skipped", totals.skipped}});
     xml.take_children(members);

@@ -1,53 +1,15 @@
 #include "cli/library.h"
 
-#include <algorithm>
 #include <utility>
 
-#include "capi/private/checks.h"
 #include "cli/command.h"
 #include "core/base/text.h"
 
 namespace kubelith::cli {
-namespace {
-
-Finding copy_of(const kl_finding* finding) {
-  return {std::string(view(kl_finding_field(finding))),
-          std::string(view(kl_finding_reason(finding))),
-          std::string(view(kl_finding_rule(finding))),
-          std::string(view(kl_finding_message(finding))),
-          kl_finding_line(finding),
-          kl_finding_column(finding)};
-}
-
-bool is_of_decoding(const Finding& error) {
-  return error.reason == "UnknownField" || error.reason == "TypeMismatch" || error.reason.starts_with("Bad");
-}
-
-std::string_view newest_release() {
-  size_t index = 0;
-  while (kl_release_at(index + 1) != nullptr) ++index;
-  return kl_release_at(index);
-}
-
-}  // namespace
 
 void check(kl_status status, kl_error*& error) {
   const Handle<kl_error, kl_error_free> owner(std::exchange(error, nullptr));
   if (status != KL_OK) throw Failure(owner ? std::string(view(kl_error_message(owner.get()))) : "out of memory");
-}
-
-std::optional<Finding> check_input(kl_status status, kl_error*& error) {
-  if (status != KL_ERROR_INPUT) {
-    check(status, error);
-    return std::nullopt;
-  }
-  const Handle<kl_error, kl_error_free> owner(error);
-  return Finding{"",
-                 "Unreadable",
-                 std::string(view(kl_error_rule(error))),
-                 std::string(view(kl_error_message(error))),
-                 kl_error_line(error),
-                 kl_error_column(error)};
 }
 
 std::string take_text(kl_buffer* buffer) {
@@ -55,13 +17,25 @@ std::string take_text(kl_buffer* buffer) {
   return std::string(view(kl_buffer_text(buffer)));
 }
 
-void take_findings(kl_report* report, Result& result) {
-  const Handle<kl_report, kl_report_free> owner(report);
+Finding finding_from(const kl_finding* finding) {
+  Finding copy{.field = std::string(view(kl_finding_field(finding))),
+               .reason = std::string(view(kl_finding_reason(finding))),
+               .rule = std::string(view(kl_finding_rule(finding))),
+               .message = std::string(view(kl_finding_message(finding))),
+               .line = kl_finding_line(finding),
+               .column = kl_finding_column(finding),
+               .source_line = std::string(view(kl_finding_source_line(finding))),
+               .stage = std::string(view(kl_finding_stage(finding)))};
+  for (size_t i = 0; kl_finding_release_at(finding, i).size != 0; ++i)
+    copy.releases.emplace_back(view(kl_finding_release_at(finding, i)));
+  return copy;
+}
+
+void add_findings(const kl_report* report, Result& result) {
   for (size_t i = 0; i < kl_report_error_count(report); ++i)
-    result.errors.push_back(copy_of(kl_report_error(report, i)));
-  for (size_t i = 0; i < kl_report_warning_count(report); ++i) {
-    result.warnings.push_back(copy_of(kl_report_warning(report, i)));
-  }
+    result.errors.push_back(finding_from(kl_report_error(report, i)));
+  for (size_t i = 0; i < kl_report_warning_count(report); ++i)
+    result.warnings.push_back(finding_from(kl_report_warning(report, i)));
 }
 
 std::string_view Value::text() const {
@@ -81,56 +55,11 @@ std::vector<std::string_view> Value::keys() const {
   return keys;
 }
 
-std::vector<Object> Object::objects() const {
-  std::vector<Object> objects;
-  for (size_t i = 0; i < kl_document_object_count(handle()); ++i) {
-    kl_document* object = nullptr;
-    kl_error* error = nullptr;
-    check(kl_document_object(handle(), i, &object, &error), error);
-    objects.emplace_back(object);
-  }
-  return objects;
-}
-
-void Object::describe(Result& result) const {
-  const Value metadata = value()["metadata"];
-  result.line = kl_document_line(handle());
-  result.api_version = api_version();
-  result.kind = kind();
-  result.namespace_name = metadata["namespace"].text();
-  result.name = metadata["name"].text();
-}
-
-std::string Object::pointer_to(std::string_view field) const {
-  kl_buffer* pointer = nullptr;
+std::string Object::text(kl_format format) const {
+  kl_buffer* written = nullptr;
   kl_error* error = nullptr;
-  check(kl_document_pointer(handle(), {field.data(), field.size()}, &pointer, &error), error);
-  return take_text(pointer);
-}
-
-Object Object::without(std::span<const kl_str> fields) const {
-  kl_document* copy = nullptr;
-  kl_error* error = nullptr;
-  check(kl_document_without(handle(), fields.data(), fields.size(), &copy, &error), error);
-  return Object(copy);
-}
-
-Reader::Reader(std::string_view bytes, Mode mode, kl_stream_place place) {
-  kl_reader* reader = nullptr;
-  kl_error* error = nullptr;
-  check(kl_reader_new_at(bytes.data(), bytes.size(), static_cast<unsigned>(mode), place, &reader, &error), error);
-  handle_.reset(reader);
-}
-
-Read Reader::next() {
-  kl_document* document = nullptr;
-  kl_error* error = nullptr;
-  if (auto unreadable = check_input(kl_reader_next(handle_.get(), &document, &error), error)) {
-    return {.error = std::move(unreadable)};
-  }
-  if (document == nullptr) return {.is_end = true};
-  Object whole(document);
-  return {.objects = whole.objects(), .document = std::move(whole)};
+  check(kl_document_write(handle(), format, &written, &error), error);
+  return take_text(written);
 }
 
 Options::Options() {
@@ -162,67 +91,12 @@ void Options::add_input_schema(const LoadedObject& input) {
   check(kl_options_add_input_schemas(handle_.get(), input.file.c_str(), input.object.handle(), &error), error);
 }
 
-Validator::Validator(Options& options, std::string_view release)
-    : release_(release.empty() ? newest_release() : release) {
+Validator::Validator(Options& options, std::string_view release) : release_(release) {
   kl_error* error = nullptr;
-  cli::check(kl_options_set_release(options.handle_.get(), release_.c_str(), &error), error);
+  check(kl_options_set_release(options.handle_.get(), release_.c_str(), &error), error);
   kl_validator* validator = nullptr;
-  cli::check(kl_validator_new(options.handle_.get(), &validator, &error), error);
+  check(kl_validator_new(options.handle_.get(), &validator, &error), error);
   handle_.reset(validator);
-  release_ = release_.substr(release_.find("1."), sizeof "1.34" - 1);
-}
-
-std::string Validator::identity(const Object& object) const {
-  kl_buffer* identity = nullptr;
-  kl_error* error = nullptr;
-  cli::check(kl_validator_identity(handle(), object.handle(), &identity, &error), error);
-  return take_text(identity);
-}
-
-void Validator::check(const Object& object, const Object* previous, Result& result) const {
-  kl_report* report = nullptr;
-  kl_error* error = nullptr;
-  const kl_document* before = previous != nullptr ? previous->handle() : nullptr;
-  cli::check(kl_validator_check(handle(), object.handle(), before, &report, &error), error);
-  take_findings(report, result);
-}
-
-void Validator::check_past(const Object& object, const Object* previous,
-                           const std::function<bool(const Finding&)>& is_ignored, Result& result) const {
-  check(object, previous, result);
-  // A report holds only so many findings, so one round may not see all that is to be left out.
-  constexpr int kMostRounds = 16;
-  Object remainder = object;
-  for (int round = 0; round < kMostRounds; ++round) {
-    std::vector<kl_str> fields;
-    for (const Finding& error : result.errors) {
-      if (is_of_decoding(error) && is_ignored(error)) fields.push_back({error.field.data(), error.field.size()});
-    }
-    if (fields.empty()) break;
-    remainder = remainder.without(fields);
-    Result again;
-    check(remainder, previous, again);
-    // A repeated key is in the text, of which the first report told.
-    const auto is_of_text = [](const Finding& warning) { return warning.rule == kRepeatedKeyRule; };
-    std::erase_if(result.warnings, std::not_fn(is_of_text));
-    std::remove_copy_if(again.warnings.begin(), again.warnings.end(), std::back_inserter(result.warnings), is_of_text);
-    result.errors = std::move(again.errors);
-  }
-  std::erase_if(result.errors, is_ignored);
-}
-
-void Validator::dry_run(const Object& object, const Object* previous, kl_format format, Result& result) const {
-  kl_report* report = nullptr;
-  kl_document* stored = nullptr;
-  kl_error* error = nullptr;
-  const kl_document* before = previous != nullptr ? previous->handle() : nullptr;
-  cli::check(kl_validator_dry_run(handle(), object.handle(), before, &report, &stored, &error), error);
-  const Handle<kl_document, kl_document_free> owner(stored);
-  take_findings(report, result);
-  if (stored == nullptr) return;
-  kl_buffer* text = nullptr;
-  cli::check(kl_document_write(stored, format, &text, &error), error);
-  result.text = take_text(text);
 }
 
 }  // namespace kubelith::cli

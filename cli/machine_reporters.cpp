@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "cli/json_writer.h"
 #include "cli/junit.h"
 #include "cli/reporter.h"
 #include "cli/sarif.h"
@@ -16,57 +17,86 @@ std::string with_subject(const Result& result, const Finding& finding) {
   return concat(subject, subject.empty() ? "" : ": ", finding.describe());
 }
 
-std::string findings_json(const std::vector<Finding>& findings) {
-  std::string out = "[";
+void write_findings(JsonWriter& json, std::string_view key, const std::vector<Finding>& findings) {
+  json.key(key).open_list();
   for (const Finding& finding : findings) {
-    out += concat(out.size() > 1 ? "," : "", R"({"field":)", json_string(finding.field), R"(,"reason":)",
-                  json_string(finding.reason), R"(,"rule":)", json_string(finding.rule), R"(,"message":)",
-                  json_string(finding.message), R"(,"line":)", finding.line, R"(,"column":)", finding.column);
-    for (const std::string& release : finding.releases) {
-      out += concat(&release == finding.releases.data() ? R"(,"releases":[)" : ",", json_string(release));
+    json.open_object();
+    json.key("field").text(finding.field);
+    json.key("reason").text(finding.reason);
+    json.key("rule").text(finding.rule);
+    json.key("message").text(finding.message);
+    json.key("line").number(finding.line);
+    json.key("column").number(finding.column);
+    json.key("stage").text(finding.stage);
+    if (!finding.releases.empty()) {
+      json.key("releases").open_list();
+      for (const std::string& release : finding.releases) json.text(release);
+      json.close();
     }
-    out += finding.releases.empty() ? "}" : "]}";
+    json.close();
   }
-  return out + ']';
+  json.close();
 }
 
+// One line, with its break.
 std::string result_json(const Result& result) {
-  return concat(R"({"file":)", json_string(result.file->path), R"(,"line":)", result.line, R"(,"apiVersion":)",
-                json_string(result.api_version), R"(,"kind":)", json_string(result.kind), R"(,"namespace":)",
-                json_string(result.namespace_name), R"(,"name":)", json_string(result.name), R"(,"valid":)",
-                result.is_valid() ? "true" : "false", result.skip_reason.empty() ? "" : R"(,"skipped":true)",
-                R"(,"errors":)", findings_json(result.errors), R"(,"warnings":)", findings_json(result.warnings), '}');
+  JsonWriter json;
+  json.open_object();
+  json.key("file").text(result.file->path);
+  json.key("line").number(result.line);
+  json.key("apiVersion").text(result.api_version);
+  json.key("kind").text(result.kind);
+  json.key("namespace").text(result.namespace_name);
+  json.key("name").text(result.name);
+  json.key("operation").text(result.operation);
+  json.key("valid").boolean(result.is_valid());
+  if (!result.skip_reason.empty()) json.key("skipped").boolean(true);
+  write_findings(json, "errors", result.errors);
+  write_findings(json, "warnings", result.warnings);
+  write_findings(json, "pods", result.pods);
+  json.close();
+  return json.take();
 }
 
 class JsonLinesReporter : public Reporter {
  public:
   explicit JsonLinesReporter(Output& out) : out_(out) {}
-  void add(const Result& result) override { out_.write(result_json(result) + '\n'); }
+  void add(const Result& result) override { out_.write(result_json(result)); }
   void finish(const Totals& /*totals*/) override {}
 
  private:
   Output& out_;
 };
 
+// Each object has a line of its own, so that a long report can be searched and compared.
 class JsonReporter : public Reporter {
  public:
   explicit JsonReporter(Output& out) : out_(out) { out_.write(R"({"objects":[)"); }
 
   void add(const Result& result) override {
-    out_.write(concat(is_first_ ? "\n" : ",\n", result_json(result)));
-    is_first_ = false;
+    out_.write(std::exchange(separator_, ",\n"));
+    out_.write(trim_space(result_json(result)));
   }
 
   void finish(const Totals& totals) override {
-    out_.write(concat("\n],\n", R"("summary":{"valid":)", totals.valid, R"(,"invalid":)", totals.invalid,
-                      R"(,"unreadable":)", totals.unreadable, R"(,"skipped":)", totals.skipped, R"(,"warnings":)",
-                      totals.warnings, R"(,"files":)", totals.files, R"(,"skippedFiles":)", totals.skipped_files,
-                      R"(,"unopenedFiles":)", totals.unopened_files, "}}\n"));
+    const std::pair<std::string_view, size_t> counts[] = {{"valid", totals.valid},
+                                                          {"invalid", totals.invalid},
+                                                          {"unreadable", totals.unreadable},
+                                                          {"skipped", totals.skipped},
+                                                          {"warnings", totals.warnings},
+                                                          {"files", totals.files},
+                                                          {"skippedFiles", totals.skipped_files},
+                                                          {"unopenedFiles", totals.unopened_files}};
+    JsonWriter summary;
+    summary.open_object();
+    for (const auto& [key, count] : counts) summary.key(key).number(static_cast<int64_t>(count));
+    summary.close();
+    out_.write(concat("\n],\n", R"("summary":)", trim_space(summary.take()), "}\n"));
   }
 
  private:
   Output& out_;
-  bool is_first_ = true;
+  std::string_view separator_ = "\n";
 };
 
 // The workflow commands of GitHub Actions.
@@ -76,6 +106,7 @@ class GithubReporter : public Reporter {
 
   void add(const Result& result) override {
     for (const Finding& error : result.errors) write(result, error, "error");
+    for (const Finding& error : result.pods) write(result, error, "error");
     for (const Finding& warning : result.warnings) write(result, warning, "warning");
   }
 

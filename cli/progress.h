@@ -11,9 +11,9 @@ namespace kubelith::cli {
 class Progress {
  public:
   // Shows nothing unless `is_wanted` and standard error is a terminal.
-  Progress(bool is_wanted, size_t file_count);
+  explicit Progress(bool is_wanted);
 
-  void update(const Totals& totals);
+  void update(const Totals& totals, size_t file_count);
   // To be called before anything else is written.
   void hide();
 
@@ -23,7 +23,6 @@ class Progress {
   Output out_{STDERR_FILENO};
   bool is_wanted_;
   bool is_shown_ = false;
-  size_t file_count_;
   Clock::time_point due_;
 };
 

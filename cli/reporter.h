@@ -15,6 +15,7 @@ class Reporter {
   virtual ~Reporter() = default;
   virtual void add(const Result& result) = 0;
   virtual void add_skipped_file(const InputFile& /*file*/, std::string_view /*reason*/) {}
+  virtual void add_gone(const Result& /*result*/) {}
   virtual void finish(const Totals& totals) = 0;
 };
 

@@ -20,11 +20,12 @@ std::string Result::subject() const {
 void Totals::count(const Result& result) {
   ++(result.is_unreadable ? unreadable : !result.is_valid() ? invalid : !result.skip_reason.empty() ? skipped : valid);
   warnings += result.warnings.size();
+  without_pods += result.is_valid() && !result.pods.empty() ? 1 : 0;
 }
 
 int Totals::exit_status() const {
   if (unopened_files > 0) return kCannotRun;
-  return invalid + unreadable > 0 ? kAnswerIsNo : kAllWell;
+  return invalid + unreadable + without_pods > 0 ? kAnswerIsNo : kAllWell;
 }
 
 }  // namespace kubelith::cli

@@ -1,14 +1,19 @@
 // What a run has to say about each object, ready for any format.
 #pragma once
 
+#include <kubelith.h>
+
 #include <cstdint>
 #include <string>
 #include <vector>
 
-#include "cli/files.h"
 #include "cli/finding.h"
 
 namespace kubelith::cli {
+
+struct InputFile {
+  std::string path;
+};
 
 // About one object, or about text from which no object could be read.
 struct Result {
@@ -22,7 +27,10 @@ struct Result {
   std::vector<Finding> warnings;
   bool is_unreadable = false;
   std::string skip_reason;
-  std::string text;  // the object, for a command that prints it
+  std::string_view operation;
+  std::vector<Finding> pods;  // what would keep a workload from getting its pods
+  std::vector<std::string> skipped_checks;
+  const kl_result* handle = nullptr;  // only while a reporter is being given the result
 
   bool is_valid() const { return errors.empty(); }
   // "Deployment prod/web", or as much of that as is known.
@@ -38,6 +46,7 @@ struct Totals {
   size_t unreadable = 0;
   size_t skipped = 0;
   size_t warnings = 0;
+  size_t without_pods = 0;
 
   void count(const Result& result);
   size_t objects() const { return valid + invalid + skipped; }

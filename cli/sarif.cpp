@@ -46,6 +46,7 @@ class SarifReporter : public Reporter {
 
   void add(const Result& result) override {
     for (const Finding& error : result.errors) write_result(result, error, "error");
+    for (const Finding& error : result.pods) write_result(result, error, "error");
     for (const Finding& warning : result.warnings) write_result(result, warning, "warning");
   }
 

@@ -39,11 +39,16 @@ class TextReporter : public Reporter {
 
   void add(const Result& result) override {
     for (const Finding& error : result.errors) show(result, error, "error", kRed);
+    for (const Finding& error : result.pods) show(result, error, "error in its pods", kRed);
     if (style_.is_quiet) return;
     for (const Finding& warning : result.warnings) show(result, warning, "warning", kYellow);
-    if (!style_.is_verbose || !result.is_valid()) return;
-    const std::string verdict = !result.skip_reason.empty() ? concat("skipped: ", result.skip_reason) : "valid";
-    out_.write(printable(concat(result.file->path, ':', result.line, ": ", result.subject(), ": ", verdict)) + '\n');
+    if (!style_.is_verbose) return;
+    for (const std::string& check : result.skipped_checks) remark(result, concat("not checked: ", check));
+    if (!result.skip_reason.empty() && result.is_valid()) {
+      remark(result, concat("skipped: ", result.skip_reason));
+    } else if (result.is_valid()) {
+      remark(result, result.operation == "create" ? "valid" : concat("valid (", result.operation, ')'));
+    }
   }
 
   void add_skipped_file(const InputFile& file, std::string_view reason) override {
@@ -58,6 +63,10 @@ class TextReporter : public Reporter {
  private:
   std::string paint(std::string_view text, std::string_view color) const {
     return style_.has_color ? concat("\x1b[", color, 'm', text, "\x1b[0m") : std::string(text);
+  }
+
+  void remark(const Result& result, std::string_view text) {
+    out_.write(printable(concat(result.file->path, ':', result.line, ": ", result.subject(), ": ", text)) + '\n');
   }
 
   void show(const Result& result, const Finding& finding, std::string_view severity, std::string_view color) {
@@ -98,6 +107,7 @@ std::string summary_line(const Totals& totals, std::string_view releases) {
   if (totals.skipped > 0) out += concat(", ", totals.skipped, " skipped");
   if (totals.warnings > 0) out += concat(", ", count_of(totals.warnings, "warning"));
   out += '.';
+  if (totals.without_pods > 0) out += concat(' ', count_of(totals.without_pods, "workload"), " would not get pods.");
   if (totals.unreadable > 0) out += concat(' ', count_of(totals.unreadable, "document"), " could not be read.");
   if (totals.unopened_files > 0) out += concat(' ', count_of(totals.unopened_files, "path"), " could not be opened.");
   if (totals.skipped_files > 0) out += concat(" Skipped ", count_of(totals.skipped_files, "other file"), '.');

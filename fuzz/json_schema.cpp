@@ -4,23 +4,15 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include "core/pipeline/fields.h"
 #include "fuzz/manifest_mutator.h"
 
 namespace kubelith::fuzz {
 namespace {
 
 void check(const json_schema::JsonSchema& schema, Value object) {
-  const std::vector<Finding> findings = schema.check(object);
-  std::vector<std::string_view> fields;
-  for (const Finding& finding : findings) {
-    if (finding.message.empty()) std::abort();
-    json_pointer(object, finding.field);
-    fields.emplace_back(finding.field);
+  for (const Finding& finding : schema.check(object)) {
+    if (finding.message.empty() || finding.path.size() > kMaxDepth + 1) std::abort();
   }
-  Arena arena;
-  std::string rest;
-  write_json(rest, without_fields(arena, object, fields));
 }
 
 void exercise(std::string_view text) {

@@ -223,7 +223,8 @@ KL_API kl_status kl_validator_new(const kl_options* options, kl_validator** vali
  *
  * An invalid object is not a failure: the call returns KL_OK and the report lists what is wrong.
  * A previous object with a uid counts as stored, and one without is created first.
- * If either document is a list, each object is judged, as an update of the previous one with its identity.
+ * If either document is a list, each object is judged, as an update of the previous one with its identity, and CRDs
+ * among them are used.
  */
 KL_API kl_status kl_validator_check(const kl_validator* self, const kl_document* document, const kl_document* previous,
                                     kl_report** report, kl_error** error);
@@ -232,6 +233,7 @@ KL_API kl_status kl_validator_check(const kl_validator* self, const kl_document*
  * Read and judge every object of a stream, in one call. Text that cannot be read, or holds no document, is a finding.
  *
  * `previous` is NULL or a stream. If each holds one object, that is an update; else objects are paired by identity.
+ * CRDs in the stream are used for the objects in it.
  */
 KL_API kl_status kl_validator_check_text(const kl_validator* self, const char* data, size_t size, const char* previous,
                                          size_t previous_size, unsigned flags, kl_report** report, kl_error** error);
@@ -282,6 +284,32 @@ KL_API kl_str kl_finding_message(const kl_finding* self);
 KL_API uint32_t kl_finding_line(const kl_finding* self);
 KL_API uint32_t kl_finding_column(const kl_finding* self);
 
+/**
+ * Where the request was: "reading", "kubectl", "authorization", "merge", "conflict", "decoding", "validation",
+ * "allocation", or the name of an admission plugin.
+ */
+KL_API kl_str kl_finding_stage(const kl_finding* self);
+
+/** The object that it is about, as that was written. Empty for text from which no object could be read. */
+KL_API kl_str kl_finding_api_version(const kl_finding* self);
+KL_API kl_str kl_finding_kind(const kl_finding* self);
+KL_API kl_str kl_finding_namespace(const kl_finding* self);
+KL_API kl_str kl_finding_name(const kl_finding* self);
+
+/**
+ * The steps from the object's root to the value, or to the nearest one that would hold it. A step into a list has an
+ * index, and any other has a key and the index -1.
+ */
+KL_API size_t kl_finding_step_count(const kl_finding* self);
+KL_API kl_str kl_finding_step_key(const kl_finding* self, size_t step);
+KL_API int64_t kl_finding_step_index(const kl_finding* self, size_t step);
+
+/** In a run over several releases, those in which it holds. Empty past the last. */
+KL_API kl_str kl_finding_release_at(const kl_finding* self, size_t index);
+
+/** The line of the input that it points at, if a run keeps "source-lines" and the line can hold no secret. */
+KL_API kl_str kl_finding_source_line(const kl_finding* self);
+
 /* Patches and differences ------------------------------------------------------------------------------------------*/
 
 typedef enum kl_patch_type {
@@ -331,6 +359,124 @@ KL_API kl_change kl_diff_change(const kl_diff* self, size_t index);
 KL_API int kl_diff_restarts_pods(const kl_diff* self);
 
 KL_API void kl_diff_free(kl_diff* self);
+
+/* Runs -------------------------------------------------------------------------------------------------------------*/
+
+/** All that `kubelith validate` does: inputs and settings go in, and a result for each object comes out. */
+typedef struct kl_run kl_run;
+
+/** `validator` may be NULL. Otherwise its release, feature gates and CRDs hold, and settings add to them. */
+KL_API kl_status kl_run_new(const kl_validator* validator, kl_run** run, kl_error** error);
+
+/** The copy shares what kl_run_prepare() has loaded, so that it is quick to make. Changing one leaves the other alone.
+ */
+KL_API kl_status kl_run_copy(const kl_run* self, kl_run** copy, kl_error** error);
+
+/**
+ * Give a setting, named as the command's flag is, such as "method" or "ignore-rule". docs/runs.md lists them.
+ * A switch takes "true" or "false". A setting that is a list gains the value each time.
+ */
+KL_API kl_status kl_run_set(kl_run* self, const char* name, const char* value, kl_error** error);
+
+typedef enum kl_role {
+  KL_ROLE_INPUT = 0,    /**< To be judged. */
+  KL_ROLE_PREVIOUS = 1, /**< The objects as they are now. */
+  KL_ROLE_CLUSTER = 2   /**< What the cluster holds: previous objects, CRDs and state. It turns admission on. */
+} kl_role;
+
+/** A file, a folder, or "-" for standard input. It is opened when the run needs it. */
+KL_API kl_status kl_run_add_path(kl_run* self, kl_role role, const char* path, kl_error** error);
+
+/** A JSON or YAML stream, for which `name` stands in results. `flags` is 0 or KL_READ_BORROW. */
+KL_API kl_status kl_run_add_text(kl_run* self, kl_role role, const char* name, const char* data, size_t size,
+                                 unsigned flags, kl_error** error);
+
+KL_API kl_status kl_run_add_document(kl_run* self, kl_role role, const char* name, const kl_document* document,
+                                     kl_error** error);
+
+/**
+ * Map large files into memory instead of reading them, so that memory does not grow with their size. Reading one that
+ * has since been truncated raises SIGBUS, which the program must handle; `mapped` is called for each, on any thread.
+ */
+KL_API kl_status kl_run_map_files(kl_run* self, void (*mapped)(void* context, const char* path, kl_str memory),
+                                  void* context, kl_error** error);
+
+/** Load the schemas and the cluster now, and not on each execution of this run and of its copies. */
+KL_API kl_status kl_run_prepare(kl_run* self, kl_error** error);
+
+/** The releases that objects are judged in, such as "1.34". NULL past the last. */
+KL_API const char* kl_run_release_at(const kl_run* self, size_t index);
+
+/** About one object, one file, or the whole run. */
+typedef struct kl_result kl_result;
+
+/**
+ * Execute the run. `receive` gets each result in the order of the input, one at a time but on any thread, and only
+ * until it returns. It returns 0 to go on; anything else ends the run, with KL_OK.
+ *
+ * What is wrong with an input is a result. The call fails for a schema, a cluster or a named previous file that
+ * cannot be read.
+ */
+KL_API kl_status kl_run_each(const kl_run* self, int (*receive)(void* context, const kl_result* result), void* context,
+                             kl_error** error);
+
+/** The same, with all results kept. */
+typedef struct kl_results kl_results;
+KL_API kl_status kl_run_collect(const kl_run* self, kl_results** results, kl_error** error);
+
+KL_API void kl_run_free(kl_run* self);
+
+KL_API size_t kl_results_count(const kl_results* self);
+/** NULL past the end. */
+KL_API const kl_result* kl_results_at(const kl_results* self, size_t index);
+KL_API void kl_results_free(kl_results* self);
+
+typedef enum kl_result_type {
+  KL_RESULT_OBJECT = 0,        /**< With a note, it was skipped for that reason. */
+  KL_RESULT_UNREADABLE = 1,    /**< Text from which no object could be read. The report says why. */
+  KL_RESULT_GONE = 2,          /**< With "prune": a previous object that no input pairs with. */
+  KL_RESULT_SKIPPED_FILE = 3,  /**< A file in a folder that holds no manifest. The note says what it is. */
+  KL_RESULT_UNOPENED_FILE = 4, /**< The note says why. */
+  KL_RESULT_NOTICE = 5         /**< A warning about the whole run, in the note. */
+} kl_result_type;
+
+KL_API kl_result_type kl_result_type_of(const kl_result* self);
+KL_API kl_str kl_result_note(const kl_result* self);
+
+KL_API kl_str kl_result_file(const kl_result* self);
+KL_API uint32_t kl_result_line(const kl_result* self);
+
+/** The position of its file among those of the run, and how many those are. */
+KL_API size_t kl_result_file_index(const kl_result* self);
+KL_API size_t kl_result_file_count(const kl_result* self);
+
+/** As they were written. */
+KL_API kl_str kl_result_api_version(const kl_result* self);
+KL_API kl_str kl_result_kind(const kl_result* self);
+KL_API kl_str kl_result_namespace(const kl_result* self);
+KL_API kl_str kl_result_name(const kl_result* self);
+
+/** "create", "update" or "unchanged". */
+KL_API kl_str kl_result_operation(const kl_result* self);
+
+/** The server's verdict on the object. It is borrowed, and never freed. */
+KL_API const kl_report* kl_result_report(const kl_result* self);
+
+/** What would keep a workload from getting its pods. NULL past the end. */
+KL_API size_t kl_result_pod_finding_count(const kl_result* self);
+KL_API const kl_finding* kl_result_pod_finding(const kl_result* self, size_t index);
+
+/** The checks that were skipped because too little is known of the cluster. Empty past the last. */
+KL_API kl_str kl_result_skipped_check_at(const kl_result* self, size_t index);
+
+typedef enum kl_form {
+  KL_FORM_WRITTEN = 0,
+  KL_FORM_STORED = 1,       /**< What the server would return, if the object is valid. */
+  KL_FORM_STORED_BEFORE = 2 /**< The previous object in that same form, if there is one. */
+} kl_form;
+
+/** The object, if the setting "keep" asks for this form and there is one. Otherwise `*document` is NULL. */
+KL_API kl_status kl_result_document(const kl_result* self, kl_form form, kl_document** document, kl_error** error);
 
 /* Types ------------------------------------------------------------------------------------------------------------*/
 

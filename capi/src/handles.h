@@ -54,6 +54,10 @@ namespace kubelith::capi {
 
 inline kl_str borrow(std::string_view text) { return {text.empty() ? "" : text.data(), text.size()}; }
 
+inline const kl_finding* finding_at(const std::vector<Finding>& findings, size_t index) {
+  return index < findings.size() ? reinterpret_cast<const kl_finding*>(&findings[index]) : nullptr;
+}
+
 // Turns the exception being handled into a status and an error.
 kl_status report_exception(kl_error** error) noexcept;
 
@@ -72,6 +76,10 @@ template <class T>
 T* non_null(T* argument, const char* name) {
   if (argument == nullptr) throw std::invalid_argument(concat('`', name, "` is NULL"));
   return argument;
+}
+
+inline std::string_view text_of(const char* data, size_t size) {
+  return {size == 0 ? "" : non_null(data, "data"), size};
 }
 
 // An out-parameter, which is NULL until the call has succeeded.

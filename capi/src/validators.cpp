@@ -1,7 +1,9 @@
-// Options, validators and their reports.
+// Options and validators.
 #include "capi/src/handles.h"
-#include "core/pipeline/batch.h"
+#include "core/document/detached.h"
 #include "core/pipeline/schema_files.h"
+#include "core/run/recreation.h"
+#include "core/run/run.h"
 
 using namespace kubelith;
 using namespace kubelith::capi;
@@ -14,19 +16,14 @@ Subject one_object(const kl_document& document, const char* name) {
   return {document.document.get(), document.object};
 }
 
-// The server writes a number from its value, so 1.0 comes back as 1, and digits past a double's are lost.
-void forget_number_literals(Arena& arena, Value& value) {
-  if (value.is(Value::Kind::Double)) value = Value::number(arena, value.as_double());
-  for (Value& item : value.items()) forget_number_literals(arena, item);
-  for (Entry& entry : value.entries()) forget_number_literals(arena, entry.value);
-  for (Value& field : value.fields()) forget_number_literals(arena, field);
+Report all_findings(const run::Run& run) {
+  Report all;
+  run.execute([&](run::Result& result, run::Progress /*progress*/) {
+    std::move(result.report.errors.begin(), result.report.errors.end(), std::back_inserter(all.errors));
+    std::move(result.report.warnings.begin(), result.report.warnings.end(), std::back_inserter(all.warnings));
+  });
+  return all;
 }
-
-const kl_finding* finding_at(const std::vector<Finding>& findings, size_t index) {
-  return index < findings.size() ? reinterpret_cast<const kl_finding*>(&findings[index]) : nullptr;
-}
-
-const Finding& finding_of(const kl_finding* finding) { return *reinterpret_cast<const Finding*>(finding); }
 
 }  // namespace
 
@@ -48,8 +45,7 @@ kl_status kl_options_set_feature_gate(kl_options* self, const char* name, int en
 
 kl_status kl_options_add_schemas(kl_options* self, const char* name, const char* data, size_t size, kl_error** error) {
   return guard(error, [&] {
-    add_schema_text(non_null(self, "self")->options, non_null(name, "name"),
-                    {size == 0 ? "" : non_null(data, "data"), size});
+    add_schema_text(non_null(self, "self")->options, non_null(name, "name"), std::string(text_of(data, size)));
   });
 }
 
@@ -78,17 +74,18 @@ kl_status kl_validator_check(const kl_validator* self, const kl_document* docume
                              kl_report** report, kl_error** error) {
   return guard(error, [&] {
     kl_report*& out = result(report, "report");
-    const Validator& validator = non_null(self, "self")->validator;
+    non_null(self, "self");
     if (non_null(document, "document")->object != nullptr && (previous == nullptr || previous->object != nullptr)) {
       Arena scratch;
-      out = new kl_report{validator.check(scratch, one_object(*document, "document"),
-                                          previous != nullptr ? one_object(*previous, "previous") : Subject())};
+      const Request request{one_object(*document, "document"),
+                            previous != nullptr ? one_object(*previous, "previous") : Subject()};
+      out = new kl_report{run::judge_as_deployed(self->validator, scratch, request).report};
       return;
     }
-    Batch batch(validator);
-    if (previous != nullptr) batch.add_previous(previous->document, previous->objects());
-    batch.check(*document->document, document->objects(), false);
-    out = new kl_report{batch.take_report()};
+    run::Run run(self->shared);
+    run.add_document(run::Role::Input, "", document->document, document->objects());
+    if (previous != nullptr) run.add_document(run::Role::Previous, "", previous->document, previous->objects());
+    out = new kl_report{all_findings(run)};
   });
 }
 
@@ -96,11 +93,13 @@ kl_status kl_validator_check_text(const kl_validator* self, const char* data, si
                                   size_t previous_size, unsigned flags, kl_report** report, kl_error** error) {
   return guard(error, [&] {
     kl_report*& out = result(report, "report");
-    Batch batch(non_null(self, "self")->validator);
-    flags |= KL_READ_BORROW | KL_READ_TO_JUDGE;
-    if (previous != nullptr) batch.add_previous(open_reader(previous, previous_size, flags, nullptr));
-    batch.check(open_reader(data, size, flags, nullptr));
-    out = new kl_report{batch.take_report()};
+    run::Run run(non_null(self, "self")->shared);
+    run.set("pair-lone", "true");
+    run.set("allow-empty-lists", "true");
+    if ((flags & KL_READ_SERVER_MODE) != 0) run.set("input-mode", "server");
+    run.add_text(run::Role::Input, "", text_of(data, size), nullptr);
+    if (previous != nullptr) run.add_text(run::Role::Previous, "", {previous, previous_size}, nullptr);
+    out = new kl_report{all_findings(run)};
   });
 }
 
@@ -113,14 +112,10 @@ kl_status kl_validator_dry_run(const kl_validator* self, const kl_document* docu
     const Subject subject = one_object(*non_null(document, "document"), "document");
     const Subject before = previous != nullptr ? one_object(*previous, "previous") : Subject();
     Arena scratch;
-    Value value;
-    auto findings = std::make_unique<kl_report>();
-    findings->report = non_null(self, "self")->validator.dry_run(scratch, subject, before, value);
-    if (!value.is_absent()) {
-      value = clone(scratch, value);
-      forget_number_literals(scratch, value);
-      stored_out = document_of(value);
-    }
+    const Request request{.subject = subject, .previous = before, .wants_stored = true};
+    Outcome outcome = run::judge_as_deployed(non_null(self, "self")->validator, scratch, request);
+    auto findings = std::make_unique<kl_report>(kl_report{std::move(outcome.report)});
+    if (!outcome.stored.is_absent()) stored_out = kl_document::whole(detached_document(outcome.stored));
     report_out = findings.release();
   });
 }
@@ -135,29 +130,3 @@ kl_status kl_validator_identity(const kl_validator* self, const kl_document* doc
 }
 
 void kl_validator_free(kl_validator* self) { delete self; }
-
-size_t kl_report_error_count(const kl_report* self) { return self != nullptr ? self->report.errors.size() : 0; }
-size_t kl_report_warning_count(const kl_report* self) { return self != nullptr ? self->report.warnings.size() : 0; }
-
-const kl_finding* kl_report_error(const kl_report* self, size_t index) {
-  return self != nullptr ? finding_at(self->report.errors, index) : nullptr;
-}
-
-const kl_finding* kl_report_warning(const kl_report* self, size_t index) {
-  return self != nullptr ? finding_at(self->report.warnings, index) : nullptr;
-}
-
-void kl_report_free(kl_report* self) { delete self; }
-
-kl_str kl_finding_field(const kl_finding* self) {
-  return self != nullptr ? borrow(finding_of(self).field) : borrow("");
-}
-kl_str kl_finding_reason(const kl_finding* self) {
-  return borrow(self != nullptr ? name_of(finding_of(self).reason) : "");
-}
-kl_str kl_finding_rule(const kl_finding* self) { return borrow(self != nullptr ? finding_of(self).rule : ""); }
-kl_str kl_finding_message(const kl_finding* self) {
-  return self != nullptr ? borrow(finding_of(self).message) : borrow("");
-}
-uint32_t kl_finding_line(const kl_finding* self) { return self != nullptr ? finding_of(self).position.line : 0; }
-uint32_t kl_finding_column(const kl_finding* self) { return self != nullptr ? finding_of(self).position.column : 0; }

@@ -14,6 +14,7 @@
 #include "cli/kubeconform/loaded_library.h"
 #include "cli/output.h"
 #include "core/base/text.h"
+#include "core/run/pieces.h"
 
 namespace kubelith::cli::kubeconform {
 namespace {
@@ -44,7 +45,7 @@ bool is_safe_name(std::string_view name) {
 
 std::optional<std::string> read_file(const std::string& path) {
   try {
-    return std::string(Contents(path).bytes());
+    return std::string(run::Contents(path, nullptr).bytes());
   } catch (const std::system_error& error) {
     if (error.code() == std::errc::no_such_file_or_directory || error.code() == std::errc::not_a_directory)
       return std::nullopt;
@@ -66,7 +67,7 @@ void write_file(const std::string& path, std::string_view text) {
 }
 
 bool is_json_object(std::string_view text) {
-  return trim_space(text).starts_with('{') && !Reader(text, Mode::Server).next().error;
+  return trim_space(text).starts_with('{') && !run::DocumentStream(nullptr, text, InputMode::Server).next().error;
 }
 
 }  // namespace
@@ -122,37 +123,30 @@ const FoundSchema& SchemaFinder::find(std::string_view api_version, std::string_
 }
 
 void SchemaFinder::try_location(const std::string& location, FoundSchema& found) const {
-  struct Fetcher {
-    const SchemaFinder& finder;
-    FoundSchema& found;
-    std::string location;
-    std::optional<std::string> text;
-  } fetcher{*this, found};
-  const kl_fetch fetch = [](void* context, const char* wanted, kl_str* text) {
-    auto& self = *static_cast<Fetcher*>(context);
-    try {
-      self.location = wanted;
-      self.text = self.finder.fetch(self.location);
-    } catch (const std::exception& failure) {
-      self.found.failure = failure.what();
-      return 0;
-    }
-    if (self.text) *text = {self.text->data(), self.text->size()};
-    return self.text ? 1 : 0;
+  struct Missing {};
+  std::string last_fetched;
+  const auto fetch_or_throw = [&](const std::string& wanted) {
+    last_fetched = wanted;
+    std::optional<std::string> text = fetch(wanted);
+    if (!text) throw Missing();
+    return std::move(*text);
   };
-  kl_json_schema* schema = nullptr;
-  kl_error* error = nullptr;
-  const kl_status status = kl_json_schema_new(location.c_str(), fetch, &fetcher, &schema, &error);
-  const Handle<kl_error, kl_error_free> owner(error);
-  found.schema.reset(schema);
-  const std::string_view problem = view(kl_error_message(error));
-  if (status == KL_ERROR_INPUT && !is_url(fetcher.location)) {
-    found.failure =
-        concat("the schema at ", fetcher.location, " is not JSON: line ", kl_error_line(error), ": ", problem);
-  } else if (status == KL_ERROR_IO && fetcher.location != location) {
-    found.passed_over = concat(location, " refers to ", fetcher.location, ", which is missing");
-  } else if (status != KL_OK && status != KL_ERROR_IO) {
-    found.passed_over = concat(location, " cannot be used: ", problem);
+  try {
+    found.schema = std::make_unique<const json_schema::JsonSchema>(location, fetch_or_throw);
+  } catch (const Missing&) {
+    if (last_fetched != location)
+      found.passed_over = concat(location, " refers to ", last_fetched, ", which is missing");
+  } catch (const ReadError& error) {
+    if (is_url(last_fetched)) {
+      found.passed_over = concat(location, " cannot be used: ", error.what());
+    } else {
+      found.failure =
+          concat("the schema at ", last_fetched, " is not JSON: line ", error.position.line, ": ", error.what());
+    }
+  } catch (const std::invalid_argument& error) {
+    found.passed_over = concat(location, " cannot be used: ", error.what());
+  } catch (const std::runtime_error& error) {
+    found.failure = error.what();
   }
 }
 

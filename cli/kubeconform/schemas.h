@@ -2,21 +2,21 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "capi/private/checks.h"
 #include "cli/kubeconform/settings.h"
-#include "cli/library.h"
+#include "core/json_schema/json_schema.h"
 
 namespace kubelith::cli::kubeconform {
 
 struct FoundSchema {
-  Handle<kl_json_schema, kl_json_schema_free> schema;  // null if there is none
-  std::string failure;                                 // if the search could not be finished
-  std::string passed_over;                             // why a file that was there could not be used
+  std::unique_ptr<const json_schema::JsonSchema> schema;  // null if there is none
+  std::string failure;                                    // if the search could not be finished
+  std::string passed_over;                                // why a file that was there could not be used
 };
 
 // Threads share one.

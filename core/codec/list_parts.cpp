@@ -121,6 +121,10 @@ size_t ListParts::start_from(size_t index) const {
   return end_;
 }
 
+std::string_view ListParts::text_of(size_t first, size_t last) const {
+  return text_.substr(begin_ + first * part_bytes_, (last - first) * part_bytes_);
+}
+
 std::optional<ListParts::Part> ListParts::read(size_t first, size_t last) const {
   size_t begin = kNowhere;
   while (begin == kNowhere && first < last) begin = start_in(first++);

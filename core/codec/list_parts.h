@@ -28,6 +28,8 @@ class ListParts {
   size_t size() const;
   // The parts in [first, last), as one. Nothing if they are not whole items, or need the rest of the list.
   std::optional<Part> read(size_t first, size_t last) const;
+  // Roughly the text of those parts.
+  std::string_view text_of(size_t first, size_t last) const;
 
  private:
   bool find_json_items();

@@ -65,9 +65,18 @@ Reached follow(View object, std::string_view path) {
 }  // namespace
 
 void check_values(const Reporter& reporter, const Node& schema, Value previous, uint64_t* steps) {
-  for (const Failure& failure : match(reporter.checker().arena(), schema, reporter.root().view(), previous, steps)) {
+  // Ignored failures must not crowd out the others. This many take tens of megabytes.
+  constexpr size_t kMostIgnorable = 100'000;
+  Checker& checker = reporter.checker();
+  const size_t most = checker.may_ignore() ? kMostIgnorable : Checker::kMaxFindings;
+  const std::vector<Failure> failures = match(checker.arena(), schema, reporter.root().view(), previous, steps, most);
+  for (const Failure& failure : failures) {
     reporter.report(failure.at, reporter.field(failure.is_unplaced ? "" : failure.path, KeyStyle::Dotted),
                     failure.reason, failure.rule, failure.message);
+  }
+  if (failures.size() > most && !checker.has_errors_to_report()) {
+    reporter.report(reporter.root(), Reason::TooLarge, "too-many-ignored"_rule,
+                    concat("over ", most, " findings were ignored, and the rest of this object was not checked"));
   }
 }
 

@@ -108,7 +108,8 @@ bool is_multiple(Value number, double factor, bool as_integers) {
 
 class Matcher {
  public:
-  Matcher(Arena& arena, uint64_t steps) : arena_(arena), steps_(steps) {}
+  Matcher(Arena& arena, uint64_t steps, size_t most_failures)
+      : arena_(arena), steps_(steps), most_failures_(most_failures) {}
 
   uint64_t steps() const { return steps_; }
 
@@ -136,7 +137,7 @@ class Matcher {
     if (is_recording())
       failures_.push_back({at.view(), at.text(KeyStyle::Dotted), reason, rule, message(), is_unplaced});
   }
-  bool is_recording() const { return trials_ == 0 && failures_.size() <= Checker::kMaxFindings; }
+  bool is_recording() const { return trials_ == 0 && failures_.size() <= most_failures_; }
 
   void visit(const Node& node, const Trail& at, Value previous) {
     if (++steps_ > kMaxMatchSteps) return;
@@ -414,12 +415,13 @@ class Matcher {
   size_t trials_ = 0;         // calls of try_match() under way
   uint64_t score_ = 0;
   uint64_t steps_;
+  size_t most_failures_;
 };
 
 }  // namespace
 
-std::vector<Failure> match(Arena& arena, const Node& schema, View value, Value previous, uint64_t* steps) {
-  Matcher matcher(arena, steps != nullptr ? *steps : 0);
+std::vector<Failure> match(Arena& arena, const Node& schema, View value, Value previous, uint64_t* steps, size_t most) {
+  Matcher matcher(arena, steps != nullptr ? *steps : 0, most);
   std::vector<Failure> failures = matcher.run(schema, value, previous);
   if (steps != nullptr) *steps = matcher.steps();
   return failures;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/crd/node.h"
-#include "core/rules/finding.h"
+#include "core/rules/checker.h"
 
 namespace kubelith::crd {
 
@@ -23,10 +23,10 @@ struct Failure {
   bool is_unplaced = false;
 };
 
-// Empty if `value` matches; else at most about Checker::kMaxFindings failures. If `previous` is not absent, the
+// Empty if `value` matches; else at most about `most` failures. If `previous` is not absent, the
 // failures of each part that is unchanged from it are forgiven. Calls that pass the same count of `steps` share
 // one limit.
-std::vector<Failure> match(Arena& arena, const Node& schema, View value, Value previous = {},
-                           uint64_t* steps = nullptr);
+std::vector<Failure> match(Arena& arena, const Node& schema, View value, Value previous = {}, uint64_t* steps = nullptr,
+                           size_t most = Checker::kMaxFindings);
 
 }  // namespace kubelith::crd

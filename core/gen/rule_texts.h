@@ -27,6 +27,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"No field is one that the server would drop without a word.", "Remove it, or write it as the message says.", false},  // advice-dropped-field
     {"No field is one that the server drops because its feature gate is off.", "Remove it, or pass the cluster's --feature-gates.", false},  // advice-gated-field
     {"A write changes nothing that the server would ignore without a word.", "Undo the change, or send it in a write that takes it.", false},  // advice-ignored-change
+    {"A kind is skipped for want of a schema, although other CRDs of its group are loaded.", "Check the spelling of the kind, or add its CRD.", false},  // advice-kind-not-in-group
     {"`kubectl apply` stores each list item as it is written, which fails where two share a merge key, as a TCP and a UDP port with one number do.", "Use server-side apply or `kubectl replace`.", false},  // advice-merge-loses-item
     {"The object stays valid once kubectl has removed the fields that only client-side apply used to set.", "Set those fields in the file again.", false},  // advice-migration-failed
     {"An object has at most 500 errors and 500 warnings, which is all that are shown.", "Mend these to see the rest.", false},  // advice-more-findings
@@ -34,6 +35,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A node port is one that a cluster could allocate.", "Use one from 30000 to 32767, or leave it out.", false},  // advice-node-port-range
     {"No two of the objects given for a decision have the same kind, namespace and name.", "Keep one; the later takes the place of the earlier.", false},  // advice-object-repeated
     {"A workload is valid, but the server would refuse the pods or claims that it makes.", "Mend what the message names. A StatefulSet's name can have at most 52 characters.", false},  // advice-pods-refused
+    {"Several previous objects that differ have this object's identity.", "Keep the same relative paths in both trees, or judge each environment in a run of its own.", false},  // advice-previous-ambiguous
     {"The previous object of an update is one that a server could hold; if not, the write is judged as a create.", "Validate the previous object, and mend it.", false},  // advice-previous-invalid
     {"The server keeps a quantity as it was meant.", "Write it within the server's range and precision.", false},  // advice-quantity-lost
     {"A key that is removed from a Secret's `stringData` also leaves its `data`, which no apply does.", "Remove the key with `kubectl patch`, or keep the keys in `data`.", false},  // advice-secret-key-stays
@@ -525,7 +527,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A readiness probe has no terminationGracePeriodSeconds.", "Remove it.", false},  // readiness-grace-period
     {"A volume does not use the deprecated reclaim policy Recycle.", "Use Retain, or let a StorageClass provision volumes.", false},  // recycle-deprecated
     {"A hostPath volume of the node's root is never recycled.", "Use the reclaim policy Retain.", false},  // recycle-root
-    {"An object is not of a kind that you chose to refuse.", "Remove the object, or take its kind out of --reject-kind.", false},  // rejected-kind
+    {"An object is of a kind that the run was told to reject.", "Remove the object, or take its kind out of --reject-kind.", false},  // rejected-kind
     {"No key is written twice in one mapping, where only the last value would count.", "Keep one of them.", false},  // repeated-key
     {"A resource that cannot be overcommitted has a request equal to its limit.", "Make them equal.", false},  // request-not-limit
     {"A request is no more than its limit.", "Lower the request or raise the limit.", false},  // request-over-limit
@@ -652,6 +654,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A document takes at most 2 GiB as JSON.", "Split it into a stream of documents.", false},  // too-large
     {"A text is within the length of its field.", "Shorten it.", true},  // too-long
     {"A list or map has no more items than the API allows.", "Remove some.", true},  // too-many
+    {"So many findings of a custom resource were ignored that its check was cut short.", "Mend the ignored values, or split the object.", false},  // too-many-ignored
     {"A storage class's allowedTopologies has no repeated term, key or value.", "Merge or remove the repeat.", false},  // topology-repeated
     {"A ClusterTrustBundle holds only certificates of authorities, each once and without PEM headers.", "Remove the block that the message names.", false},  // trust-bundle
     {"A ClusterTrustBundle's name is a DNS name, after its signer's name if it has one.", "Write it as in example.com:signer:name.", false},  // trust-bundle-name

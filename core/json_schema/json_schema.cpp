@@ -9,6 +9,8 @@
 #include "core/codec/json_reader.h"
 #include "core/codec/writer.h"
 #include "core/crd/values.h"
+#include "core/document/document.h"
+#include "core/schema/feature_gates.h"
 
 namespace kubelith::json_schema {
 namespace {
@@ -310,11 +312,18 @@ std::vector<Finding> JsonSchema::check(Value object) const {
     write_json(json, object);
     object = read_json(arena, json);
   }
-  std::vector<Finding> findings;
-  for (Failure& failure : match(arena, *root_, View(&object))) {
-    findings.push_back({std::move(failure.path), failure.reason, failure.rule.id, std::move(failure.message)});
-  }
-  return findings;
+  const std::vector<Failure> failures = match(arena, *root_, View(&object));
+  if (failures.empty()) return {};
+  // A checker works out the paths. With no text to search, it finds no positions.
+  const FeatureGates gates(kNewestRelease);
+  const Document no_document;
+  const Object no_text;
+  Report report;
+  Checker checker(kNewestRelease, gates, arena, no_document, no_text, &report);
+  checker.set_root(&object);
+  for (const Failure& failure : failures)
+    checker.report(Path(failure.at).as(failure.path), failure.reason, failure.rule, failure.message);
+  return std::move(report.errors);
 }
 
 }  // namespace kubelith::json_schema

@@ -79,16 +79,34 @@ bool is_slip_for(std::string_view written, std::string_view kind) {
   return capitals_of(written) == capitals_of(kind) && !nearest(written, {&kind, 1}).empty();
 }
 
-// A kind that is one slip away from a known one is a mistake, where any other may only lack its CRD.
-bool report_misspelt_kind(const CustomResources& known, Checker& c, const Object& object) {
+// The groups of one project often differ in a short label, as ec2.aws.upbound.io and rds.aws.upbound.io do.
+bool is_slip_for_group(std::string_view written, std::string_view group) {
+  constexpr size_t kShortestWord = 6;
+  const std::vector<std::string_view> ours = split(written, '.');
+  const std::vector<std::string_view> theirs = split(group, '.');
+  if (ours.size() != theirs.size() || ours.size() < 3) return false;
+  const auto [label, other] = std::mismatch(ours.begin(), ours.end(), theirs.begin());
+  if (label == ours.end() || !std::equal(label + 1, ours.end(), other + 1)) return false;
+  if (label + 1 == ours.end()) return true;
+  const bool is_as_long = label->size() <= other->size() + 1 && other->size() <= label->size() + 1;
+  return other->size() >= kShortestWord && is_as_long && !nearest(*label, {&*other, 1}).empty();
+}
+
+// A kind or group that is one slip away from a known one is a mistake, where any other may only lack its CRD.
+bool report_slip(const CustomResources& known, Checker& c, const Object& object) {
   const std::string_view group = group_of(object.api_version);
-  const auto& definitions = known.definitions();
-  for (auto at = definitions.lower_bound({group, ""}); at != definitions.end() && at->first.first == group; ++at) {
-    if (!is_slip_for(object.kind, at->first.second)) continue;
-    c.report(top_field(object.value, "kind"), Reason::UnknownKind, "unknown-kind"_rule,
-             concat("the CRDs of ", quote(group), " define no ", quote(object.kind), "; did you mean ",
-                    quote(at->first.second), '?'));
+  const auto report = [&](std::string_view key, std::string_view meant) {
+    c.report(top_field(object.value, key), Reason::UnknownKind, "unknown-kind"_rule,
+             concat("there is no ", quote(object.kind), " in ", quote(group), "; did you mean ", quote(meant), '?'));
     return true;
+  };
+  for (const auto& [name, definition] : known.definitions()) {
+    if (name.first == group && is_slip_for(object.kind, name.second)) return report("kind", name.second);
+    if (name.second == object.kind && is_slip_for_group(group, name.first)) return report("apiVersion", name.first);
+  }
+  for (const schema::Kind& kind : schema::kKinds) {
+    if (kind.name == object.kind && is_slip_for_group(group, group_of(kind.api_version)))
+      return report("apiVersion", group_of(kind.api_version));
   }
   return false;
 }
@@ -116,7 +134,7 @@ std::optional<ServedKind> discover(const Validator& validator, Checker& c, const
                  validator.custom_resources().find(group_of(object.api_version), object.kind)) {
     return discover_custom(validator.catalog(), c, object, *definition);
   }
-  if (!report_misspelt_kind(validator.custom_resources(), c, object))
+  if (!report_slip(validator.custom_resources(), c, object))
     report_unknown_kind(c, top_field(object.value, "apiVersion"), top_field(object.value, "kind"), object);
   return std::nullopt;
 }

@@ -34,24 +34,24 @@ void report_notices(const Request& request, Report& report) {
   for (; notice != document.notices.end() && notice->offset < end; ++notice) report_notice(request, *notice, report);
 }
 
-bool check_size(Checker& c, Subject subject) {
+void check_size(Checker& c, Subject subject) {
   // What counts is the JSON that kubectl sends, in which one byte can become six.
   const size_t written = subject.object->end - subject.object->begin;
-  if (written <= kMaxObjectBytes / 6) return true;
+  if (written <= kMaxObjectBytes / 6) return;
   const bool sent_as_written = subject.document->mode == InputMode::Server;
   const size_t sent = sent_as_written ? written : json_size(subject.object->value);
-  if (sent <= kMaxObjectBytes) return true;
+  if (sent <= kMaxObjectBytes) return;
   c.report(View(&subject.object->value), Reason::TooLarge, "object-too-large"_rule,
            concat("this object takes ", sent,
                   " bytes as JSON, over the server's limit of 3 MiB for a request; split it up"));
-  return false;
 }
 
 }  // namespace
 
 bool check_readable(const Request& request, Checker& c, Report& report) {
   report_notices(request, report);
-  if (!report.errors.empty() || !check_size(c, request.subject)) return false;
+  if (report.errors.empty()) check_size(c, request.subject);
+  if (!report.errors.empty()) return false;
   const Value& value = request.subject.object->value;
   if (value.is(Value::Kind::Record) || value.is(Value::Kind::Map)) return true;
   c.report(View(&value), Reason::TypeMismatch, "not-an-object"_rule,

@@ -6,7 +6,9 @@
 #include "core/pipeline/definition.h"
 #include "core/pipeline/discovery.h"
 #include "core/pipeline/object_metadata.h"
+#include "core/pipeline/object_name.h"
 #include "core/pipeline/reading.h"
+#include "core/pipeline/secrecy.h"
 #include "core/pipeline/served.h"
 #include "core/pipeline/stages.h"
 
@@ -64,11 +66,15 @@ void judge_subject(const Exchange& exchange) {
 
 Validator::Validator(const ValidatorOptions& options)
     : catalog_(std::make_shared<Catalog>(options.release, gates_of(options))),
+      feature_gates_(options.feature_gates),
       schemas_(options.schemas),
       custom_resources_(schemas_) {}
 
 Validator::Validator(const Validator& base, std::vector<SchemaSource> schemas)
-    : catalog_(base.catalog_), schemas_(std::move(schemas)), custom_resources_(schemas_, &base.custom_resources_) {}
+    : catalog_(base.catalog_),
+      feature_gates_(base.feature_gates_),
+      schemas_(std::move(schemas)),
+      custom_resources_(schemas_, &base.custom_resources_) {}
 
 Outcome Validator::judge(Arena& scratch, const Request& request) const {
   prefetch_text(request.subject);
@@ -81,6 +87,10 @@ Outcome Validator::judge(Arena& scratch, const Request& request) const {
                                               "; mend these to see the rest"),
                                        request.subject.document->source.position(request.subject.object->begin)});
   }
+  Report& report = outcome.report;
+  if (report.errors.empty() && report.warnings.empty() && outcome.pods.empty()) return outcome;
+  hide_secret_keys(request.subject, report);
+  name_findings(name_of(*request.subject.object), {&report.errors, &report.warnings, &outcome.pods});
   return outcome;
 }
 

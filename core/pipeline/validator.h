@@ -41,12 +41,14 @@ class Validator {
   // A kind that nothing defines is taken to be.
   bool is_namespaced(const Object& object) const;
 
+  ValidatorOptions options() const { return {catalog_->release(), feature_gates_, schemas_}; }
   std::span<const SchemaSource> schemas() const { return schemas_; }
   const Catalog& catalog() const { return *catalog_; }
   const CustomResources& custom_resources() const { return custom_resources_; }
 
  private:
   std::shared_ptr<const Catalog> catalog_;
+  std::vector<std::pair<std::string, bool>> feature_gates_;
   std::vector<SchemaSource> schemas_;
   CustomResources custom_resources_;
 };

@@ -272,7 +272,7 @@ def test_dry_run_prints_accepted_objects_only(kubelith):
         ("validate --schema nowhere -", "nowhere"),
         ("validate --previous nowhere -", "nowhere"),
         ("validate --previous - -", "only once"),
-        ("validate -k 1.10 -", "1.32"),
+        ("validate -k 2.1 -", "1.32"),
         ("validate --feature-gates Nothing=true -", "Nothing"),
         ("validate --feature-gates Nothing -", "Name=true"),
         ("validate --ignore-rule unknown-feild -", "did you mean unknown-field?"),

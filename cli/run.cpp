@@ -1,0 +1,165 @@
+#include "cli/run.h"
+
+#include <cstdlib>
+#include <deque>
+#include <exception>
+
+#include "cli/inputs.h"
+#include "cli/progress.h"
+#include "cli/truncation.h"
+#include "core/base/text.h"
+
+namespace kubelith::cli {
+namespace {
+
+Result copy_of(const kl_result* from, const InputFile& file) {
+  Result result{.file = &file,
+                .line = kl_result_line(from),
+                .api_version = std::string(view(kl_result_api_version(from))),
+                .kind = std::string(view(kl_result_kind(from))),
+                .namespace_name = std::string(view(kl_result_namespace(from))),
+                .name = std::string(view(kl_result_name(from))),
+                .is_unreadable = kl_result_type_of(from) == KL_RESULT_UNREADABLE,
+                .skip_reason = std::string(view(kl_result_note(from))),
+                .operation = view(kl_result_operation(from)),
+                .handle = from};
+  add_findings(kl_result_report(from), result);
+  for (size_t i = 0; i < kl_result_pod_finding_count(from); ++i)
+    result.pods.push_back(finding_from(kl_result_pod_finding(from, i)));
+  for (size_t i = 0; kl_result_skipped_check_at(from, i).size != 0; ++i)
+    result.skipped_checks.emplace_back(view(kl_result_skipped_check_at(from, i)));
+  return result;
+}
+
+// Keeps the totals, and the line that shows progress out of the way.
+class Tally {
+ public:
+  Tally(Reporter& reporter, bool is_quiet) : reporter_(reporter), is_quiet_(is_quiet), progress_(!is_quiet) {}
+
+  void add(const kl_result* result) {
+    progress_.hide();
+    const std::string_view note = view(kl_result_note(result));
+    switch (kl_result_type_of(result)) {
+      case KL_RESULT_OBJECT:
+      case KL_RESULT_UNREADABLE: add_verdict(result); break;
+      case KL_RESULT_GONE: reporter_.add_gone(copy_of(result, {std::string(view(kl_result_file(result)))})); break;
+      case KL_RESULT_SKIPPED_FILE:
+        ++totals_.skipped_files;
+        reporter_.add_skipped_file({std::string(view(kl_result_file(result)))}, note);
+        break;
+      case KL_RESULT_UNOPENED_FILE:
+        ++totals_.unopened_files;
+        complain(concat(view(kl_result_file(result)), ": ", note));
+        break;
+      case KL_RESULT_NOTICE:
+        if (!is_quiet_) complain(concat("warning: ", note));
+        break;
+    }
+    progress_.update(totals_, kl_result_file_count(result));
+  }
+
+  Totals finish() {
+    progress_.hide();
+    reporter_.finish(totals_);
+    return totals_;
+  }
+
+ private:
+  void add_verdict(const kl_result* from) {
+    if (files_.empty() || kl_result_file_index(from) != file_index_) {
+      file_index_ = kl_result_file_index(from);
+      files_.push_back({std::string(view(kl_result_file(from)))});
+      ++totals_.files;
+    }
+    const Result result = copy_of(from, files_.back());
+    totals_.count(result);
+    reporter_.add(result);
+  }
+
+  Reporter& reporter_;
+  bool is_quiet_;
+  Progress progress_;
+  Totals totals_;
+  std::deque<InputFile> files_;  // reporters may hold on to them
+  size_t file_index_ = 0;
+};
+
+}  // namespace
+
+Run::Run() {
+  kl_run* run = nullptr;
+  kl_error* error = nullptr;
+  check(kl_run_new(nullptr, &run, &error), error);
+  handle_.reset(run);
+  check(kl_run_map_files(run, watch_mapped_file, nullptr, &error), error);
+}
+
+Run::Run(const Arguments& arguments) : Run() {
+  for (const auto& [flag, value] : arguments.given()) {
+    if (flag->is_setting) set(flag->name, value);
+  }
+  for (const std::string_view path : arguments.all(kPreviousFlag)) add_path(KL_ROLE_PREVIOUS, path);
+  for (const std::string_view path : arguments.all(kClusterFlag)) add_path(KL_ROLE_CLUSTER, path);
+}
+
+void Run::set(std::string_view name, std::string_view value) {
+  kl_error* error = nullptr;
+  check(kl_run_set(handle_.get(), std::string(name).c_str(), std::string(value).c_str(), &error), error);
+}
+
+void Run::add_path(kl_role role, std::string_view path) {
+  kl_error* error = nullptr;
+  check(kl_run_add_path(handle_.get(), role, std::string(path).c_str(), &error), error);
+}
+
+void Run::add_inputs(const Arguments& arguments) {
+  for (const std::string_view path : input_paths(arguments)) add_path(KL_ROLE_INPUT, path);
+}
+
+std::string Run::releases() const {
+  std::vector<std::string_view> names;
+  while (const char* name = kl_run_release_at(handle(), names.size())) names.emplace_back(name);
+  return join(names, ", ");
+}
+
+void Run::each(const std::function<void(const kl_result*)>& receive) const {
+  struct Call {
+    const std::function<void(const kl_result*)>& receive;
+    std::exception_ptr failure;
+  } call{receive};
+  const auto forward = [](void* context, const kl_result* result) {
+    Call& self = *static_cast<Call*>(context);
+    try {
+      self.receive(result);
+    } catch (...) {
+      self.failure = std::current_exception();
+    }
+    return self.failure ? 1 : 0;
+  };
+  kl_error* error = nullptr;
+  check(kl_run_each(handle(), forward, &call, &error), error);
+  if (call.failure) std::rethrow_exception(call.failure);
+}
+
+Totals Run::report(Reporter& reporter, bool is_quiet) const {
+  Tally tally(reporter, is_quiet);
+  each([&](const kl_result* result) { tally.add(result); });
+  return tally.finish();
+}
+
+std::optional<Object> document_of(const kl_result* result, kl_form form) {
+  kl_document* document = nullptr;
+  kl_error* error = nullptr;
+  check(kl_result_document(result, form, &document, &error), error);
+  return document != nullptr ? std::optional(Object(document)) : std::nullopt;
+}
+
+TextStyle text_style(const Arguments& arguments, const Output& out, std::string releases) {
+  const char* no_color = std::getenv("NO_COLOR");
+  const bool suits_color = out.is_terminal() && (no_color == nullptr || *no_color == '\0');
+  const std::string_view color = arguments.value(kColorFlag);
+  return {color == "always" || (color == "auto" && suits_color), arguments.has(kQuietFlag), arguments.has(kVerboseFlag),
+          std::move(releases)};
+}
+
+}  // namespace kubelith::cli

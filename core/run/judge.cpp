@@ -1,0 +1,227 @@
+#include "core/run/judge.h"
+
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/document/detached.h"
+#include "core/pipeline/object_name.h"
+#include "core/run/excerpts.h"
+#include "core/run/long_list.h"
+#include "core/run/manifests.h"
+#include "core/run/recreation.h"
+#include "core/run/threads.h"
+
+namespace kubelith::run {
+namespace {
+
+constexpr size_t kObjectsPerThread = 256;
+
+// A long list is one piece, so it gets threads of its own; but only one list at a time.
+class SpareThreads {
+ public:
+  explicit SpareThreads(std::atomic<bool>& is_lent) : is_lent_(is_lent), is_mine_(!is_lent.exchange(true)) {}
+  SpareThreads(const SpareThreads&) = delete;
+  SpareThreads& operator=(const SpareThreads&) = delete;
+  ~SpareThreads() {
+    if (is_mine_) is_lent_ = false;
+  }
+
+  size_t of(size_t wanted) const { return is_mine_ ? wanted : 1; }
+
+ private:
+  std::atomic<bool>& is_lent_;
+  bool is_mine_;
+};
+
+Result unreadable(Finding error) {
+  return {.type = Result::Type::Unreadable, .line = error.position.line, .report = {.errors = {std::move(error)}}};
+}
+
+// A finding that several releases share is listed once.
+void merge_release(std::vector<Finding>& all, std::vector<Finding>& added, const std::string& release) {
+  for (Finding& finding : added) {
+    const auto same = std::find_if(all.begin(), all.end(), [&](const Finding& known) {
+      return known.field == finding.field && known.message == finding.message && known.releases.back() != release;
+    });
+    (same != all.end() ? *same : all.emplace_back(std::move(finding))).releases.push_back(release);
+  }
+}
+
+}  // namespace
+
+PieceResults Judge::judge(const Piece& piece) const {
+  if (const Input& file = *piece.file; file.document) {
+    PieceResults out;
+    Arena scratch;
+    judge_objects(scratch, piece, file.document, file.objects, out.results);
+    return out;
+  }
+  if (!piece.contents) return {};
+  std::optional<std::vector<Result>> items = judge_as_long_list(piece);
+  PieceResults out = items ? PieceResults{std::move(*items)} : judge_documents(piece);
+  if (std::optional<Finding> error = piece.oversized(); error && !out.ends_file)
+    out.results.push_back(unreadable(std::move(*error)));
+  if (context_.settings.keeps_source_lines) {
+    Excerpts excerpts(piece.bytes, piece.place.line);
+    for (Result& result : out.results) excerpts.add_to(result);
+  }
+  return out;
+}
+
+std::optional<std::vector<Result>> Judge::judge_as_long_list(const Piece& piece) const {
+  // A part has lines of its own, which only results can be moved from.
+  if (context_.settings.keeps_written) return std::nullopt;
+  const std::optional<LongList> list = LongList::of(piece, context_.reading.mode);
+  if (!list) return std::nullopt;
+  const SpareThreads spare(has_lent_threads_);
+  return list->judge(spare.of(context_.reading.threads),
+                     [&](Arena& scratch, const DocumentPointer& part, const Object& item, Result& result) {
+                       judge_object(scratch, piece, part, item, result);
+                     });
+}
+
+PieceResults Judge::judge_documents(const Piece& piece) const {
+  PieceResults out;
+  // Once a file is known to hold a manifest, all of it is judged, since kubectl would be given all of it.
+  bool holds_manifest = piece.file->is_named || piece.follows_manifest;
+  std::vector<DocumentPointer> waiting;
+  out.skip_reason = "it holds no objects";
+  Arena scratch;
+  DocumentStream stream(piece, context_.reading.mode);
+  while (const Read read = stream.next()) {
+    if (read.error && !holds_manifest) {
+      holds_manifest = may_be_broken_manifest(*piece.file, piece.bytes, read.error->rule);
+      out.skip_reason = "not a Kubernetes manifest";
+    }
+    for (const Object& object : read.objects()) {
+      if (holds_manifest) break;
+      out.skip_reason = why_not_a_manifest(object);
+      holds_manifest = out.skip_reason.empty();
+    }
+    if (read.document) waiting.push_back(read.document);
+    out.has_document = out.has_document || read.document;
+    out.ends_file = read.error && stream.has_ended();
+    if (!holds_manifest) continue;
+    for (const DocumentPointer& document : waiting)
+      judge_objects(scratch, piece, document, document->objects, out.results);
+    waiting.clear();
+    if (read.error) out.results.push_back(unreadable(*read.error));
+  }
+  return out;
+}
+
+void Judge::judge_objects(Arena& scratch, const Piece& piece, const DocumentPointer& document,
+                          std::span<const Object> objects, std::vector<Result>& results) const {
+  const size_t first = results.size();
+  results.resize(first + objects.size());
+  const auto judge_range = [&](Arena& arena, size_t begin, size_t end) {
+    for (size_t i = begin; i < std::min(end, objects.size()); ++i)
+      judge_object(arena, piece, document, objects[i], results[first + i]);
+  };
+  const size_t threads = std::min(context_.reading.threads, objects.size() / kObjectsPerThread);
+  if (threads <= 1) return judge_range(scratch, 0, objects.size());
+  constexpr size_t kObjectsPerTask = 32;
+  const SpareThreads spare(has_lent_threads_);
+  for_each_index((objects.size() + kObjectsPerTask - 1) / kObjectsPerTask, spare.of(threads), [&](size_t task) {
+    Arena own;
+    judge_range(own, task * kObjectsPerTask, (task + 1) * kObjectsPerTask);
+  });
+}
+
+void Judge::judge_object(Arena& scratch, const Piece& piece, const DocumentPointer& document, const Object& object,
+                         Result& result) const {
+  const Settings& settings = context_.settings;
+  result.line = document->source.position(object.begin).line;
+  result.object = name_of(object);
+  if (settings.keeps_written) {
+    result.document = document;
+    result.written = &object;
+  }
+  if (!piece.file->is_named && is_tool_configuration(object) && !lists_kind(settings.rejected_kinds, result.object)) {
+    result.note = why_not_a_manifest(object);
+    return;
+  }
+  if (settings.only_reads) return;
+
+  const Pairing pairing = pair(piece, object);
+  if (!context_.policy.settles(result)) {
+    const Policy::Filter filter(context_.policy, object.kind);
+    Request request = request_for({document.get(), &object}, pairing.previous);
+    if (context_.policy.ignores_anything()) request.filter = &filter;
+    judge_in_each_release(scratch, request, result);
+    if (!pairing.doubt.empty()) {
+      result.report.warnings.push_back({"", Reason::Warning, "advice-previous-ambiguous"_rule.id, pairing.doubt,
+                                        document->source.position(object.begin), stage::kReading});
+    }
+    context_.policy.apply(*context_.validators.front(), result);
+  }
+  if (pairing.previous && !result.note.empty())
+    result.operation = equal(object.value, pairing.previous.object->value) ? Operation::Unchanged : Operation::Update;
+}
+
+Pairing Judge::pair(const Piece& piece, const Object& object) const {
+  Pairing pairing = context_.previous.pair(*piece.file, object);
+  const PreviousObjects::Entry* lone = context_.settings.pairs_lone_objects ? context_.previous.lone() : nullptr;
+  if (!pairing.previous && lone != nullptr && holds_one_object(piece)) pairing = context_.previous.read(*lone);
+  if (pairing.previous) {
+    if (!has_paired_any_) has_paired_any_ = true;
+    return pairing;
+  }
+  if (context_.cluster == nullptr) return {};
+  return context_.cluster->previous(*piece.file, object, context_.settings.default_namespace);
+}
+
+bool Judge::holds_one_object(const Piece& piece) const {
+  if (!context_.has_one_input || !piece.is_first || !piece.is_last) return false;
+  if (piece.file->document) return piece.file->objects.size() == 1;
+  is_alone_known_.run([&] {
+    DocumentStream stream(piece, context_.reading.mode);
+    const Read first = stream.next();
+    is_alone_ = first.document && !first.document->is_list && !stream.next();
+  });
+  return is_alone_;
+}
+
+Request Judge::request_for(Subject subject, Subject previous) const {
+  const Settings& settings = context_.settings;
+  // Nobody deploys to a cluster with a bare replace. A subresource is written by a program, which does.
+  const bool is_applied = context_.cluster != nullptr && settings.subresource == Subresource::None;
+  Request request{subject, previous};
+  request.method = settings.method.value_or(is_applied ? Method::Apply : Method::CreateOrReplace);
+  request.subresource = settings.subresource;
+  request.field_validation = settings.field_validation;
+  request.default_namespace = settings.default_namespace;
+  request.field_manager = settings.field_manager;
+  request.forces_conflicts = settings.forces_conflicts;
+  request.judges_past_decoding = settings.judges_past_decoding;
+  request.wants_stored = settings.keeps_stored;
+  request.wants_stored_before = settings.keeps_stored_before;
+  return request;
+}
+
+// The operation and the stored forms are those of the first release.
+void Judge::judge_in_each_release(Arena& scratch, Request request, Result& result) const {
+  const Validators& validators = context_.validators;
+  for (size_t i = 0; i < validators.size(); ++i) {
+    scratch.reset();
+    if (context_.admitter != nullptr) request.admission = context_.admitter->admission(i);
+    Outcome outcome = judge_as_deployed(*validators[i], scratch, request);
+    if (context_.admitter != nullptr) context_.admitter->take(outcome, result);
+    if (i == 0) {
+      result.operation = outcome.operation;
+      if (request.wants_stored && !outcome.stored.is_absent()) result.stored = detached_document(outcome.stored);
+      if (!outcome.stored_before.is_absent()) result.stored_before = detached_document(outcome.stored_before);
+    }
+    if (validators.size() == 1) {
+      result.report = std::move(outcome.report);
+      result.pods = std::move(outcome.pods);
+      return;
+    }
+    const std::string release = concat("1.", validators[i]->catalog().release());
+    merge_release(result.report.errors, outcome.report.errors, release);
+    merge_release(result.report.warnings, outcome.report.warnings, release);
+    merge_release(result.pods, outcome.pods, release);
+  }
+}
+
+}  // namespace kubelith::run

@@ -1,0 +1,120 @@
+#include "core/run/policy.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "core/base/text.h"
+#include "core/pipeline/served.h"
+
+namespace kubelith::run {
+namespace {
+
+constexpr Rule kMissingSchemaRule = "no-schema"_rule;
+
+bool contains(const std::vector<std::string>& list, std::string_view item) {
+  return std::find(list.begin(), list.end(), item) != list.end();
+}
+
+// Users copy a field from a finding, where the server writes a map's key either as `a[b]` or as `a.b`.
+// Both become `a/b`, for fnmatch.
+std::string with_slashes(std::string_view field) {
+  std::string text;
+  for (const char c : field) {
+    if (c != ']') text += c == '.' || c == '[' ? '/' : c;
+  }
+  return text;
+}
+
+bool lacks_schema(const Finding& error) { return std::string_view(error.rule) == kMissingSchemaRule.id; }
+
+bool knows_group(const Validator& validator, std::string_view group) {
+  const auto& definitions = validator.custom_resources().definitions();
+  const auto first = definitions.lower_bound({group, ""});
+  return first != definitions.end() && first->first.first == group;
+}
+
+}  // namespace
+
+bool lists_kind(const std::vector<std::string>& kinds, const ObjectName& object) {
+  return !kinds.empty() &&
+         (contains(kinds, object.kind) || contains(kinds, concat(object.api_version, '/', object.kind)));
+}
+
+// A kind with no schema is skipped, not valid, so the policy has to see that finding.
+bool Policy::Filter::ignores_rule(std::string_view rule) const {
+  return rule != kMissingSchemaRule.id && contains(policy_.settings_.ignored_rules, rule);
+}
+
+bool Policy::Filter::ignores_field(std::string_view field) const {
+  return field != "kind" && policy_.ignores_field(kind_, field);
+}
+
+Policy::Policy(const Settings& settings) : settings_(settings) {
+  for (const IgnoredField& ignored : settings.ignored_fields)
+    ignored_fields_.push_back({ignored.kind, with_slashes(ignored.field)});
+}
+
+bool Policy::settles(Result& result) const {
+  if (lists_kind(settings_.skipped_kinds, result.object)) {
+    result.note = "its kind is in --skip-kind";
+  } else if (lists_kind(settings_.rejected_kinds, result.object)) {
+    result.report.errors.push_back({"kind",
+                                    Reason::Forbidden,
+                                    "rejected-kind"_rule.id,
+                                    "this kind is in --reject-kind",
+                                    {result.line, 1},
+                                    stage::kReading,
+                                    {{"kind"}}});
+  }
+  return !result.note.empty() || !result.is_valid();
+}
+
+bool Policy::ignores_field(std::string_view kind, std::string_view field) const {
+  if (field.empty() || ignored_fields_.empty()) return false;
+  const std::string text = with_slashes(field);
+  return std::any_of(ignored_fields_.begin(), ignored_fields_.end(), [&](const IgnoredField& ignored) {
+    return (ignored.kind.empty() || ignored.kind == kind) &&
+           fnmatch(ignored.field.c_str(), text.c_str(), FNM_PATHNAME | FNM_LEADING_DIR) == 0;
+  });
+}
+
+bool Policy::ignores(const Result& result, const Finding& finding) const {
+  return contains(settings_.ignored_rules, finding.rule) || ignores_field(result.object.kind, finding.field);
+}
+
+void Policy::drop_ignored(Result& result) const {
+  if (!ignores_anything()) return;
+  for (std::vector<Finding>* findings : {&result.report.errors, &result.report.warnings, &result.pods})
+    std::erase_if(*findings, [&](const Finding& finding) { return ignores(result, finding); });
+}
+
+void Policy::skip_missing_schema(const Validator& validator, Result& result) const {
+  std::vector<Finding>& errors = result.report.errors;
+  const auto missing = std::find_if(errors.begin(), errors.end(), lacks_schema);
+  if (missing == errors.end() || (settings_.missing_schema == MissingSchema::Error && !ignores(result, *missing)))
+    return;
+  if (settings_.missing_schema == MissingSchema::Warn) {
+    result.report.warnings.push_back(*missing);
+  } else if (const std::string_view group = group_of(result.object.api_version);
+             settings_.missing_schema == MissingSchema::Skip && knows_group(validator, group)) {
+    Finding& warning = result.report.warnings.emplace_back(*missing);
+    warning.reason = Reason::Warning;
+    warning.rule = "advice-kind-not-in-group"_rule.id;
+    warning.message = concat("this is skipped, but the CRDs of ", quote(group), " are here and none defines ",
+                             quote(result.object.kind), "; check the kind, or add its CRD");
+  }
+  std::erase_if(errors, lacks_schema);
+  result.note = "its kind has no schema";
+}
+
+void Policy::apply(const Validator& validator, Result& result) const {
+  skip_missing_schema(validator, result);
+  drop_ignored(result);
+  if (!settings_.warnings_are_errors) return;
+  std::move(result.report.warnings.begin(), result.report.warnings.end(), std::back_inserter(result.report.errors));
+  result.report.warnings.clear();
+}
+
+}  // namespace kubelith::run

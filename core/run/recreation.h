@@ -1,0 +1,11 @@
+// Objects that a deploy tool deletes and makes anew, where the server would refuse their update.
+#pragma once
+
+#include "core/pipeline/validator.h"
+
+namespace kubelith::run {
+
+// As Validator::judge(), but a hook of Helm or Argo CD is a create, and so is what Flux or Argo CD is told to force.
+Outcome judge_as_deployed(const Validator& validator, Arena& scratch, const Request& request);
+
+}  // namespace kubelith::run

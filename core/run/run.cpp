@@ -1,0 +1,206 @@
+#include "core/run/run.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <future>
+
+#include "core/base/text.h"
+#include "core/pipeline/schema_files.h"
+#include "core/run/loading.h"
+#include "core/run/manifests.h"
+#include "core/run/threads.h"
+
+namespace kubelith::run {
+namespace {
+
+bool is_path(const Input& operand) { return !operand.kept && !operand.document; }
+
+Validators with_schemas(const Validators& validators, const std::vector<SchemaSource>& more) {
+  if (more.empty()) return validators;
+  std::vector<SchemaSource> all(validators.front()->schemas().begin(), validators.front()->schemas().end());
+  all.insert(all.end(), more.begin(), more.end());
+  Validators extended;
+  for (const auto& validator : validators) extended.push_back(std::make_shared<const Validator>(*validator, all));
+  return extended;
+}
+
+// Broken text in a folder of previous objects must not block the change that mends it.
+void load_previous(std::span<const Input> files, const Reading& reading, PreviousObjects& previous,
+                   std::vector<std::string>& notices) {
+  const auto add = [&](const Input& file, const std::shared_ptr<const Document>& document,
+                       std::span<const Object> objects) { previous.add(file, *document, objects); };
+  const auto fail = [&](const Input& file, const Finding& failure) {
+    if (file.is_named || failure.position.line == 0) throw_failure("previous", file, failure);
+    notices.push_back(
+        concat("previous objects are left out, since they cannot be read: ", describe_failure(file, failure)));
+  };
+  read_objects(files, reading, {add, fail});
+}
+
+}  // namespace
+
+// What copies of a run share.
+struct Run::Server {
+  Validators validators;
+  std::unique_ptr<const KnownCluster> cluster;
+};
+
+void Run::set(std::string_view name, std::string_view value) {
+  if (settings_.set(name, value)) server_ = nullptr;
+}
+
+void Run::add(Role role, Input operand) {
+  std::vector<Input>& all = operands_[static_cast<size_t>(role)];
+  operand.is_named = true;
+  operand.operand = all.size();
+  all.push_back(std::move(operand));
+  if (role == Role::Cluster) server_ = nullptr;
+}
+
+void Run::add_path(Role role, std::string path) { add(role, {.path = std::move(path)}); }
+
+void Run::add_text(Role role, std::string name, std::string_view text, std::shared_ptr<const void> owner) {
+  add(role, {.path = std::move(name), .kept = std::make_shared<const Contents>(text, std::move(owner))});
+}
+
+void Run::add_document(Role role, std::string name, std::shared_ptr<const Document> document,
+                       std::span<const Object> objects) {
+  add(role, {.path = std::move(name), .document = std::move(document), .objects = objects});
+}
+
+Reading Run::reading() const {
+  // Asking the system for its cores would be a good part of the time that one small object takes.
+  const auto is_small = [](const Input& operand) {
+    return operand.kept ? !operand.kept->is_large() : operand.objects.size() == 1;
+  };
+  const std::vector<Input>& inputs = operands(Role::Input);
+  const bool is_short = inputs.size() == 1 && is_small(inputs.front());
+  return {settings_.mode, settings_.jobs != 0 ? settings_.jobs : is_short ? 1 : available_cores(), observer_};
+}
+
+std::vector<Input> Run::files_of(Role role, const Reading& reading) const {
+  const PathFilter is_excluded = [&](const std::string& path) {
+    return std::any_of(settings_.excluded_paths.begin(), settings_.excluded_paths.end(),
+                       [&](const std::string& glob) { return matches_glob(glob, path); });
+  };
+  std::vector<Input> files;
+  std::vector<std::string> paths;
+  for (const Input& operand : operands(role)) {
+    if (!is_path(operand)) {
+      files.push_back(operand);
+      continue;
+    }
+    paths.push_back(operand.path);
+    for (Input& file : find_files(operand.path, role == Role::Cluster ? nullptr : is_excluded, reading.threads)) {
+      file.operand = operand.operand;
+      if (role == Role::Input && settings_.skips_non_manifests) file.is_named = false;
+      // It may be a pipe, which can be read only once.
+      if (role != Role::Input && file.is_named) file.kept = file.open(reading.observer);
+      files.push_back(std::move(file));
+    }
+  }
+  if (!paths.empty()) skip_kustomize_inputs(files, paths);
+  return files;
+}
+
+std::span<const Release> Run::releases() const {
+  return settings_.server.releases.empty() ? std::span(&default_release_, 1) : std::span(settings_.server.releases);
+}
+
+std::shared_ptr<const Run::Server> Run::load_server(const Reading& reading) const {
+  const ServerSettings& wanted = settings_.server;
+  const auto server = std::make_shared<Server>();
+  if (base_ && wanted.releases.empty() && wanted.feature_gates.empty() && wanted.schema_paths.empty()) {
+    server->validators = {base_};
+  } else {
+    ValidatorOptions options = base_ ? base_->options() : ValidatorOptions();
+    options.feature_gates.insert(options.feature_gates.end(), wanted.feature_gates.begin(), wanted.feature_gates.end());
+    for (const std::string& path : wanted.schema_paths) add_schema_path(options, path == "-" ? "/dev/stdin" : path);
+    for (const Release release : releases()) {
+      options.release = release;
+      server->validators.push_back(std::make_shared<const Validator>(options));
+    }
+  }
+  if (operands(Role::Cluster).empty()) return server;
+  std::vector<Input> files = files_of(Role::Cluster, reading);
+  server->validators =
+      with_schemas(server->validators, find_definitions(files, reading, SchemaSource::Origin::Cluster));
+  server->cluster = std::make_unique<const KnownCluster>(server->validators, std::move(files), reading);
+  return server;
+}
+
+void Run::prepare() {
+  if (!server_) server_ = load_server(reading());
+}
+
+void Run::refuse_reading_stdin_twice() const {
+  ptrdiff_t count = std::count(settings_.server.schema_paths.begin(), settings_.server.schema_paths.end(), "-");
+  for (const std::vector<Input>& all : operands_)
+    count += std::count_if(all.begin(), all.end(),
+                           [](const Input& operand) { return is_path(operand) && operand.path == "-"; });
+  if (count > 1) throw std::invalid_argument("standard input (-) can be read only once");
+}
+
+void Run::add_closing_notices(const Judge& judge, Collector& collector) const {
+  for (const Input& operand : operands(Role::Input)) {
+    std::error_code ignored;
+    if (is_path(operand) && !collector.has_results_from(operand.operand) &&
+        std::filesystem::is_directory(operand.path, ignored))
+      collector.add_notice(concat("there are no manifests in ", quote(operand.path)));
+  }
+  if (operands(Role::Previous).empty() || collector.object_count() == 0 || judge.has_paired_any()) return;
+  collector.add_notice(
+      concat("no object matched a previous one, so each was judged as a create",
+             settings_.default_namespace.empty() ? "; for objects that name no namespace, give --namespace" : ""));
+}
+
+void Run::execute(const Receiver& receive) const {
+  refuse_reading_stdin_twice();
+  const Reading reading = this->reading();
+  std::future<std::shared_ptr<const Server>> loading;
+  if (!server_ && reading.threads > 1 && !settings_.server.schema_paths.empty())
+    loading = std::async(std::launch::async | std::launch::deferred, [&] { return load_server(reading); });
+  std::vector<Input> files = files_of(Role::Input, reading);
+  const std::vector<SchemaSource> definitions = find_definitions(files, reading, SchemaSource::Origin::Input);
+  const std::shared_ptr<const Server> server = server_           ? server_
+                                               : loading.valid() ? loading.get()
+                                                                 : load_server(reading);
+  const Validators validators = with_schemas(server->validators, definitions);
+
+  std::vector<std::string> notices = settings_.server.warnings;
+  const std::vector<Input> previous_files = files_of(Role::Previous, reading);
+  PreviousObjects previous(*validators.front(), reading, settings_.default_namespace);
+  load_previous(previous_files, reading, previous, notices);
+  previous.prepare_for(files);
+
+  std::optional<Admitter> admitter;
+  if (settings_.has_admission || server->cluster || !settings_.user.empty())
+    admitter.emplace(server->cluster.get(), validators, settings_, files, reading);
+  const Policy policy(settings_);
+  const Judge::Context context{
+      settings_,        reading, policy, validators, previous, server->cluster.get(), admitter ? &*admitter : nullptr,
+      files.size() == 1};
+  const Judge judge(context);
+  Collector collector(context, admitter ? &*admitter : nullptr, files, receive);
+  for (std::string& notice : notices) collector.add_notice(std::move(notice));
+
+  PieceCutter cutter(files, reading);
+  run_in_order(threads_for(files, reading.threads), [&]() -> Task {
+    std::optional<Piece> next = cutter.next();
+    if (!next) return nullptr;
+    return [&, piece = std::move(*next)]() -> Delivery {
+      return [&, piece, judged = judge.judge(piece)]() mutable { collector.add(piece, judged); };
+    };
+  });
+
+  if (settings_.reports_gone) {
+    for (const PreviousObjects::Entry& entry : previous.entries())
+      collector.add_if_gone(previous.read(entry), entry.file->path, entry.line);
+    if (server->cluster)
+      server->cluster->for_each_object(
+          [&](const Pairing& old, std::string_view file, uint32_t line) { collector.add_if_gone(old, file, line); });
+  }
+  add_closing_notices(judge, collector);
+}
+
+}  // namespace kubelith::run
