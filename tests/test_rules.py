@@ -57,6 +57,8 @@ def run(command, cases):
         "--output",
         "jsonl",
     ]
+    if subresource := first.get("subresource"):
+        flags += ["--subresource", subresource]
     if gates := first.get("gates"):
         flags += [
             "--feature-gates",
@@ -93,6 +95,7 @@ def results_of(path):
                     case.get("release"),
                     case.get("gates"),
                     case.get("crd"),
+                    case.get("subresource"),
                     previous_of(case),
                 ]
             )

@@ -38,6 +38,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"Several previous objects that differ have this object's identity.", "Keep the same relative paths in both trees, or judge each environment in a run of its own.", false},  // advice-previous-ambiguous
     {"The previous object of an update is one that a server could hold; if not, the write is judged as a create.", "Validate the previous object, and mend it.", false},  // advice-previous-invalid
     {"The server keeps a quantity as it was meant.", "Write it within the server's range and precision.", false},  // advice-quantity-lost
+    {"The object that a Scale scales is known, so that its own rules can be checked.", "Pass it with --previous or --cluster, and its CRD with --schema.", false},  // advice-scale-alone
     {"A key that is removed from a Secret's `stringData` also leaves its `data`, which no apply does.", "Remove the key with `kubectl patch`, or keep the keys in `data`.", false},  // advice-secret-key-stays
     {"Two objects of one run have the same kind, namespace and name, so the later overwrites the earlier.", "Rename or remove one of them.", false},  // advice-sent-twice
     {"A ReplicationController's new template draws no warnings that the server leaves out on an update.", "Validate it with no previous object to see them.", false},  // advice-template-warnings
@@ -91,20 +92,27 @@ inline constexpr RuleText kRuleTexts[] = {
     {"An address range in an older field is in its canonical form.", "Write the range that the message gives.", false},  // cidr-not-canonical
     {"A claim asks for more storage, but is not bound or its StorageClass allows no expansion.", "Keep the size, or set allowVolumeExpansion on the class.", false},  // claim-cannot-grow
     {"A claim's storage class annotation does not change.", "Restore it, or move its value to spec.storageClassName.", false},  // claim-class-annotation
+    {"Only an allocated claim is reserved, and one that is being deleted takes no new consumers.", "Set the allocation first, or remove the consumer.", false},  // claim-reserved
     {"An update does not shrink a claim.", "Request at least as much as before.", false},  // claim-shrinks
     {"A claim requests some storage.", "Set resources.requests.storage, as in 1Gi.", false},  // claim-size
     {"A claim's data source in the core group is a PersistentVolumeClaim.", "Set apiGroup.", false},  // claim-source-kind
     {"A claim's dataSource and dataSourceRef name the same object.", "Keep dataSourceRef alone.", false},  // claim-sources-differ
     {"An update of a claim changes only its requested storage and attributes class, once it is bound.", "Restore the field, or create a new claim.", false},  // claim-spec-immutable
+    {"The resources that are allocated to a claim are storage, or have a domain.", "Use storage, or a name such as example.com/iops.", false},  // claim-status-resource
     {"The metadata of a claim's template has only labels and annotations.", "Remove the rest.", false},  // claim-template-metadata
     {"Each of a container's resources.claims has a name.", "Use that of one of the pod's resourceClaims.", false},  // claim-use-name
     {"A container uses each claim, or request of one, once.", "Remove the repeat.", false},  // claim-use-repeated
     {"A container uses only claims of the pod.", "Add the claim to spec.resourceClaims.", false},  // claim-use-unknown
     {"A composite template holds other templates.", "Give it podGroupTemplates or compositePodGroupTemplates.", false},  // composite-empty
+    {"A condition's reason is one word for programs.", "Write it as in NotReady, and put the rest in message.", false},  // condition-reason
+    {"A status has one condition of each type.", "Change the condition that is there, in place of adding another.", false},  // condition-repeated
+    {"A condition says when its status last changed.", "Set lastTransitionTime.", false},  // condition-time
     {"A data key is well-formed.", "Use 1 to 253 letters, digits, hyphens, underscores and dots, and do not use . or start with two dots.", true},  // config-key
     {"No key of a ConfigMap is in both data and binaryData.", "Remove one of them.", false},  // config-key-repeated
     {"The containers of a pod have distinct names.", "Rename one.", false},  // container-name-repeated
     {"Only an init container has its own restartPolicy, where the release has no restart rules.", "Set the pod's restartPolicy.", false},  // container-restart-policy
+    {"A container that has ended and is not restarted stays terminated.", "Keep its state.", false},  // container-stays-terminated
+    {"The containers of a Windows pod report no Linux user.", "Remove it.", false},  // container-user-os
     {"The pods of a kind that keeps them running have no activeDeadlineSeconds.", "Remove it, or use a Job.", false},  // controller-pod-deadline
     {"A field for a count or a percentage holds one, within its range.", "Write a count without quotes, or a percentage such as 25%.", true},  // count-or-percent
     {"A CRD in a group of Kubernetes' own has the annotation api-approved.kubernetes.io.", "Use a group of your own, or set the annotation to the approval's URL or to a text that starts with \"unapproved\".", false},  // crd-api-approval
@@ -173,6 +181,8 @@ inline constexpr RuleText kRuleTexts[] = {
     {"An update does not change a driver's entry in a CSINode.", "Remove the entry first, then add it again.", false},  // csi-node-driver-immutable
     {"No driver is twice in a CSINode.", "Remove the repeat.", false},  // csi-node-driver-repeated
     {"A CSI node's id takes at most 256 bytes.", "Shorten it.", false},  // csi-node-id
+    {"A signing request's certificate is a chain in PEM, and is set once.", "Give the base64 of PEM blocks CERTIFICATE, and keep it.", false},  // csr-certificate
+    {"A signing request is approved or denied once, through the approval subresource, and a failure is final.", "Keep the conditions that it has, and write a decision to approval.", false},  // csr-decision
     {"A new signing request does not name kubernetes.io/legacy-unknown.", "Name another signer.", false},  // csr-legacy-signer
     {"A signing request holds a PKCS #10 request.", "Give the base64 of what `openssl req -new` writes.", false},  // csr-request
     {"No usage is twice in a signing request.", "Remove the repeat.", false},  // csr-usage-repeated
@@ -182,6 +192,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A pod's deletion cost is a 32-bit whole number.", "Write it with no + or leading zero.", false},  // deletion-cost
     {"No annotation is deprecated.", "Use the field that the message names.", false},  // deprecated-annotation
     {"No node label is deprecated.", "Use the label that the message gives.", false},  // deprecated-node-label
+    {"The address of a device's interface is canonical, with the length of its prefix.", "Write it as in 192.0.2.5/24.", false},  // device-address
     {"An attribute is named in full where no driver is implied.", "Put the driver's name and a slash before it.", false},  // device-attribute-domain
     {"The name of an attribute or capacity is an identifier of at most 32 bytes, after an optional domain.", "Write it as in model or gpu.example.com/model.", false},  // device-attribute-name
     {"A device's attribute has exactly one value.", "Set one, such as int, bool, string or version.", false},  // device-attribute-value
@@ -203,6 +214,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"Only the volume of a claim is used as a block device.", "Use a persistentVolumeClaim or ephemeral volume.", false},  // device-needs-claim
     {"A device maps only to resources of nodes, by a positive multiplier and a capacity that it has.", "Use cpu, memory, ephemeral-storage or hugepages-SIZE, as the message says.", false},  // device-node-resource
     {"A slice, or else each of its devices, says in exactly one way which nodes reach it.", "Set one of nodeName, nodeSelector with one term, allNodes and perDeviceNodeSelection.", false},  // device-nodes
+    {"A claim has a status only for the devices of its allocation.", "Correct the driver, pool and device, or remove the entry.", false},  // device-not-allocated
     {"A driver's parameters or data are an object of at most 10 KiB.", "Give an object, or shorten it.", false},  // device-parameters
     {"A slice has a partitionTypeAttribute only for devices that consume counters, and each of those has it.", "Add the attribute as a string, or remove the field.", false},  // device-partition-type
     {"The min, default and max of a request policy are in order, and within the capacity.", "Change the amount that the message names.", false},  // device-policy-bound
@@ -253,6 +265,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"The claim of an ephemeral volume, POD-VOLUME, has a valid name.", "Shorten the name of the pod or the volume.", false},  // ephemeral-claim-name
     {"No volume names the claim of one of the pod's ephemeral volumes.", "Mount that volume.", false},  // ephemeral-claim-reused
     {"An ephemeral container has no ports, probes, hooks, resources or sub-paths.", "Remove the field.", false},  // ephemeral-container-field
+    {"An ephemeral container is neither changed nor removed.", "Keep it, and add another.", false},  // ephemeral-container-fixed
     {"A new pod or a template has no ephemeral containers.", "Remove them; `kubectl debug` adds them to a running pod.", false},  // ephemeral-containers
     {"A new event of events.k8s.io has no deprecated field.", "Remove it.", false},  // event-deprecated-field
     {"An event is in the namespace of its object.", "Move it there, or to default if the object has none.", false},  // event-namespace
@@ -326,6 +339,8 @@ inline constexpr RuleText kRuleTexts[] = {
     {"With initiatorName, an iSCSI volume's name and targetPortal take at most 63 bytes together.", "Shorten one.", false},  // iscsi-interface-length
     {"An iSCSI name is well-formed.", "Write it as in iqn.2001-04.com.example:disk, or with eui. or naa.", false},  // iscsi-name
     {"A count of a Job's indexes is within its completions.", "Lower it, or raise completions.", false},  // job-above-completions
+    {"A Job has a completionTime exactly when it is Complete, not before its startTime, and keeps it.", "Set the time together with the condition, once.", false},  // job-completion-time
+    {"A Job's conditions tell of one outcome, in order: SuccessCriteriaMet then Complete, or FailureTarget then Failed.", "Add the condition that comes first, and keep those that were true.", false},  // job-conditions
     {"Only a Job that is a gang is disrupted as one.", "Use the mode single, or schedule the Job as a gang.", false},  // job-disruption-needs-gang
     {"An Indexed Job's completions change only together with its parallelism.", "Give both the same value.", false},  // job-elastic-completions
     {"A failure rule names a container of the template.", "Correct containerName, or remove it.", false},  // job-exit-code-container
@@ -334,6 +349,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A failure rule lists exit codes, from low to high.", "Add or sort them.", false},  // job-exit-codes
     {"A Job with a podFailurePolicy does not restart containers.", "Set the template's restartPolicy to Never.", false},  // job-failure-policy-restarts
     {"A failure rule has exactly one of onExitCodes and onPodConditions.", "Set one, and make the other a rule of its own.", false},  // job-failure-rule
+    {"A finished Job has no active, terminating or uncounted pods.", "Add Complete or Failed only once the pods are gone and counted.", false},  // job-finished-with-pods
     {"A Job's gang is no larger than its parallelism.", "Lower minCount, or raise parallelism.", false},  // job-gang-size
     {"The labels that the server gives a Job's template keep their values.", "Leave them to the server, or set manualSelector to true.", false},  // job-generated-label
     {"A Job's selector is the one that the server makes.", "Remove it, or set manualSelector to true.", false},  // job-generated-selector
@@ -345,9 +361,11 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A Job with FailIndex or maxFailedIndexes has backoffLimitPerIndex.", "Set it.", false},  // job-needs-limit-per-index
     {"A Job's pods can finish.", "Set the template's restartPolicy to Never or OnFailure.", false},  // job-restart-policy
     {"An update changes nothing of a Job's scheduling policy but gang.minCount.", "Undo the rest.", false},  // job-scheduling-policy-fixed
+    {"A finished Job has a startTime, which changes only while it is suspended.", "Set it when the Job starts, and keep it.", false},  // job-start-time
     {"An Indexed Job's list of finished indexes cannot outgrow its status.", "Keep parallelism at 10000 or less.", false},  // job-status-size
     {"A success rule's succeededCount is within its succeededIndexes.", "Lower the count, or list more indexes.", false},  // job-success-count
     {"A success rule has a criterion.", "Set succeededIndexes, succeededCount or both.", false},  // job-success-rule
+    {"A Job's uncounted pods are listed by uid, each once.", "Remove the empty or repeated item.", false},  // job-uncounted-pods
     {"The text is well-formed JSON.", "Mend the text at the line and column given.", false},  // json-syntax
     {"An object has an apiVersion and a kind.", "Add them.", false},  // kind-missing
     {"The name of a kind is well-formed.", "Use 1 to 63 letters, digits and inner hyphens, starting with a letter.", false},  // kind-name
@@ -373,6 +391,9 @@ inline constexpr RuleText kRuleTexts[] = {
     {"No two items of a list with x-kubernetes-list-type: map have the same keys.", "Change or remove one of them.", true},  // list-map-duplicate
     {"Each item of a list with x-kubernetes-list-type: map is an object.", "Write the item as an object with the list's keys.", false},  // list-map-item
     {"No item is twice in a list with x-kubernetes-list-type: set.", "Remove the repeat.", true},  // list-set-duplicate
+    {"A load balancer's hostname is not an IP address.", "Move it to ip.", false},  // load-balancer-hostname
+    {"A load balancer has an ipMode exactly if it has an ip.", "Set both, or neither.", false},  // load-balancer-ip-mode
+    {"Only a Service of type LoadBalancer has a load balancer in its status.", "Clear status.loadBalancer.", false},  // load-balancer-status-type
     {"A local volume says which node has it.", "Add nodeAffinity.", false},  // local-volume-affinity
     {"No part of the text would be ignored in silence by kubectl or the server.", "Put each --- at the start of its own line, and send the server one document at a time.", false},  // lost-input
     {"Each entry of `metadata.managedFields` is one that a server could have written.", "Export the object again, or remove `managedFields` from it.", false},  // managed-fields
@@ -384,6 +405,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"The items of a list that a patch merges are all mappings or all scalars of one type.", "Remove the item of another type, which is often a stray `-`.", false},  // merge-mixed-list
     {"A strategic merge patch can put its list in order, which fails if two items with one merge key are apart.", "Remove the repeated item, or use server-side apply.", false},  // merge-order
     {"A strategic merge patch only merges into fields whose type the API declares.", "Use a merge patch or server-side apply.", false},  // merge-untyped-field
+    {"A storage migration keeps its resource version, and is in one state, which stays once it is final.", "Keep one of Running, Succeeded and Failed true.", false},  // migration-progress
     {"A mirror pod has a node.", "Set spec.nodeName, or remove the annotation.", false},  // mirror-needs-node
     {"A mirror pod refers to a service account, its token or a Secret.", "Remove the reference, or the mirror annotation.", false},  // mirror-pod-reference
     {"No volume is in both a container's volumeMounts and its volumeDevices.", "Remove it from one.", false},  // mount-and-device
@@ -400,6 +422,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"An object of a cluster-wide kind has no namespace.", "Remove it.", false},  // namespace-forbidden
     {"A new object's namespace is not in the cluster.", "Create the Namespace first, or put it among the inputs.", false},  // namespace-missing
     {"A request deletes default, kube-system or kube-public.", "Delete the objects in the namespace instead.", false},  // namespace-permanent
+    {"A namespace is Terminating exactly while it is being deleted, and else Active.", "Set the phase that the message names.", false},  // namespace-phase
     {"A new object's namespace is being deleted.", "Wait until the namespace is gone, and create it again.", false},  // namespace-terminating
     {"A pod's grace period is not negative, which is taken as 1 second.", "Use 0 or more.", false},  // negative-grace-period
     {"No List is an item of another List, which kubectl refuses.", "Move its items to the outer list.", false},  // nested-list
@@ -448,12 +471,17 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A path that must be relative is.", "Remove the first slash.", false},  // path-relative
     {"A name can stand in a URL.", "Leave out / and %, and do not use one or two dots alone.", true},  // path-segment
     {"A disruption budget does not have both minAvailable and maxUnavailable.", "Keep one of them.", false},  // pdb-one-bound
+    {"A pod, and its host, has one address or one of each IP family.", "Remove the others.", false},  // pod-address-families
+    {"A PodCertificateRequest has one outcome, and a certificate with its times exactly if that is Issued.", "Set one of Issued, Denied and Failed, as the message says.", false},  // pod-certificate-status
     {"A pod's claim has exactly one of resourceClaimName and resourceClaimTemplateName.", "Set one of them.", false},  // pod-claim-one-source
     {"A pod's claims have distinct names.", "Rename one.", false},  // pod-claim-repeated
+    {"The claims in a status are those that the spec asks for.", "Name a claim, container and resource of the spec.", false},  // pod-claim-status
     {"An update neither adds nor removes a pod's containers.", "Replace the pod.", false},  // pod-containers-fixed
     {"An update only shortens a pod's activeDeadlineSeconds.", "Keep or lower it.", false},  // pod-deadline-shrinks
     {"An update adds no scheduling gate to a pod.", "Set gates when the pod is created.", false},  // pod-gates-shrink
+    {"A pod's hostIP is the first of its hostIPs.", "Make them the same.", false},  // pod-host-address
     {"A StatefulSet's podManagementPolicy is a known one.", "Use OrderedReady or Parallel.", false},  // pod-management-policy
+    {"A pod that has its node is nominated for no other.", "Remove nominatedNodeName.", false},  // pod-nominated-when-bound
     {"A pod's own resources are ones that can be set for a whole pod.", "Move the others to a container.", false},  // pod-resource-name
     {"A pod's own resources have no claims.", "Move them to a container.", false},  // pod-resources-claims
     {"A pod's own requests cover those of its containers.", "Raise them to the sum that the message gives.", false},  // pod-resources-too-small
@@ -532,9 +560,13 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A resource that cannot be overcommitted has a request equal to its limit.", "Make them equal.", false},  // request-not-limit
     {"A request is no more than its limit.", "Lower the request or raise the limit.", false},  // request-over-limit
     {"A required field has a value.", "Set the field.", false},  // required
+    {"A resize keeps a pod's class of quality of service.", "Change requests and limits together, so that they stay equal or unequal.", false},  // resize-changes-class
+    {"A resize changes only cpu and memory, of a pod and a container that can be resized.", "Undo the change, or replace the pod.", false},  // resize-not-supported
     {"Each item of a resizePolicy has a resourceName and a restartPolicy.", "Set both.", false},  // resize-policy-incomplete
     {"A container has one resize policy for each resource.", "Remove the repeat.", false},  // resize-policy-repeated
     {"A pod that never restarts has no resize policy that restarts.", "Use NotRequired.", false},  // resize-policy-restart
+    {"A resize removes no request or limit.", "Keep it, at any amount.", false},  // resize-removes-resource
+    {"The health of a container's resources is told only of those that it has.", "Name one of its requests, or claim:NAME of its claims.", false},  // resource-health-name
     {"A resource's name is one that Kubernetes knows there, or has a domain.", "Use one such as cpu, memory or example.com/gpu.", false},  // resource-name
     {"A resource that cannot be overcommitted has a limit.", "Add one equal to the request.", false},  // resource-needs-limit
     {"A resource that is counted in whole things has a whole amount.", "Round it.", false},  // resource-whole-number
@@ -626,9 +658,16 @@ inline constexpr RuleText kRuleTexts[] = {
     {"No two spread constraints have the same topologyKey and whenUnsatisfiable.", "Keep one of them.", false},  // spread-repeated
     {"An update of a StatefulSet changes only the fields that can change.", "Undo the change, or delete the StatefulSet with --cascade=orphan and create it again.", false},  // stateful-set-immutable
     {"A static pod has no resourceClaims.", "Remove them.", false},  // static-pod-claims
+    {"The mirror of a static pod is neither resized nor given ephemeral containers.", "Change the pod's file on its node.", false},  // static-pod-fixed
+    {"A count of some of a status's pods is within the count of all of them.", "Correct one of the two counts.", false},  // status-count
+    {"A counter of a status never goes down.", "Keep it at its previous value or more.", false},  // status-counter-decreased
+    {"The entries of a list in a status have distinct keys.", "Keep one of them.", false},  // status-entry-repeated
     {"A container's stopSignal is a signal of the pod's system.", "Use a name such as SIGTERM.", false},  // stop-signal
     {"A pod with a stopSignal names its system.", "Set spec.os.name.", false},  // stop-signal-needs-os
     {"A StorageVersion is named after a group and a resource.", "Write it as in apps.deployments.", false},  // storage-version-name
+    {"The versions in a StorageVersion's status are well-formed and agree.", "List as decodable all that a server encodes or serves, and set commonEncodingVersion only if all encode alike.", false},  // storage-version-status
+    {"An object's kind has the subresource that is written.", "Write to the object itself, or declare the subresource in the CRD.", false},  // subresource-missing
+    {"The object whose subresource is written is one that a server could hold.", "Validate the previous object and mend it, or pass an export of it.", false},  // subresource-previous-invalid
     {"A sysctl's name is well-formed.", "Write it as in net.core.somaxconn.", false},  // sysctl-name
     {"A pod sets no sysctl of a namespace that it shares with the node.", "Remove the sysctl, or hostNetwork or hostIPC.", false},  // sysctl-of-host
     {"A pod sets each sysctl once.", "Remove the repeat.", false},  // sysctl-repeated

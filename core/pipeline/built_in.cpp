@@ -1,5 +1,6 @@
 #include "core/pipeline/built_in.h"
 
+#include "core/groups/status.h"
 #include "core/pipeline/decode.h"
 #include "core/pipeline/defaults.h"
 #include "core/pipeline/object_metadata.h"
@@ -106,6 +107,31 @@ class BuiltInPassage final : public Passage {
           concat("kubelith has no rules for ", kind_.name, ", so only its structure and metadata were checked"));
     }
     if (has_stored_metadata()) check_common_metadata(checker_, metadata(), metadata_of(before), kind_.scope);
+  }
+
+  bool write_subresource(std::string_view name, const Passage& previous) override {
+    const View before = previous.object();
+    const bool lacks_defaults = !std::exchange(has_defaults_, true);
+    default_into_hub(editor_, catalog_, object_,
+                     {.apply_defaults = lacks_defaults, .drop_gated_fields = true, .previous = before.raw()});
+    const SubresourceRules* rules = find_subresource_rules(object_.type(), name);
+    if (rules == nullptr) throw std::logic_error(concat("no rules for the ", name, " of ", kind_.name));
+    prepare_stored_metadata(editor_, metadata(), previous.metadata(), choices_);
+    const size_t errors = checker_.error_count();
+    rules->prepare(editor_, object(), before);
+    if (checker_.error_count() > errors) return false;
+    if (rules->date != nullptr && choices_ != nullptr) rules->date(editor_, object(), choices_->now);
+    rules->check(checker_, object(), before);
+    check_common_metadata(checker_, metadata(), previous.metadata(), kind_.scope);
+    return true;
+  }
+
+  void prepare_to_stand_in(std::string_view subresource) override {
+    apply_defaults();
+    const auto sent = editor_.scratch<View>(clone(arena(), object_));
+    prepare(nullptr);
+    const SubresourceRules* rules = find_subresource_rules(object_.type(), subresource);
+    if (rules != nullptr && rules->presume != nullptr) rules->presume(editor_, sent, object());
   }
 
   // Reading it back applies the defaults again. It stays in the hub version, which every version's rules expect.

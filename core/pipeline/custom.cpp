@@ -7,6 +7,7 @@
 #include "core/crd/metadata.h"
 #include "core/crd/rules.h"
 #include "core/crd/shape.h"
+#include "core/crd/values.h"
 #include "core/gen/gates.h"
 #include "core/pipeline/decode.h"
 #include "core/pipeline/definition.h"
@@ -128,6 +129,27 @@ class CustomPassage final : public Passage {
     checker_.set_dotted_keys(true);
   }
 
+  // The status is all that is taken from what was sent, and the only part that is matched to its schema.
+  bool write_subresource(std::string_view /*name*/, const Passage& previous) override {
+    const Value status = object_.get("status");
+    const Value owners = metadata().managed_fields().raw();
+    object_ = clone(arena(), previous.object().raw());
+    set("status", status);
+    metadata_ = clone(arena(), previous.metadata().raw());
+    editor_.put(metadata().managed_fields(), owners);
+
+    checker_.set_dotted_keys(false);
+    const bool ratchets = checker_.enabled(Gate::CRDValidationRatcheting);
+    check_status_values(ratchets ? previous.object().raw().get("status") : Value());
+    crd::check_scale(reporter_, subresources().scale());
+    check_lists_and_rules(previous.object(), ratchets);
+    checker_.set_dotted_keys(true);
+    metadata_slot() = metadata_;
+    return true;
+  }
+
+  void prepare_to_stand_in(std::string_view /*subresource*/) override { prepare(nullptr); }
+
   // Writing it in the storage version and reading it back prunes it and defaults it again.
   // What a conversion webhook would do cannot be known, so with one the object stays in the version that is asked for.
   void store(const ServedKind& wanted) override {
@@ -207,6 +229,21 @@ class CustomPassage final : public Passage {
     crd::check_values(reporter_, schema(), ratchets ? previous.raw() : Value());
     crd::check_scale(reporter_, subresources().scale());
     crd::check_embedded_resources(reporter_, schema(), reporter_.root());
+    check_lists_and_rules(previous, ratchets);
+  }
+
+  void check_status_values(Value previous) {
+    const Entry* status = object_.find("status");
+    const crd::Node* node = schema().property("status");
+    if (status == nullptr || node == nullptr) return;
+    for (const crd::Failure& failure : crd::match(arena(), *node, View(&status->value), previous)) {
+      const bool is_inside = !failure.is_unplaced && !failure.path.empty();
+      reporter_.report(failure.at, is_inside ? crd::child_path("status", failure.path) : "status", failure.reason,
+                       failure.rule, failure.message);
+    }
+  }
+
+  void check_lists_and_rules(View previous, bool ratchets) {
     if (!previous.is_set() || !has_repeats(previous)) crd::check_keyed_lists(reporter_, schema());
     if (kind_.version->has_rules) check_rules(previous.raw(), ratchets);
   }

@@ -65,6 +65,10 @@ class Passage {
   // What the server sets, resets and drops. `previous` is null on a create. False if it cannot go on to check.
   virtual bool prepare(const Passage* previous) = 0;
   virtual void check(const Passage* previous) = 0;
+  // In place of those two, for a subresource that takes the whole object.
+  virtual bool write_subresource(std::string_view name, const Passage& previous) = 0;
+  // In place of them, for an object that stands in for its own previous self in a write to that subresource.
+  virtual void prepare_to_stand_in(std::string_view subresource) = 0;
   // The trip to etcd and back, which even a dry run takes. It is read back in the version of `wanted`.
   virtual void store(const ServedKind& wanted) = 0;
   // For an object that was decoded as stored: what the server would hold, with nothing checked.

@@ -9,6 +9,7 @@
 #include "core/pipeline/merging.h"
 #include "core/pipeline/object_metadata.h"
 #include "core/pipeline/pods.h"
+#include "core/pipeline/scale.h"
 #include "core/pipeline/subresources.h"
 
 namespace kubelith {
@@ -139,8 +140,14 @@ Passage* stored_previous(const Exchange& exchange, const ServedKind& kind) {
 void judge_request(const Exchange& exchange, const ServedKind& kind) {
   const Request& request = exchange.request;
   Outcome& outcome = *exchange.outcome;
-  const Passage* existing = request.previous ? stored_previous(exchange, kind) : nullptr;
-  const Passage* previous = request.method != Method::Create ? existing : nullptr;
+  const bool is_to_subresource = request.subresource != Subresource::None;
+  if (is_to_subresource && !check_has_subresource(exchange, kind)) return;
+  if (request.subresource == Subresource::Scale) return judge_scale(exchange, kind);
+  const Passage* existing = is_to_subresource  ? previous_for_subresource(exchange, kind)
+                            : request.previous ? stored_previous(exchange, kind)
+                                               : nullptr;
+  if (is_to_subresource && existing == nullptr) return;
+  const Passage* previous = request.method != Method::Create || is_to_subresource ? existing : nullptr;
   Passage& passage = start_passage(exchange, kind);
   if (request.previous && existing == nullptr) {
     passage.checker().warn(Path(View()).as(""), "advice-previous-invalid"_rule,
@@ -153,7 +160,7 @@ void judge_request(const Exchange& exchange, const ServedKind& kind) {
   if (existing != previous && passage.is_ever_stored()) report_existing(passage);
   if (!passage.is_valid()) return;
   Passage& last = previous != nullptr ? follow_up(exchange, passage) : passage;
-  judge_pods(exchange, last, previous);
+  if (!is_to_subresource) judge_pods(exchange, last, previous);
   if (previous == nullptr && !request.wants_stored) return;
   last.store(kind);
   if (previous != nullptr && changes_nothing(last, *previous) && keep_same_owners(exchange, last, *previous))

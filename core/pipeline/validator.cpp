@@ -8,6 +8,7 @@
 #include "core/pipeline/object_metadata.h"
 #include "core/pipeline/object_name.h"
 #include "core/pipeline/reading.h"
+#include "core/pipeline/scale.h"
 #include "core/pipeline/secrecy.h"
 #include "core/pipeline/served.h"
 #include "core/pipeline/stages.h"
@@ -57,6 +58,7 @@ void judge_subject(const Exchange& exchange) {
   if (!check_readable(request, checker, exchange.outcome->report)) return;
   if (object.value.is(Value::Kind::Record) && object.kind.empty()) return judge_part(exchange, checker);
   checker.set_stage(stage::kKubectl);
+  if (request.subresource == Subresource::Scale && is_scale(object)) return judge_sent_scale(exchange);
   if (!check_same_kind(checker, object, request.previous.object)) return;
   if (const std::optional<ServedKind> kind = discover(exchange.validator, checker, object))
     judge_request(exchange, *kind);

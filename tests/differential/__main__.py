@@ -19,6 +19,7 @@ from .catalog import Catalog
 from .command import Command, CommandError
 from .report import describe
 from .server import DEFAULT_VERSION, Server, ServerError, control_plane
+from .subresources import SUBRESOURCES, SubresourceCampaign
 from .trees import Object, encode
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -31,6 +32,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--cases", type=int, default=1000)
     add("--kinds", default="", metavar="A,B", help="kinds, API groups or apiVersions; also core, built-in and custom")
     add("--updates", type=float, default=0.3, metavar="SHARE", help="of the cases, from 0 to 1")
+    add("--subresource", default="", choices=SUBRESOURCES, help="make every case a write to this")
     add("--seeds", type=Path, action="append", default=[], metavar="FILE", help="more objects or recorded cases")
     add("--schema", type=Path, action="append", default=[], metavar="PATH", help="a CRD in JSON, or a folder of them")
     add("--release", default=DEFAULT_VERSION, help="of the server to start")
@@ -81,7 +83,8 @@ def run(args: argparse.Namespace) -> Outcome:
         server = stack.enter_context(closing(Server(folder)))
         command = Command(args.kubelith.resolve(), server.minor, args.feature_gates)
         kinds = [kind for kind in args.kinds.split(",") if kind]
-        campaign = Campaign(server, command, Catalog(server.minor, crds), seeds, kinds, args.seed)
+        make = SubresourceCampaign if args.subresource else Campaign
+        campaign = make(server, command, Catalog(server.minor, crds), seeds, kinds, args.seed, args.subresource)
         campaign.run(args.cases, args.updates)
         outcome = campaign.outcome
         outcome.examples = {s: example for s, example in outcome.examples.items() if s.category not in args.ignore}

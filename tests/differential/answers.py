@@ -20,6 +20,7 @@ class Case:
     resource: Resource
     object: Object
     previous: Object | None = None
+    subresource: str = ""
 
 
 @dataclass

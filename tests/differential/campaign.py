@@ -40,7 +40,7 @@ class Outcome:
 
 
 @dataclass
-class _Family:
+class Family:
     """A seed, and those of its descendants that the server accepted."""
 
     resource: Resource
@@ -65,7 +65,9 @@ class Campaign:
         seeds: Sequence[Object],
         kinds: Sequence[str],
         seed: int,
+        subresource: str = "",
     ) -> None:
+        self._catalog, self.subresource = catalog, subresource
         self._server, self._command, self._rng = server, command, random.Random(seed)
         self.outcome = Outcome()
         by_kind: dict[str, list[Object]] = {}
@@ -73,17 +75,20 @@ class Campaign:
             by_kind.setdefault(obj["kind"], []).append(obj)
         every = [(resource, obj) for resource in catalog.resources.values() for obj in _seeds_of(resource, by_kind)]
         self.mutator = Mutator(self._rng, every)
-        wanted = [r for r in catalog.resources.values() if _selected(r, kinds) and server.serves(r)]
+        wanted = [r for r in catalog.resources.values() if _selected(r, kinds) and self._offers(r)]
         if not wanted:
             raise ServerError(f"the server serves none of: {', '.join(kinds)}")
         server.install(list({id(r.crd): r.crd for r in wanted if r.crd}.values()))
-        self._families: list[_Family] = []
+        self._families: list[Family] = []
         self._weights: list[float] = []
         for resource in wanted:
             own = _seeds_of(resource, by_kind) or [self._invent(resource) for _ in range(4)]
-            self._families += [_Family(resource, obj) for obj in own]
+            self._families += [Family(resource, obj) for obj in own]
             # Large seeds and kinds with many seeds get more cases, but not in proportion.
             self._weights += [(len(encode(obj)) / len(own)) ** 0.5 for obj in own]
+
+    def _offers(self, resource: Resource) -> bool:
+        return self._server.serves(resource)
 
     def _invent(self, resource: Resource) -> Object:
         fields = {name: self.mutator.plausible(slot) for name, slot in resource.root.fields.items() if name != "status"}
@@ -116,7 +121,7 @@ class Campaign:
             family.accepted.append(case.object)
         return case, answer
 
-    def _previous(self, family: _Family) -> Object | None:
+    def _previous(self, family: Family) -> Object | None:
         if not family.accepted or not may_store(family.resource):
             return None
         if family.updates_left == 0:
@@ -136,7 +141,9 @@ class Campaign:
             return stored
         if "status" in resource.root.fields and self._rng.random() < 0.5:
             status = self.mutator.status(resource)
-            stored = self._server.set_status(resource, stored, stored.get("status", {}) | status)
+            stored = self._server.write(
+                resource, stored, "status", stored | {"status": stored.get("status", {}) | status}
+            )
         return self._server.start_deleting(resource, stored) if self._rng.random() < 0.1 else stored
 
     def _record(self, example: Example) -> None:
@@ -152,7 +159,8 @@ class Campaign:
     def shrink(self, most: int) -> None:
         """Shrinks the worst examples in step, so that a round costs one run of the command."""
         active: dict[Signature, tuple[Attempts, Object]] = {}
-        for signature, example in self.outcome.worst_first()[:most]:
+        # The object of a write to a subresource has moved on since, so the server cannot be asked again.
+        for signature, example in self.outcome.worst_first()[: 0 if self.subresource else most]:
             obj, previous = example.case.object, example.case.previous
             attempts = shrink_update(obj, previous) if previous else shrink_create(obj)
             if first := next(attempts, None):

@@ -86,8 +86,10 @@ class Catalog:
         self.resources: dict[tuple[str, str], Resource] = {}
         for kind in self._schema.kinds.values():
             if kind.creatable and self._has(kind.releases):
-                root = self._built_in(model.Type(Shape.Record, kind.record), kind.name, kind.record)
+                root = self._record(kind.record, kind.name)
                 self._add(kind.api_version, kind.name, kind.plural, kind.namespaced, root, None)
+        self._add("autoscaling/v1", "Scale", "", True, self._record("autoscaling/v1.Scale", "Scale"), None)
+        self.scale = self.resources.pop(("autoscaling/v1", "Scale"))
         for crd in crds:
             spec = crd["spec"]
             for version in spec["versions"]:
@@ -97,7 +99,7 @@ class Catalog:
 
     def _add(self, api_version: str, kind: str, plural: str, namespaced: bool, root: Slot, crd: Object | None) -> None:
         # Each kind has rules of its own for its name, so that gets a slot of its own.
-        metadata = self._built_in(model.Type(Shape.Record, "meta/v1.ObjectMeta"), "metadata", "meta/v1.ObjectMeta")
+        metadata = self._record("meta/v1.ObjectMeta", "metadata")
         metadata.fields = metadata.fields | {name: Slot(Shape.String, name) for name in ("name", "generateName")}
         fields = {name: slot for name, slot in root.fields.items() if name not in ("apiVersion", "kind")}
         root = Slot(Shape.Record, kind, fields=fields | {"metadata": metadata})
@@ -105,6 +107,9 @@ class Catalog:
 
     def _has(self, releases: model.Releases) -> bool:
         return releases.since <= self._minor <= releases.until
+
+    def _record(self, record: str, name: str) -> Slot:
+        return self._built_in(model.Type(Shape.Record, record), name, record)
 
     def _built_in(self, type_: model.Type, name: str, go_type: str) -> Slot:
         slot = Slot(type_.shape, name, go_type.removeprefix("*"))

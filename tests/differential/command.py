@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 import subprocess
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from .answers import Answer, Case
-from .trees import Object, encode
+from .trees import Object, encode, text_at
 
 
 class CommandError(Exception):
@@ -39,6 +40,20 @@ class Command:
     feature_gates: str = ""
 
     def judge(self, cases: Sequence[Case]) -> list[Answer]:
+        """A run of the command knows one state of an object, so there is a run for each that some object has."""
+        states: dict[str, list[int]] = defaultdict(list)
+        runs: dict[int, list[int]] = defaultdict(list)
+        for index, case in enumerate(cases):
+            known = states[text_at(case.previous, "metadata", "uid")]
+            if id(case.previous) not in known:
+                known.append(id(case.previous))
+            runs[known.index(id(case.previous))].append(index)
+        answers: dict[int, Answer] = {}
+        for indexes in runs.values():
+            answers.update(zip(indexes, self._judge_together([cases[index] for index in indexes]), strict=True))
+        return [answers[index] for index in range(len(cases))]
+
+    def _judge_together(self, cases: Sequence[Case]) -> list[Answer]:
         answers = [_answer(result) for result in self._results("validate", cases)]
         accepted = [index for index, answer in enumerate(answers) if answer.valid]
         for index, result in zip(accepted, self._results("dry-run", [cases[i] for i in accepted]), strict=True):
@@ -73,6 +88,8 @@ class Command:
             command = [str(self.program), verb, "--kubernetes-version", f"1.{self.minor}", "--output", "jsonl"]
             if self.feature_gates:
                 command += ["--feature-gates", self.feature_gates]
+            if cases[0].subresource:
+                command += ["--subresource", cases[0].subresource]
             if crds := {id(case.resource.crd): case.resource.crd for case in cases if case.resource.crd}:
                 command += ["--schema", _write(Path(folder, "crds.json"), crds.values())]
             if stored := {id(case.previous): case.previous for case in cases if case.previous}:

@@ -14,7 +14,7 @@ from typing import Any
 from schema.model import Shape
 
 from .catalog import Resource, Slot, sites
-from .trees import ABSENT, Object, Route, encode, get, put
+from .trees import ABSENT, Object, Route, encode, get, put, spell
 
 _NUMBERS = (-1, 0, 1, 2, 3, 10, 100, 255, 511, 599, 600, 1000, 3600, 10_000, 30_000, 65_535, 100_000, 10**9, 2**31 - 1)
 _LARGE_NUMBERS = (-(2**31), 2**31, 2**32, 2**32 + 1, 2**63 - 2)
@@ -41,8 +41,11 @@ class Mutator:
                         found[key][encode(value)] = value
         self._seen = {key: list(values.values()) for key, values in found.items()}
 
-    def mutate(self, resource: Resource, obj: Object, update: bool) -> Object:
-        """One change or, less often, several that lie near each other, as rules about two fields need."""
+    def mutate(self, resource: Resource, obj: Object, update: bool, focus: re.Pattern[str] | None = None) -> Object:
+        """One change or, less often, several that lie near each other, as rules about two fields need.
+
+        Most are in the fields whose path starts with `focus`, or else outside the status and the metadata.
+        """
         near: Route = ()
         for _ in range(self._rng.choices((1, 2, 3, 5), (55, 27, 13, 5))[0]):
             places = [
@@ -51,6 +54,10 @@ class Mutator:
                 if not (update and site[0] in _FIXED_IN_UPDATE)
                 and (site[0][0] not in ("status", "metadata") or self._chance(0.3))
             ]
+            if focus and self._chance(0.88):
+                places = [site for site in sites(resource.root, obj) if focus.match(spell(site[0]))]
+            elif focus and self._chance(0.6):
+                places = [site for site in places if site[0][0] == "metadata"]
             if not places:
                 continue
             route, slot, value = self._pick([site for site in places if site[0][: len(near)] == near] or places)

@@ -134,11 +134,26 @@ class Server:
     def _discover(self, api_version: str) -> set[str]:
         return {entry["name"] for entry in self._send("GET", _prefix(api_version))[1].get("resources", ())}
 
-    def serves(self, resource: Resource) -> bool:
-        if resource.crd:
-            versions = resource.crd["spec"]["versions"]
-            return any(v["served"] and resource.api_version.endswith(f"/{v['name']}") for v in versions)
-        return resource.plural in self._plurals(resource.api_version)
+    def serves(self, resource: Resource, subresource: str = "") -> bool:
+        if not resource.crd:
+            return f"{resource.plural}/{subresource}".removesuffix("/") in self._plurals(resource.api_version)
+        return any(
+            version["served"] and (not subresource or subresource in version.get("subresources", ()))
+            for version in resource.crd["spec"]["versions"]
+            if resource.api_version.endswith(f"/{version['name']}")
+        )
+
+    def existing(self, resource: Resource) -> list[Object]:
+        """The objects of a cluster-wide kind that the server has."""
+        items = items_at(self._send("GET", _collection(resource, {}))[1], "items")
+        header = {"apiVersion": resource.api_version, "kind": resource.kind}
+        return [header | without(item, "metadata", "managedFields") for item in items]
+
+    def scale_of(self, resource: Resource, stored: Object) -> Object:
+        """The server shows none for a custom resource without a count, but takes one."""
+        code, scale, _ = self._send("GET", f"{_address(resource, stored)}/scale")
+        name = {key: value for key, value in stored["metadata"].items() if key in ("name", "namespace")}
+        return scale if code == 200 else {"apiVersion": "autoscaling/v1", "kind": "Scale", "metadata": name}
 
     def install(self, crds: Sequence[Object]) -> None:
         """The CRDs stay, because another run may be using the same server."""
@@ -176,9 +191,12 @@ class Server:
         self._stored[_address(resource, stored)] = resource, stored
         return stored
 
-    def set_status(self, resource: Resource, stored: Object, status: Object) -> Object:
-        """As a controller would. If the server refuses the status, the object stays as it is."""
-        code, changed, _ = self._send("PUT", f"{_address(resource, stored)}/status", stored | {"status": status})
+    def write(self, resource: Resource, stored: Object, subresource: str, body: Object) -> Object:
+        """As a controller would. If the server refuses, the object stays as it is."""
+        address = _address(resource, stored)
+        if self._send("PUT", f"{address}/{subresource}", body)[0] != 200:
+            return stored
+        code, changed, _ = self._send("GET", address)
         return self._remember(resource, changed) if code == 200 else stored
 
     def start_deleting(self, resource: Resource, stored: Object) -> Object:
@@ -206,6 +224,8 @@ class Server:
         if resource.namespaced and re.search(r"^\.\.?$|[/%]", text_at(obj, "metadata", "namespace")):
             return Answer(unusable="a namespace that no URL can hold")
         method, path = ("PUT", _address(resource, obj)) if case.previous else ("POST", _collection(resource, obj))
+        if case.subresource:
+            path += f"/{case.subresource}"
         status, body, warnings = self._send(method, f"{path}?dryRun=All&fieldValidation=Strict", obj)
         if status in (200, 201):
             return Answer(True, warnings=warnings, object=None if resource.kind == "Binding" else body)

@@ -3,4 +3,5 @@
 #include "core/groups/admissionregistration/expressions.cpp"
 #include "core/groups/admissionregistration/matching.cpp"
 #include "core/groups/admissionregistration/policies.cpp"
+#include "core/groups/admissionregistration/status.cpp"
 #include "core/groups/admissionregistration/webhooks.cpp"

@@ -4,4 +4,5 @@
 #include "core/groups/apiextensions/schema_defaults.cpp"
 #include "core/groups/apiextensions/schema_rules.cpp"
 #include "core/groups/apiextensions/schemas.cpp"
+#include "core/groups/apiextensions/status.cpp"
 #include "core/groups/apiextensions/structural.cpp"

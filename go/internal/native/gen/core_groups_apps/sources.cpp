@@ -2,3 +2,4 @@
 #include "core/groups/apps/apps.cpp"
 #include "core/groups/apps/controllers.cpp"
 #include "core/groups/apps/stateful_set.cpp"
+#include "core/groups/apps/status.cpp"

@@ -2,4 +2,5 @@
 #include "core/groups/batch/batch.cpp"
 #include "core/groups/batch/job_spec.cpp"
 #include "core/groups/batch/schedule.cpp"
+#include "core/groups/batch/status.cpp"
 #include "core/groups/batch/time_zones.cpp"

@@ -6,3 +6,4 @@
 #include "core/groups/core/limit_range.cpp"
 #include "core/groups/core/node.cpp"
 #include "core/groups/core/quota.cpp"
+#include "core/groups/core/status.cpp"

@@ -5,3 +5,4 @@
 #include "core/groups/networking/networking.cpp"
 #include "core/groups/networking/service.cpp"
 #include "core/groups/networking/service_preparation.cpp"
+#include "core/groups/networking/status.cpp"

@@ -12,6 +12,8 @@
 #include "core/groups/pod/requirements.cpp"
 #include "core/groups/pod/security.cpp"
 #include "core/groups/pod/spec.cpp"
+#include "core/groups/pod/status.cpp"
+#include "core/groups/pod/subresources.cpp"
 #include "core/groups/pod/update.cpp"
 #include "core/groups/pod/usage.cpp"
 #include "core/groups/pod/warnings.cpp"

@@ -5,4 +5,5 @@
 #include "core/groups/resource/expressions.cpp"
 #include "core/groups/resource/group.cpp"
 #include "core/groups/resource/slices.cpp"
+#include "core/groups/resource/status.cpp"
 #include "core/groups/resource/versions.cpp"

@@ -7,4 +7,5 @@
 #include "core/groups/storage/projections.cpp"
 #include "core/groups/storage/signers.cpp"
 #include "core/groups/storage/sources.cpp"
+#include "core/groups/storage/status.cpp"
 #include "core/groups/storage/volumes.cpp"

@@ -1,0 +1,209 @@
+#include "core/pipeline/scale.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "core/crd/shape.h"
+#include "core/gen/autoscaling_v1.h"
+#include "core/pipeline/built_in.h"
+#include "core/pipeline/definition.h"
+#include "core/pipeline/discovery.h"
+#include "core/pipeline/merging.h"
+#include "core/pipeline/object_metadata.h"
+#include "core/pipeline/stages.h"
+#include "core/pipeline/subresources.h"
+#include "core/pipeline/validator.h"
+
+namespace kubelith {
+namespace {
+
+using autoscaling::v1::Scale;
+using Steps = std::vector<std::string_view>;
+
+Steps steps_of(std::string_view path) {
+  take_char(path, '.');
+  return split(path, '.');
+}
+
+Steps replicas_path(const ServedKind& kind) {
+  if (kind.built_in != nullptr) return {"spec", "replicas"};
+  return steps_of(kind.version->source.subresources().scale().spec_replicas_path());
+}
+
+Value value_at(Value value, const Steps& steps) {
+  for (const std::string_view step : steps) value = value.get(step);
+  return value;
+}
+
+// `parent` with `value` at the end of `steps`. A record is changed in place, and a map that is missing is made.
+Value with_value_at(Arena& arena, Value parent, std::span<const std::string_view> steps, Value value) {
+  if (steps.empty()) return value;
+  const Value member = with_value_at(arena, parent.get(steps.front()), steps.subspan(1), value);
+  if (!parent.is(Value::Kind::Record)) return crd::with_member(arena, parent, steps.front(), member);
+  parent.fields()[schema::type(parent.type()).find_field(steps.front())] = member;
+  return parent;
+}
+
+// As `kubectl get --selector` takes it, sorted by key.
+std::string selector_text(Map<String> labels, List<meta::v1::LabelSelectorRequirement> requirements) {
+  std::vector<std::pair<std::string_view, std::string>> terms;
+  for (const auto [key, value] : labels) terms.emplace_back(key, concat(key, '=', value));
+  for (const auto requirement : requirements) {
+    const String key = requirement.key();
+    std::vector<std::string_view> values;
+    for (const String value : requirement.values()) values.push_back(value);
+    std::sort(values.begin(), values.end());
+    if (values.empty()) {
+      terms.emplace_back(key, concat(requirement.operator_() == "Exists" ? "" : "!", key));
+    } else {
+      terms.emplace_back(key, concat(key, ' ', ascii_lower(requirement.operator_()), " (", join(values, ","), ')'));
+    }
+  }
+  std::stable_sort(terms.begin(), terms.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+  std::string text;
+  for (const auto& [key, term] : terms) text += concat(text.empty() ? "" : ",", term);
+  return text;
+}
+
+std::string selector_of(const Passage& scaled) {
+  const Value object = scaled.object().raw();
+  if (scaled.kind().built_in == nullptr) {
+    const String path = scaled.kind().version->source.subresources().scale().label_selector_path();
+    return std::string(value_at(object, steps_of(path)).as_string());
+  }
+  const Value selector = object.get("spec").get("selector");
+  // A ReplicationController has only labels.
+  if (!selector.is(Value::Kind::Record)) return selector_text(Map<String>(&selector), {});
+  const meta::v1::LabelSelector full(&selector);
+  return selector_text(full.match_labels(), full.match_expressions());
+}
+
+Value scale_of(Editor& e, const Passage& scaled) {
+  const ServedKind& kind = scaled.kind();
+  const Value object = scaled.object().raw();
+  const auto scale = e.scratch<Scale>(e.zero_record(Scale::kType));
+  const meta::v1::ObjectMeta from = scaled.metadata();
+  e.copy(scale.metadata().name(), from.name());
+  e.copy(scale.metadata().namespace_(), from.namespace_());
+  e.copy(scale.metadata().uid(), from.uid());
+  e.copy(scale.metadata().resource_version(), from.resource_version());
+  e.copy(scale.metadata().creation_timestamp(), from.creation_timestamp());
+  const Steps current = kind.built_in != nullptr
+                            ? Steps{"status", "replicas"}
+                            : steps_of(kind.version->source.subresources().scale().status_replicas_path());
+  e.put(scale.spec().replicas(), value_at(object, replicas_path(kind)));
+  e.put(scale.status().replicas(), value_at(object, current));
+  e.set_text(scale.status().selector(), e.arena().copy(selector_of(scaled)));
+  return scale.raw();
+}
+
+// A Scale has the scope of what it scales, and admission knows it by that resource.
+ServedKind scale_kind(const ServedKind& scaled) {
+  ServedKind kind = served_kind(*schema::find_kind("autoscaling/v1", "Scale"));
+  kind.scope = scaled.scope;
+  kind.plural = scaled.plural;
+  return kind;
+}
+
+Passage& stored_scale(const Exchange& exchange, const Passage& scaled) {
+  const Exchange silent{exchange.validator, exchange.catalog, exchange.arena, exchange.request, nullptr};
+  const ServedKind kind = scale_kind(scaled.kind());
+  Passage& scale = start_passage(silent, kind);
+  scale.decode(*scale.editor().scratch<View>(scale_of(scale.editor(), scaled)).slot(), true);
+  scale.assume_stored(kind);
+  return scale;
+}
+
+// Only the built-in kinds have their Scale checked. A custom resource's CRD is left to refuse a bad count.
+void check_scale_itself(Passage& passage, const Passage* previous) {
+  Checker& checker = passage.checker();
+  const Scale scale(passage.object().slot());
+  checker.set_stage(stage::kValidation);
+  if (previous != nullptr && !scale.metadata().name().is_set())
+    passage.editor().copy(scale.metadata().name(), previous->metadata().name());
+  check_metadata_and_finalizers(checker, scale.metadata(), Scope::Namespaced);
+  checker.non_negative(scale.spec().replicas());
+}
+
+// The count that the request asks for, or nothing if it is refused.
+std::optional<int64_t> wanted_replicas(const Exchange& exchange, const ServedKind& kind, const Passage& previous) {
+  const Value& written = exchange.request.subject.object->value;
+  if (!is_scale(*exchange.request.subject.object)) {
+    Passage& whole = start_passage(exchange, kind);
+    whole.checker().set_stage(stage::kDecoding);
+    whole.decode(written, false);
+    whole.apply_defaults();
+    return whole.is_valid() ? std::optional(value_at(whole.object().raw(), replicas_path(kind)).as_int())
+                            : std::nullopt;
+  }
+  Passage& scale = start_passage(exchange, scale_kind(kind));
+  if (!run_stages(exchange, scale, &stored_scale(exchange, previous))) return std::nullopt;
+  if (kind.built_in != nullptr) check_scale_itself(scale, &previous);
+  return scale.is_valid() ? std::optional(Scale(scale.object().slot()).spec().replicas().value()) : std::nullopt;
+}
+
+}  // namespace
+
+Value read_scale(const Validator& validator, Arena& arena, Subject stored) {
+  const std::optional<ServedKind> kind = known_kind(validator, stored.object->api_version, stored.object->kind);
+  if (!kind || !has_subresource(*kind, validator.catalog().release(), Subresource::Scale)) return {};
+  const ServerChoices already_made;
+  const Request request{.subject = stored, .previous = stored, .choices = stored.is_stored() ? &already_made : nullptr};
+  const Exchange exchange{validator, validator.catalog(), arena, request, nullptr};
+  const Passage* scaled = stored_previous(exchange, *kind);
+  if (scaled == nullptr || value_at(scaled->object().raw(), replicas_path(*kind)).is_absent()) return {};
+  return stored_scale(exchange, *scaled).response(scale_kind(*kind));
+}
+
+void judge_scale(const Exchange& exchange, const ServedKind& kind) {
+  const Request& request = exchange.request;
+  Outcome& outcome = *exchange.outcome;
+  const Passage* previous = previous_for_subresource(exchange, kind);
+  if (previous == nullptr) return;
+  outcome.operation = Operation::Update;
+  if (request.wants_stored_before) outcome.stored_before = stored_scale(exchange, *previous).response(scale_kind(kind));
+  const std::optional<int64_t> replicas = wanted_replicas(exchange, kind, *previous);
+  if (!replicas) return;
+
+  // The rest is an update of the whole object, with nothing changed but the count.
+  const Steps path = replicas_path(kind);
+  const Value count = Value::integer(exchange.arena, *replicas);
+  Passage& scaled = start_passage(exchange, kind);
+  scaled.checker().set_stage(stage::kValidation);
+  const Value updated = with_value_at(exchange.arena, previous->wire(kind), path, count);
+  scaled.decode(*scaled.editor().scratch<View>(updated).slot(), true);
+  if (!track_ownership(exchange, scaled, previous) || !scaled.prepare(previous)) return;
+  scaled.check(previous);
+  if (!scaled.is_valid()) return;
+  scaled.store(kind);
+  if (equal(count, value_at(previous->object().raw(), path))) outcome.operation = Operation::Unchanged;
+  if (!request.wants_stored) return;
+  outcome.stored = stored_scale(exchange, scaled).response(scale_kind(kind));
+  outcome.scaled = scaled.response(kind);
+}
+
+void judge_sent_scale(const Exchange& exchange) {
+  const Request& request = exchange.request;
+  if (request.previous && !is_scale(*request.previous.object)) {
+    const Object& scaled = *request.previous.object;
+    if (const std::optional<ServedKind> kind = known_kind(exchange.validator, scaled.api_version, scaled.kind)) {
+      if (check_has_subresource(exchange, *kind)) judge_scale(exchange, *kind);
+      return;
+    }
+  }
+  const ServedKind kind = scale_kind({.scope = Scope::Namespaced});
+  Passage& scale = start_passage(exchange, kind);
+  exchange.outcome->operation = Operation::Update;
+  scale.checker().set_stage(stage::kDecoding);
+  scale.decode(request.subject.object->value, false);
+  if (!scale.is_valid()) return;
+  prepare_namespace(scale.editor(), scale.metadata(), kind.scope,
+                    request.default_namespace.empty() ? kDefaultNamespace : request.default_namespace);
+  check_scale_itself(scale, nullptr);
+  scale.checker().warn(Path(scale.object()).as(""), "advice-scale-alone"_rule,
+                       "the object that this scales is not known, so its own rules were not checked; give it as the "
+                       "previous object");
+  if (request.wants_stored && scale.is_valid()) exchange.outcome->stored = scale.response(kind);
+}
+
+}  // namespace kubelith
