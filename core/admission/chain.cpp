@@ -2,17 +2,21 @@
 
 #include <algorithm>
 
+#include "core/admission/authorization/authorization.h"
 #include "core/admission/plugins/plugins.h"
+#include "core/admission/policy/plugins.h"
 
 namespace kubelith::admission {
 namespace {
 
 void mutating_webhooks(Request& request) {
-  if (request.settings.call_mutating_webhooks) request.settings.call_mutating_webhooks(request);
+  if (request.settings.call_mutating_webhooks) return request.settings.call_mutating_webhooks(request);
+  name_mutating_webhooks(request);
 }
 
 void validating_webhooks(Request& request) {
-  if (request.settings.call_validating_webhooks) request.settings.call_validating_webhooks(request);
+  if (request.settings.call_validating_webhooks) return request.settings.call_validating_webhooks(request);
+  name_validating_webhooks(request);
 }
 
 // In the server's order.
@@ -30,9 +34,9 @@ constexpr Plugin kPlugins[] = {
     {"RuntimeClass", apply_runtime_class, check_runtime_overhead},
     {"DefaultIngressClass", apply_default_ingress_class, nullptr},
     {"PodTopologyLabels", copy_topology_labels, nullptr},
-    {"MutatingAdmissionPolicy", nullptr, nullptr},
+    {"MutatingAdmissionPolicy", run_mutating_policies, nullptr},
     {"MutatingAdmissionWebhook", mutating_webhooks, nullptr},
-    {"ValidatingAdmissionPolicy", nullptr, nullptr},
+    {"ValidatingAdmissionPolicy", nullptr, run_validating_policies},
     {"ValidatingAdmissionWebhook", nullptr, validating_webhooks},
     {"ResourceQuota", nullptr, check_quotas},
 };
@@ -49,7 +53,7 @@ void run(Request& request, const char* stage, void (*step)(Request&)) {
 
 }  // namespace
 
-void authorize(Request& request) { run(request, stage::kAuthorization, nullptr); }
+void authorize(Request& request) { run(request, stage::kAuthorization, check_access); }
 
 void mutate(Request& request) {
   for (const Plugin& plugin : kPlugins) run(request, plugin.name, plugin.mutate);
@@ -58,7 +62,7 @@ void mutate(Request& request) {
   for (const Plugin& plugin : kPlugins) run(request, plugin.name, plugin.mutate);
 }
 
-void authorize_grants(Request& request) { run(request, stage::kAuthorization, nullptr); }
+void authorize_grants(Request& request) { run(request, stage::kAuthorization, check_escalation); }
 
 void validate(Request& request) {
   run(request, stage::kAllocation, check_allocations);

@@ -68,6 +68,17 @@ Datum Datum::map(Arena& arena, std::span<const Pair> entries, const Datum* fallb
   return {Kind::Map, static_cast<uint64_t>(last - first), address(first)};
 }
 
+// The name stands where a fallback would.
+std::string_view Datum::struct_name() const {
+  if (!is_built()) return "";
+  const Pair& before = content<Pair>()[-1];
+  return !before.key.as_bool() && before.value.is(Kind::Type) ? before.value.text() : "";
+}
+
+void Datum::set_struct_name(std::string_view name) const {
+  reinterpret_cast<Pair*>(payload_)[-1].value = type_named(name);
+}
+
 Datum Datum::declared_list(std::span<Datum> room, const Type& type) {
   room[0] = opaque(Kind::Type, &type);
   Datum result = list(room.subspan(1));
@@ -112,11 +123,13 @@ Datum Datum::of_document(Arena& arena, Value value, const Type& type) {
 }
 
 Datum Datum::key(size_t index) const {
+  if (is_hosted()) return string(host().key(content<void>(), index));
   return is_in_document() ? string(document().entries()[index].key.as_string()) : content<Pair>()[index].key;
 }
 
 Datum Datum::value(Arena& arena, size_t index) const {
-  if (!is_in_document()) return content<Pair>()[index].value;
+  if (is_built()) return content<Pair>()[index].value;
+  if (is_hosted()) return host().value(content<void>(), index);
   const Entry& entry = document().entries()[index];
   if (declaration().kind == Kind::Map) return of_document(arena, entry.value, *declaration().element);
   for (const Field& field : declaration().fields) {
@@ -126,7 +139,8 @@ Datum Datum::value(Arena& arena, size_t index) const {
 }
 
 bool Datum::find(Arena& arena, Datum key, Datum& found) const {
-  if (!is_in_document()) {
+  if (is_hosted()) return key.is(Kind::String) && host().find(content<void>(), key.text(), found);
+  if (is_built()) {
     const Pair* first = content<Pair>();
     const Pair* entry = std::lower_bound(
         first, first + count(), key, [](const Pair& pair, Datum wanted) { return key_order(pair.key, wanted) < 0; });

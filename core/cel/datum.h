@@ -12,6 +12,20 @@
 namespace kubelith::cel {
 
 struct Pair;
+class Datum;
+
+// Serves lists, and maps with string keys, as they are read. `handle` says which one. They behave as built ones do.
+class Host {
+ public:
+  virtual size_t count(const void* handle) = 0;
+  virtual std::string_view key(const void* handle, size_t index) = 0;
+  // A list's item, or a map's value.
+  virtual Datum value(const void* handle, size_t index) = 0;
+  virtual bool find(const void* handle, std::string_view key, Datum& found) = 0;
+
+ protected:
+  ~Host() = default;
+};
 
 // Sixteen bytes that own nothing: a datum points into arenas, documents and the program that made it.
 // An accessor must only be called on a datum of its kind.
@@ -43,6 +57,12 @@ class Datum {
   static Datum map(Arena& arena, std::span<const Pair> entries, const Datum* fallback = nullptr);
   // Copies `fields`, whose keys are strings: the names of the declared fields that are present.
   static Datum object(Arena& arena, std::span<const Pair> fields) { return map(arena, fields); }
+  // A List or Map whose content `host` gives.
+  static Datum hosted(Kind kind, Host& host, const void* handle) {
+    Datum result(kind, address(&host), address(handle));
+    result.head_ |= kHosted;
+    return result;
+  }
   static constexpr Datum none() { return {Kind::Optional, 0, 0}; }
   static Datum some(Arena& arena, Datum value) {
     return {Kind::Optional, 0, address(&(*arena.allocate<Datum>() = value))};
@@ -73,21 +93,25 @@ class Datum {
     return reinterpret_cast<const T*>(payload_);
   }
 
-  // A List or Map is either part of a document or built from datums. At run time an object is a Map.
+  // A List or Map is part of a document, hosted, or built from datums. At run time an object is a Map.
+  bool is_hosted() const { return (head_ & kHosted) != 0; }
+  bool is_built() const { return (head_ & (kHosted | kInDocument)) == 0; }
   bool is_in_document() const { return (head_ & kInDocument) != 0; }
   Value document() const { return std::bit_cast<Value>(payload_); }
   const Type& declaration() const { return *reinterpret_cast<const Type*>(extra()); }
 
   // Of a List or Map.
   size_t count() const {
-    if (!is_in_document()) return extra();
+    if (is_built()) return extra();
+    if (is_hosted()) return host().count(content<void>());
     return is(Kind::List) ? document().items().size() : document().entries().size();
   }
   // Of a List: its declaration, or null if it has none.
   const Type* list_type() const;
   // Of a List.
   Datum item(Arena& arena, size_t index) const {
-    if (!is_in_document()) return content<Datum>()[index];
+    if (is_built()) return content<Datum>()[index];
+    if (is_hosted()) return host().value(content<void>(), index);
     return of_document(arena, document().items()[index], *declaration().element);
   }
   // Of a Map, in no order that means anything.
@@ -95,9 +119,14 @@ class Datum {
   Datum value(Arena& arena, size_t index) const;
   // Of a Map: whether it has `key`, and if so its value.
   bool find(Arena& arena, Datum key, Datum& found) const;
+  // Of a Map: the name that it was written with, as in `Object.spec{...}`, or empty.
+  std::string_view struct_name() const;
+  // Of a Map that was just built.
+  void set_struct_name(std::string_view name) const;
 
  private:
-  static constexpr uint64_t kKindMask = 0x3f;
+  static constexpr uint64_t kKindMask = 0x1f;
+  static constexpr uint64_t kHosted = 0x20;
   static constexpr uint64_t kDeclaredList = 0x40;
   static constexpr uint64_t kInDocument = 0x80;
 
@@ -106,10 +135,14 @@ class Datum {
   static uint64_t address(const void* memory) { return reinterpret_cast<uintptr_t>(memory); }
   static Datum in_document(Kind kind, Value value, const Type& type);
   uint64_t extra() const { return head_ >> 8; }
+  Host& host() const { return *reinterpret_cast<Host*>(extra()); }
 
   uint64_t head_ = static_cast<uint64_t>(Kind::Null);
   uint64_t payload_ = 0;
 };
+
+// The list_type() of what `+` makes of two plain lists, which the server treats apart when it writes a patch.
+inline constexpr Type kJoinedList = list_of(kDyn);
 
 struct Pair {
   Datum key;

@@ -242,7 +242,7 @@ Datum concatenate_lists(Context& context, Datum left, Datum right) {
   if (type != nullptr && type->semantics != ListSemantics::Atomic)
     return merge_lists(context, *type, left, right, room);
   for (size_t i = 0; i < right.count(); ++i) room[1 + left.count() + i] = right.item(context.arena(), i);
-  return Datum::list(room.subspan(1));
+  return Datum::declared_list(room, kJoinedList);
 }
 
 Datum compare(Datum left, Datum right) {

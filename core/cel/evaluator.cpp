@@ -33,7 +33,7 @@ bool is_container(Datum value) { return value.is(Kind::List) || value.is(Kind::M
 // What `operand.name` or `operand["name"]` reads in a small built map. Null if it is not that simple, or not there.
 const Pair* entry_with_constant_name(const Node& node, Datum operand) {
   constexpr size_t kMostToScan = 32;
-  if (!operand.is(Kind::Map) || operand.is_in_document() || operand.count() > kMostToScan) return nullptr;
+  if (!operand.is(Kind::Map) || !operand.is_built() || operand.count() > kMostToScan) return nullptr;
   if (node.is_optional || node.op == Op::Has) return nullptr;
   if (node.op == Op::Index && (node.child(1).op != Op::Literal || !node.child(1).value.is(Kind::String)))
     return nullptr;
@@ -276,7 +276,9 @@ class Evaluator {
       if (pair.value.is(Kind::Error)) return pair.value;
       ++count;
     }
-    return context_.map(entries.first(count));
+    const Datum result = context_.map(entries.first(count));
+    if (node.op == Op::Struct) result.set_struct_name(node.name);
+    return result;
   }
 
   [[gnu::noinline]] Datum binding(const Node& node) {

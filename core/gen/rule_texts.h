@@ -504,9 +504,13 @@ inline constexpr RuleText kRuleTexts[] = {
     {"An update keeps a pod's tolerations.", "Only add to them, or change tolerationSeconds.", false},  // pod-tolerations-grow
     {"A policy has at most 20 audit annotations.", "Remove some.", false},  // policy-audit-annotations
     {"An audit annotation's key is distinct, and makes a qualified name with the policy's.", "Use a short key of letters, digits, hyphens, underscores and dots.", false},  // policy-audit-key
+    {"The object passes the validations of each ValidatingAdmissionPolicy that is bound to it.", "Do what the policy's message asks, or ask the policy's owner for an exemption.", false},  // policy-denied
     {"A validating policy has a validation or an audit annotation.", "Add one.", false},  // policy-empty
+    {"An admission policy's expressions and mutations can be computed for the object.", "Mend the expression at the line that the message gives, or give the object the field that it reads.", false},  // policy-failed
     {"A validation's message is one line that is not blank.", "Rewrite it or leave it out.", false},  // policy-message
+    {"An admission policy and its binding agree on a kind of parameter that the cluster serves.", "Mend the policy's paramKind or the binding's paramRef, or install the parameter's CRD.", false},  // policy-misconfigured
     {"A policy's paramKind has a well-formed apiVersion and kind.", "Write them as in v1 and ConfigMap.", false},  // policy-param-kind
+    {"The parameter that a binding needs exists.", "Create the parameter, or set parameterNotFoundAction to Allow in the binding.", false},  // policy-parameter-missing
     {"A mutation has only the field that its patchType names.", "Remove the other, or change patchType.", false},  // policy-patch-type
     {"A policy's variable has a CEL identifier for its name.", "Use letters, digits and underscores, with no digit first and no reserved word.", false},  // policy-variable-name
     {"A port's name is an IANA service name.", "Use 1 to 15 lower-case letters, digits and single inner hyphens, with a letter; write a number without quotes.", true},  // port-name
@@ -550,6 +554,9 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A quota's scopes can hold for one pod together.", "Remove one of them.", false},  // quota-scopes-conflict
     {"A number is within the range of its field.", "Use one in the range that the message gives.", true},  // range
     {"A rule for resources names their API groups.", "Add apiGroups; the core group is \"\".", false},  // rbac-api-groups
+    {"RBAC lets the user of --as send this request.", "Bind the user to a role that has the rule that the message names.", false},  // rbac-denied
+    {"The user of --as holds all that a role or binding grants.", "Grant the user the rules that the message names, or the verb escalate or bind on the role.", false},  // rbac-escalation
+    {"A binding refers to a role that exists, unless the user of --as may bind that role.", "Create the role first, or grant the user the verb bind on it.", false},  // rbac-role-missing
     {"Only a ClusterRole has nonResourceURLs.", "Move the rule to one.", false},  // rbac-urls-in-role
     {"A rule covers URLs or resources, not both.", "Split it in two.", false},  // rbac-urls-or-resources
     {"A readiness probe has no terminationGracePeriodSeconds.", "Remove it.", false},  // readiness-grace-period
@@ -714,8 +721,10 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A volume's source does not change.", "Restore it, or create a new PersistentVolume.", false},  // volume-source-immutable
     {"A volume has a source that the cluster supports.", "Add one, such as csi or nfs.", false},  // volume-source-required
     {"A mount or device names a valid volume of the pod.", "Add it to spec.volumes, or mend its errors there.", false},  // volume-unknown
+    {"A webhook's match conditions can be computed for the object.", "Mend the condition, or give the object the field that it reads.", false},  // webhook-condition-failed
     {"A webhook names no resource for which the server never calls one.", "Remove that resource from the rule.", false},  // webhook-exempt-resource
     {"A webhook's name is distinct, and a DNS name of three parts or more.", "Use a name such as check.example.com.", false},  // webhook-name
+    {"No webhook of the cluster would be asked about the object. kubelith never calls one.", "To learn the webhook's answer, run kubectl apply --dry-run=server.", false},  // webhook-not-called
     {"The path of a webhook's service is well-formed.", "Start with a slash, and make each part a DNS name.", false},  // webhook-path
     {"A webhook's admissionReviewVersions has no repeat, and a version that the server sends.", "List v1.", false},  // webhook-review-versions
     {"A webhook's service has a name and a namespace.", "Give both.", false},  // webhook-service

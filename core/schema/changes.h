@@ -69,6 +69,7 @@ enum class Change : Release {
   ExternalIpsDeprecated = 36,           // a Service's externalIPs get a warning
   InitContainersResized = 36,           // so their resize policy cannot ask for a restart
   MaxReplicasRequired = 36,             // an autoscaler without it is Required, not Invalid
+  PoliciesMergeRepeatedKeys = 36,       // an apply configuration fits an object whose list repeats a key
   PositiveCapacityStep = 36,            // a range of capacity cannot have a negative step
   PreventSchedulingDefault = 36,        // a CSIDriver's preventPodSchedulingIfMissing is false
   RuntimeHandlerRequired = 36,          // a RuntimeClass without it is Required, not Invalid
@@ -80,6 +81,7 @@ enum class Change : Release {
   CompoundSetWarning = 37,          // of a CRD's set of objects or lists
   CostOfNames = 37,                 // CEL's estimate knows how long an object's name can be
   ImageReferenceInTemplates = 37,   // an image volume needs its reference there too
+  ObjectsNestInPatches = 37,        // a policy's JSON patch may have an Object{} in a list or map
   ProviderIdChangeIsInvalid = 37,   // where it was Forbidden
   QosClassAlwaysComputed = 37,      // the class that a client sends is ignored
   RestartRulesTooMany = 37,         // the reason for too long a list, where it was TooLong

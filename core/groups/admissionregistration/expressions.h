@@ -1,17 +1,14 @@
-// The CEL expressions of admission policies and webhooks. They are compiled and type-checked, never run.
+// Checks the CEL expressions of admission policies and webhooks.
 #pragma once
 
 #include <vector>
 
-#include "core/cel/cel.h"
 #include "core/gen/admissionregistration_v1.h"
+#include "core/groups/admissionregistration/environment.h"
 #include "core/rules/checker.h"
 #include "core/rules/string_set.h"
 
 namespace kubelith::admissionregistration {
-
-// What an expression is for, which decides what it may refer to and what it must yield.
-enum class Purpose : uint8_t { Condition, Variable, Message, Annotation, ApplyConfiguration, JsonPatch };
 
 class Expressions {
  public:

@@ -7,7 +7,9 @@ package gen
 import (
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/capi_src"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_admission"
+	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_admission_authorization"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_admission_plugins"
+	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_admission_policy"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_base"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_cel"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_cel_libraries"
