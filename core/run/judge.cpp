@@ -37,6 +37,11 @@ Result unreadable(Finding error) {
   return {.type = Result::Type::Unreadable, .line = error.position.line, .report = {.errors = {std::move(error)}}};
 }
 
+bool is_replacing_by_default(const Request& request) {
+  return request.method == Method::CreateOrReplace && request.subresource == Subresource::None && request.previous &&
+         request.previous.is_stored() && !request.subject.is_stored();
+}
+
 // A finding that several releases share is listed once.
 void merge_release(std::vector<Finding>& all, std::vector<Finding>& added, const std::string& release) {
   for (Finding& finding : added) {
@@ -154,6 +159,7 @@ void Judge::judge_object(Arena& scratch, const Piece& piece, const DocumentPoint
                                         document->source.position(object.begin), stage::kReading});
     }
     context_.policy.apply(*context_.validators.front(), result);
+    if (!result.is_valid() && is_replacing_by_default(request)) has_refused_replacing_ = true;
   }
   if (pairing.previous && !result.note.empty())
     result.operation = equal(object.value, pairing.previous.object->value) ? Operation::Unchanged : Operation::Update;

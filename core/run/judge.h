@@ -37,6 +37,8 @@ class Judge {
 
   PieceResults judge(const Piece& piece) const;
   bool has_paired_any() const { return has_paired_any_; }
+  // Whether a manifest was refused as the replacement of an exported object, with no method chosen.
+  bool has_refused_replacing() const { return has_refused_replacing_; }
 
  private:
   using DocumentPointer = std::shared_ptr<const Document>;
@@ -57,6 +59,7 @@ class Judge {
   mutable bool is_alone_ = false;
   mutable std::atomic<bool> has_lent_threads_ = false;
   mutable std::atomic<bool> has_paired_any_ = false;
+  mutable std::atomic<bool> has_refused_replacing_ = false;
 };
 
 }  // namespace kubelith::run

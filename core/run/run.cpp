@@ -148,6 +148,11 @@ void Run::add_closing_notices(const Judge& judge, Collector& collector) const {
         std::filesystem::is_directory(operand.path, ignored))
       collector.add_notice(concat("there are no manifests in ", quote(operand.path)));
   }
+  if (judge.has_refused_replacing()) {
+    collector.add_notice(
+        "updates were judged as replacements, which lose what the cluster has added; if you deploy with "
+        "`kubectl apply`, Helm, Flux or Argo CD, give --method apply or server-side");
+  }
   if (operands(Role::Previous).empty() || collector.object_count() == 0 || judge.has_paired_any()) return;
   collector.add_notice(
       concat("no object matched a previous one, so each was judged as a create",
