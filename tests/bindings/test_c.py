@@ -42,7 +42,7 @@ def test_the_example_takes_a_release(validate):
     run(validate, SHOP, "0.9", status=2)
 
 
-@pytest.mark.parametrize(("program", "output"), examples("c.md", "c"), ids=["judging", "reading"])
+@pytest.mark.parametrize(("program", "output"), examples("c.md", "c"), ids=["judging", "a run", "reading"])
 def test_the_programs_in_the_docs(compile_c, tmp_path, program, output):
     (tmp_path / "example.c").write_text(program)
     assert run(compile_c(tmp_path / "example.c")) == output
