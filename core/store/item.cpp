@@ -37,19 +37,25 @@ Item::~Item() = default;
 
 Position Item::position() const { return json_.empty() ? document_->source.position(written_->begin) : position_; }
 
+Item::Written Item::read() const {
+  if (json_.empty()) return {document_, written_};
+  const auto document = std::make_shared<Document>();
+  const schema::Kind* kind = schema::find_kind(identity_.api_version, identity_.kind);
+  document->source.json = json_;
+  if (position_.line != 0) document->source.marks.push_back({0, position_});
+  document->root = read_json(document->arena, json_, kind != nullptr ? kind->type : schema::kAnyType);
+  document->objects.push_back(
+      {document->root, identity_.api_version, identity_.kind, 0, static_cast<uint32_t>(json_.size())});
+  return {document, document->objects.data()};
+}
+
 Item::Forms& Item::forms() const {
   read_.run([&] {
     forms_ = std::make_unique<Forms>();
     if (json_.empty()) return;
-    const auto document = std::make_shared<Document>();
-    const schema::Kind* kind = schema::find_kind(identity_.api_version, identity_.kind);
-    document->source.json = json_;
-    if (position_.line != 0) document->source.marks.push_back({0, position_});
-    document->root = read_json(document->arena, json_, kind != nullptr ? kind->type : schema::kAnyType);
-    document->objects.push_back(
-        {document->root, identity_.api_version, identity_.kind, 0, static_cast<uint32_t>(json_.size())});
-    written_ = document->objects.data();
-    document_ = document;
+    Written written = read();
+    document_ = std::move(written.document);
+    written_ = written.object;
   });
   return *forms_;
 }

@@ -67,7 +67,13 @@ class Item {
   std::string_view origin() const { return origin_; }
   Position position() const;
 
-  // As it was written.
+  struct Written {
+    std::shared_ptr<const Document> document;
+    const Object* object;
+  };
+  // As it was written, for one use: the item keeps nothing of it.
+  Written read() const;
+  // The same, read once and kept.
   const Document& document() const;
   const Object& written() const;
   // See Loader::load(). It is made once, and lives as long as the item.
