@@ -108,8 +108,11 @@ void check_namespace_labels(Request& request, core::v1::Namespace space) {
   warn_of_running_pods(request, labels, now);
 }
 
-// A pod that breaks the standard may be changed, as long as it gets nothing new to run.
+// A pod that breaks the standard may be changed, as long as it gets nothing new to run or to mount.
 bool runs_something_new(core::v1::PodSpec spec, core::v1::PodSpec before) {
+  std::set<std::string_view> mounted;
+  for (const auto volume : before.volumes()) mounted.insert(volume.name().value());
+  if (pod::any_item(spec.volumes(), [&](auto volume) { return !mounted.contains(volume.name().value()); })) return true;
   std::set<std::pair<std::string_view, std::string_view>> running;
   pod::for_each_container(before, [&](auto container) { running.emplace(container.name(), container.image()); });
   return pod::any_container(spec, [&](auto container) {
