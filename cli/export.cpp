@@ -12,6 +12,8 @@
 namespace kubelith::cli {
 namespace {
 
+using Parsed = kubelith::Value;
+
 constexpr Flag kExportContextFlag{"context", "NAME", "The kubeconfig's context; the current one if not given"};
 constexpr Flag kExportKubeconfigFlag{"kubeconfig", "FILE", "As in kubectl"};
 constexpr Flag kExportNamespaceFlag{"namespace", "NAMES", "Only these namespaces, with commas, and what has none", 'n'};
@@ -40,17 +42,17 @@ std::string path_part(std::string_view text) {
 std::string root_path_of(std::string_view api_version) { return concat(api_version == "v1" ? "/api/" : "/apis/", api_version); }
 
 template <class Keeps>
-Value only_members(Arena& arena, Value map, const Keeps& keeps) {
+Parsed only_members(Arena& arena, Parsed map, const Keeps& keeps) {
   std::vector<Entry> kept;
   std::copy_if(map.entries().begin(), map.entries().end(), std::back_inserter(kept),
                [&](const Entry& entry) { return keeps(entry.key.as_string()); });
-  return Value::map(arena, kept);
+  return Parsed::map(arena, kept);
 }
 
 // Tools copy whole Secrets into annotations, so only those known to be harmless stay. `immutable` goes with the data,
 // or every Secret would seem to be changed against it.
-Value without_secret_values(Arena& arena, Value secret) {
-  const Value stripped = only_members(arena, secret, [](std::string_view key) { return key == "metadata" || key == "type"; });
+Parsed without_secret_values(Arena& arena, Parsed secret) {
+  const Parsed stripped = only_members(arena, secret, [](std::string_view key) { return key == "metadata" || key == "type"; });
   if (Entry* annotations = stripped.get("metadata").find("annotations")) {
     annotations->value = only_members(arena, annotations->value, [](std::string_view key) {
       return key.starts_with("kubernetes.io/service-account.") || key.starts_with("meta.helm.sh/");
@@ -101,7 +103,7 @@ class Exporter {
 
     ProgramResult result;
     Arena arena;
-    Value value;
+    Parsed value;
     std::string_view problem;
   };
 
@@ -119,8 +121,8 @@ class Exporter {
     const Answer groups(kubectl_, "/apis");
     if (groups.value.is_absent()) throw Failure(concat("kubectl cannot reach the cluster: ", groups.problem));
     std::vector<std::string> versions = {"v1"};
-    for (const Value group : groups.value.get("groups").items()) {
-      for (const Value version : group.get("versions").items()) versions.emplace_back(version.get("groupVersion").as_string());
+    for (const Parsed group : groups.value.get("groups").items()) {
+      for (const Parsed version : group.get("versions").items()) versions.emplace_back(version.get("groupVersion").as_string());
     }
     return versions;
   }
@@ -133,10 +135,10 @@ class Exporter {
     if (listed.value.is_absent()) report(api_version, listed);
     const std::string group = api_version == "v1" ? "" : concat('.', split(api_version, '/')[0]);
     std::vector<ListedResource> resources;
-    for (const Value resource : listed.value.get("resources").items()) {
-      const std::span<const Value> verbs = resource.get("verbs").items();
+    for (const Parsed resource : listed.value.get("resources").items()) {
+      const std::span<const Parsed> verbs = resource.get("verbs").items();
       const auto allows = [&](std::string_view verb) {
-        return std::any_of(verbs.begin(), verbs.end(), [&](Value one) { return one.as_string() == verb; });
+        return std::any_of(verbs.begin(), verbs.end(), [&](Parsed one) { return one.as_string() == verb; });
       };
       const std::string plural(resource.get("name").as_string());
       const std::string title = plural + group;
@@ -178,7 +180,7 @@ class Exporter {
         report(resource.title, page);
         return std::nullopt;
       }
-      for (const Value object : page.value.get("items").items()) lines.push_back(line_of(page.arena, resource, object));
+      for (const Parsed object : page.value.get("items").items()) lines.push_back(line_of(page.arena, resource, object));
       next_page = page.value.get("metadata").get("continue").as_string();
     } while (!next_page.empty());
     for (const std::string& line : lines) write_line(line);
@@ -186,15 +188,15 @@ class Exporter {
   }
 
   // The items of a built-in list do not name their kind.
-  static std::string line_of(Arena& arena, const ListedResource& resource, Value object) {
+  static std::string line_of(Arena& arena, const ListedResource& resource, Parsed object) {
     if (resource.title == "secrets") object = without_secret_values(arena, object);
-    std::vector<Entry> members = {{Value::string(arena, "apiVersion"), Value::string(arena, resource.api_version)},
-                                  {Value::string(arena, "kind"), Value::string(arena, resource.kind)}};
+    std::vector<Entry> members = {{Parsed::string(arena, "apiVersion"), Parsed::string(arena, resource.api_version)},
+                                  {Parsed::string(arena, "kind"), Parsed::string(arena, resource.kind)}};
     for (const Entry& member : object.entries()) {
       if (member.key.as_string() != "apiVersion" && member.key.as_string() != "kind") members.push_back(member);
     }
     std::string line;
-    write_json(line, Value::map(arena, members));
+    write_json(line, Parsed::map(arena, members));
     return line;
   }
 

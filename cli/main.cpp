@@ -12,7 +12,7 @@ namespace {
 
 constexpr const Command* kCommands[] = {
     &kValidateCommand, &kDryRunCommand,   &kPlaceCommand, &kDrainCommand,       &kAllocateCommand,
-    &kExplainCommand,  &kGenerateCommand, &kRulesCommand, &kKubeconformCommand, &kCompletionCommand,
+    &kExplainCommand,  &kGenerateCommand, &kRulesCommand, &kKubeconformCommand, &kExportCommand, &kCompletionCommand,
 };
 
 const Command& find_command(std::string_view name) {

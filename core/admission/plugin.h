@@ -49,6 +49,7 @@ struct Request {
   std::string_view api_version;  // as it was sent
   std::string_view kind;
   std::string_view resource;     // "deployments"
+  std::string_view resource_api_version;  // `api_version`, unless a Scale is sent: then that of what it scales
   std::string_view subresource;  // "status", or empty
   std::string_view space;        // empty for a kind that has no namespace
   std::string_view name;         // empty until validation, if the server generates it
@@ -78,8 +79,9 @@ struct Request {
 
   Checker& checker() const { return editor.checker(); }
   store::KindName kind_name() const { return store::KindName::of(api_version, kind); }
-  std::string_view group() const { return kind_name().group; }
-  std::string_view version() const { return api_version.substr(api_version.find('/') + 1); }
+  // Of the resource.
+  std::string_view group() const { return store::KindName::of(resource_api_version, kind).group; }
+  std::string_view version() const { return resource_api_version.substr(resource_api_version.find('/') + 1); }
 
   // The object or the previous one, if it is a T. Otherwise unset.
   template <class T>

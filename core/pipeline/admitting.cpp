@@ -157,7 +157,9 @@ class Hearing final : public admission::WireForms {
     request.api_version = kind.api_version;
     request.kind = kind.name;
     request.resource = kind.plural;
-    request.subresource = sent.subresource == Subresource::None ? "" : "status";
+    const bool is_of_another_kind = sent.subresource == Subresource::Scale && sent.previous;
+    request.resource_api_version = is_of_another_kind ? sent.previous.object->api_version : kind.api_version;
+    request.subresource = name_of(sent.subresource);
     request.space = space();
     request.name = sent.subject.object->value.get("metadata").get("name").as_string();
     request.field_manager = sent.field_manager;

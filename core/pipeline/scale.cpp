@@ -10,6 +10,7 @@
 #include "core/pipeline/discovery.h"
 #include "core/pipeline/merging.h"
 #include "core/pipeline/object_metadata.h"
+#include "core/pipeline/pods.h"
 #include "core/pipeline/stages.h"
 #include "core/pipeline/subresources.h"
 #include "core/pipeline/validator.h"
@@ -175,6 +176,7 @@ void judge_scale(const Exchange& exchange, const ServedKind& kind) {
   if (!track_ownership(exchange, scaled, previous) || !scaled.prepare(previous)) return;
   scaled.check(previous);
   if (!scaled.is_valid()) return;
+  judge_pods(exchange, scaled, previous);
   scaled.store(kind);
   if (equal(count, value_at(previous->object().raw(), path))) outcome.operation = Operation::Unchanged;
   if (!request.wants_stored) return;

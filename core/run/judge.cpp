@@ -174,7 +174,7 @@ Pairing Judge::pair(const Piece& piece, const Object& object) const {
     return pairing;
   }
   if (context_.cluster == nullptr) return {};
-  return context_.cluster->previous(*piece.file, object, context_.settings.default_namespace);
+  return context_.cluster->previous(object, context_.settings.default_namespace);
 }
 
 bool Judge::holds_one_object(const Piece& piece) const {
@@ -212,7 +212,7 @@ void Judge::judge_in_each_release(Arena& scratch, Request request, Result& resul
     scratch.reset();
     if (context_.admitter != nullptr) request.admission = context_.admitter->admission(i);
     Outcome outcome = judge_as_deployed(*validators[i], scratch, request);
-    if (context_.admitter != nullptr) context_.admitter->take(outcome, result);
+    if (context_.admitter != nullptr) Admitter::take(outcome, result);
     if (i == 0) {
       result.operation = outcome.operation;
       if (request.wants_stored && !outcome.stored.is_absent()) result.stored = detached_document(outcome.stored);

@@ -14,8 +14,7 @@ LEVELS = ["privileged", "baseline", "restricted"]
 WORKLOADS = ["Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet", "Job", "CronJob"]
 CLASSES = ["gold", "silver", "bronze"]
 TOKEN_PATH = "/var/run/secrets/kubernetes.io/serviceaccount"
-SYSCTLS = """kernel.shm_rmid_forced kernel.msgmax net.ipv4.tcp_syncookies net.ipv4.ip_local_reserved_ports net.core.somaxconn
-net.ipv4.tcp_keepalive_time net.ipv4.tcp_rmem net.ipv4.tcp_notsent_lowat net/ipv4/tcp_syncookies""".split()
+SYSCTLS = ['kernel.shm_rmid_forced', 'kernel.msgmax', 'net.ipv4.tcp_syncookies', 'net.ipv4.ip_local_reserved_ports', 'net.core.somaxconn', 'net.ipv4.tcp_keepalive_time', 'net.ipv4.tcp_rmem', 'net.ipv4.tcp_notsent_lowat', 'net/ipv4/tcp_syncookies']
 VOLUMES = [
     {"emptyDir": {}},
     {"hostPath": {"path": "/var/log"}},
@@ -270,10 +269,8 @@ class Chance(random.Random):
         of_pods = {name: ["2", "3500m", "8"] for name in ("cpu", "requests.cpu", "limits.cpu")}
         of_pods |= {name: ["1Gi", "2Gi", "4G"] for name in ("memory", "requests.memory", "limits.memory")} | {"pods": counts}
         others = {name: ["2Gi", "4Gi", "12Gi"] for name in ("requests.storage", "gold.storageclass.storage.k8s.io/requests.storage", "limits.ephemeral-storage", "ephemeral-storage")}
-        names = """count/pods services services.nodeports services.loadbalancers configmaps count/secrets persistentvolumeclaims
-        silver.storageclass.storage.k8s.io/persistentvolumeclaims requests.example.com/gpu count/deployments.apps count/replicasets.apps
-        count/jobs.batch count/controllerrevisions.apps count/ingresses.networking.k8s.io gold.deviceclass.resource.k8s.io/devices"""
-        others |= dict.fromkeys(names.split(), counts)
+        names = ['count/pods', 'services', 'services.nodeports', 'services.loadbalancers', 'configmaps', 'count/secrets', 'persistentvolumeclaims', 'silver.storageclass.storage.k8s.io/persistentvolumeclaims', 'requests.example.com/gpu', 'count/deployments.apps', 'count/replicasets.apps', 'count/jobs.batch', 'count/controllerrevisions.apps', 'count/ingresses.networking.k8s.io', 'gold.deviceclass.resource.k8s.io/devices']
+        others |= dict.fromkeys(names, counts)
         if self.maybe(0.7):
             yield quota(self.some(0.15, **of_pods) | self.some(0.3, **others), name="all")
         if self.maybe(0.4):

@@ -10,8 +10,8 @@ from tests.admission.chance import SIZES
 from tests.admission.live import address, placed
 from tests.admission.objects import ask, comparable, lines, make, service
 
-EXPORTED = """ServiceAccount LimitRange ResourceQuota Pod PersistentVolumeClaim Service PriorityClass RuntimeClass StorageClass
-IngressClass ServiceCIDR ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding"""
+EXPORTED = """ServiceAccount LimitRange ResourceQuota Pod PersistentVolumeClaim Service PriorityClass RuntimeClass
+StorageClass IngressClass ServiceCIDR ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding"""
 # How the server's message shows which stage refused. The first that matches counts.
 STAGES = {
     "ValidatingAdmissionPolicy": "ValidatingAdmissionPolicy",

@@ -9,8 +9,8 @@ from tests.admission.chance import WORKLOADS
 from tests.admission.live import address, placed, wait_until
 from tests.admission.objects import ask, claim, container, lines, make, pod, quota, workload
 
-EXPORTED = f"""ServiceAccount LimitRange ResourceQuota PersistentVolumeClaim PriorityClass RuntimeClass StorageClass Node
-ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding {" ".join(WORKLOADS)}"""
+EXPORTED = f"""ServiceAccount LimitRange ResourceQuota PersistentVolumeClaim PriorityClass RuntimeClass StorageClass
+Node ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding {" ".join(WORKLOADS)}"""
 NODES = 2
 READY = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True", "lastTransitionTime": "2020-01-01T00:00:00Z"}]}
 
@@ -139,7 +139,8 @@ def campaign(live, chance, count, folder, kinds=WORKLOADS, patience=70):
     for trial in accepted:
         if (trial in running) == bool(trial.result["pods"]):
             events = {event["message"] for event in live.items("Event", trial.name) if event["type"] == "Warning"}
-            differences.append(f"pods: it got them: {trial in running}; {sorted(events)[:3]}\nours: {trial.result['pods']}\n{trial.evidence}")
+            theirs = f"it got them: {trial in running}; {sorted(events)[:3]}"
+            differences.append(f"pods: {theirs}\nours: {trial.result['pods']}\n{trial.evidence}")
     return Counter("got its pods" if trial in running else "did not" for trial in accepted), differences
 
 
