@@ -39,7 +39,9 @@ std::string path_part(std::string_view text) {
   return percent_encoded(text, [](char c) { return is_ascii_letter(c) || is_ascii_digit(c) || c == '-' || c == '.'; });
 }
 
-std::string root_path_of(std::string_view api_version) { return concat(api_version == "v1" ? "/api/" : "/apis/", api_version); }
+std::string root_path_of(std::string_view api_version) {
+  return concat(api_version == "v1" ? "/api/" : "/apis/", api_version);
+}
 
 template <class Keeps>
 Parsed only_members(Arena& arena, Parsed map, const Keeps& keeps) {
@@ -52,7 +54,8 @@ Parsed only_members(Arena& arena, Parsed map, const Keeps& keeps) {
 // Tools copy whole Secrets into annotations, so only those known to be harmless stay. `immutable` goes with the data,
 // or every Secret would seem to be changed against it.
 Parsed without_secret_values(Arena& arena, Parsed secret) {
-  const Parsed stripped = only_members(arena, secret, [](std::string_view key) { return key == "metadata" || key == "type"; });
+  const Parsed stripped =
+      only_members(arena, secret, [](std::string_view key) { return key == "metadata" || key == "type"; });
   if (Entry* annotations = stripped.get("metadata").find("annotations")) {
     annotations->value = only_members(arena, annotations->value, [](std::string_view key) {
       return key.starts_with("kubernetes.io/service-account.") || key.starts_with("meta.helm.sh/");
@@ -122,7 +125,8 @@ class Exporter {
     if (groups.value.is_absent()) throw Failure(concat("kubectl cannot reach the cluster: ", groups.problem));
     std::vector<std::string> versions = {"v1"};
     for (const Parsed group : groups.value.get("groups").items()) {
-      for (const Parsed version : group.get("versions").items()) versions.emplace_back(version.get("groupVersion").as_string());
+      for (const Parsed version : group.get("versions").items())
+        versions.emplace_back(version.get("groupVersion").as_string());
     }
     return versions;
   }
@@ -142,8 +146,11 @@ class Exporter {
       };
       const std::string plural(resource.get("name").as_string());
       const std::string title = plural + group;
-      if (!allows("list") || !allows("create") || std::count(std::begin(kUnneededResources), std::end(kUnneededResources), title) > 0) continue;
-      resources.push_back({api_version, std::string(resource.get("kind").as_string()), plural, title, resource.get("namespaced").as_bool()});
+      if (!allows("list") || !allows("create") ||
+          std::count(std::begin(kUnneededResources), std::end(kUnneededResources), title) > 0)
+        continue;
+      resources.push_back({api_version, std::string(resource.get("kind").as_string()), plural, title,
+                           resource.get("namespaced").as_bool()});
     }
     return resources;
   }
@@ -153,8 +160,8 @@ class Exporter {
     if (namespaces_.empty() || (!resource.is_namespaced && resource.title != "namespaces")) {
       // An empty list says that the whole cluster has none.
       if (export_list(resource, concat(root, '/', path_part(resource.plural))) == 0) {
-        write_line(concat("{\"apiVersion\":", json_string(resource.api_version), ",\"kind\":",
-                          json_string(resource.kind + "List"), ",\"items\":[]}"));
+        write_line(concat("{\"apiVersion\":", json_string(resource.api_version),
+                          ",\"kind\":", json_string(resource.kind + "List"), ",\"items\":[]}"));
       }
       return;
     }
@@ -180,7 +187,8 @@ class Exporter {
         report(resource.title, page);
         return std::nullopt;
       }
-      for (const Parsed object : page.value.get("items").items()) lines.push_back(line_of(page.arena, resource, object));
+      for (const Parsed object : page.value.get("items").items())
+        lines.push_back(line_of(page.arena, resource, object));
       next_page = page.value.get("metadata").get("continue").as_string();
     } while (!next_page.empty());
     for (const std::string& line : lines) write_line(line);
@@ -226,7 +234,8 @@ constexpr Command kExportCommand{
     .operands = "",
     .summary = "Write what a cluster holds, for --cluster",
     .details =
-        "It runs your kubectl, and only reads. Each object is a line of JSON on standard output, and a kind that has none\n"
+        "It runs your kubectl, and only reads. Each object is a line of JSON on standard output, and a kind that has "
+        "none\n"
         "is an empty list. Secrets come without their values. The kinds that you may not list are named on standard\n"
         "error. The exit status is 1 if a kind is missing for any other reason.\n\n"
         "Examples:\n"

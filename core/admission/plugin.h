@@ -48,11 +48,11 @@ struct Request {
   std::string_view verb;         // as RBAC knows it: "create", "update", "patch" or "delete"
   std::string_view api_version;  // as it was sent
   std::string_view kind;
-  std::string_view resource;     // "deployments"
+  std::string_view resource;              // "deployments"
   std::string_view resource_api_version;  // `api_version`, unless a Scale is sent: then that of what it scales
-  std::string_view subresource;  // "status", or empty
-  std::string_view space;        // empty for a kind that has no namespace
-  std::string_view name;         // empty until validation, if the server generates it
+  std::string_view subresource;           // "status", or empty
+  std::string_view space;                 // empty for a kind that has no namespace
+  std::string_view name;                  // empty until validation, if the server generates it
   std::string_view field_manager;
   std::string_view generated_suffix = "xxxxx";  // stands for the five letters that the server draws
   bool is_dry_run = false;

@@ -482,6 +482,7 @@ inline constexpr const char* kRuleIds[] = {
     "pod-resources-too-small",
     "pod-security-app-armor",
     "pod-security-capability",
+    "pod-security-cgroups",
     "pod-security-escalation",
     "pod-security-host-namespace",
     "pod-security-host-port",

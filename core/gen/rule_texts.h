@@ -487,6 +487,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A pod's own requests cover those of its containers.", "Raise them to the sum that the message gives.", false},  // pod-resources-too-small
     {"Pod Security: the AppArmor profile is Unconfined.", "Use RuntimeDefault or Localhost.", false},  // pod-security-app-armor
     {"Pod Security: a container adds a capability that the level does not grant or, at the restricted level, does not drop all.", "Set capabilities.drop to [ALL], and add only NET_BIND_SERVICE.", false},  // pod-security-capability
+    {"Pod Security: a container can write to its cgroups.", "Remove cgroupOptions.mountMode, or set it to ReadOnly.", false},  // pod-security-cgroups
     {"Pod Security: a container may gain privileges.", "Set allowPrivilegeEscalation to false.", false},  // pod-security-escalation
     {"Pod Security: a pod shares the node's network, processes or IPC.", "Remove hostNetwork, hostPID and hostIPC.", false},  // pod-security-host-namespace
     {"Pod Security: a container opens a port of the node.", "Remove hostPort, and use a Service.", false},  // pod-security-host-port

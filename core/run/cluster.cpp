@@ -50,11 +50,13 @@ KnownCluster::KnownCluster(Validators validators, std::span<const Input> files, 
     : validators_(std::move(validators)) {
   for (const auto& validator : validators_) releases_.emplace_back(*validator, default_namespace);
   Arena scratch;
-  const auto add = [&](const Input& file, const std::shared_ptr<const Document>& document, std::span<const Object> objects) {
+  const auto add = [&](const Input& file, const std::shared_ptr<const Document>& document,
+                       std::span<const Object> objects) {
     for (const Object& object : objects) inspect(file, {document.get(), &object}, scratch);
     for (InRelease& release : releases_) release.store.add(document, objects, file.path);
   };
-  read_objects(files, reading, {add, [](const Input& file, const Finding& failure) { throw_failure("cluster", file, failure); }});
+  read_objects(files, reading,
+               {add, [](const Input& file, const Finding& failure) { throw_failure("cluster", file, failure); }});
 }
 
 // A broken policy or quota would let objects pass that the cluster refuses. The bulk of an export is not judged.
@@ -78,7 +80,8 @@ void KnownCluster::inspect(const Input& file, Subject subject, Arena& scratch) {
   const auto note = [&](const Finding& finding) {
     constexpr size_t kMostNotices = 20;
     if (notices_.size() == kMostNotices) return;
-    notices_.push_back(concat("a part of the cluster is not taken into account: ", describe_failure(file, with_field(finding))));
+    notices_.push_back(
+        concat("a part of the cluster is not taken into account: ", describe_failure(file, with_field(finding))));
   };
   for (const Finding& error : report.errors) {
     if (error.reason == Reason::UnknownKind) {
@@ -108,7 +111,8 @@ void KnownCluster::for_each_object(const std::function<void(const Pairing&, std:
   for (const store::Item& item : store(0).items()) visit(pairing_of(item), item.origin(), item.position().line);
 }
 
-Admitter::InRelease::InRelease(const Validator& validator, const store::DocumentStore* cluster, const Settings& settings)
+Admitter::InRelease::InRelease(const Validator& validator, const store::DocumentStore* cluster,
+                               const Settings& settings)
     : loader(validator),
       no_cluster(loader),
       store(loader, settings.default_namespace, cluster != nullptr ? *cluster : no_cluster),
@@ -136,8 +140,10 @@ Admitter::Admitter(const KnownCluster* cluster, const Validators& validators, co
 }
 
 // What cannot be read is reported when its turn comes.
-void Admitter::add_inputs(std::span<const Input> inputs, const Reading& reading, const std::function<bool(KindName)>& is_wanted) {
-  const auto add = [&](const Input& file, const std::shared_ptr<const Document>& document, std::span<const Object> objects) {
+void Admitter::add_inputs(std::span<const Input> inputs, const Reading& reading,
+                          const std::function<bool(KindName)>& is_wanted) {
+  const auto add = [&](const Input& file, const std::shared_ptr<const Document>& document,
+                       std::span<const Object> objects) {
     for (const Object& object : objects) {
       if (!is_wanted(KindName::of(object.api_version, object.kind))) continue;
       for (InRelease& release : releases_) release.store.add(document, {&object, 1}, file.path);

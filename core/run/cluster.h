@@ -73,7 +73,8 @@ class Admitter {
     admission::Ledger ledger;
   };
 
-  void add_inputs(std::span<const Input> inputs, const Reading& reading, const std::function<bool(store::KindName)>& is_wanted);
+  void add_inputs(std::span<const Input> inputs, const Reading& reading,
+                  const std::function<bool(store::KindName)>& is_wanted);
   std::vector<store::KindName> parameter_kinds() const;
 
   std::deque<InRelease> releases_;

@@ -125,8 +125,9 @@ std::shared_ptr<const Run::Server> Run::load_server(const Reading& reading) cons
   std::vector<Input> files = files_of(Role::Cluster, reading);
   server->validators =
       with_schemas(server->validators, find_definitions(files, reading, SchemaSource::Origin::Cluster));
-  server->cluster = std::make_unique<const KnownCluster>(server->validators, files, reading, settings_.default_namespace);
-  
+  server->cluster =
+      std::make_unique<const KnownCluster>(server->validators, files, reading, settings_.default_namespace);
+
   return server;
 }
 
@@ -175,7 +176,8 @@ void Run::execute(const Receiver& receive) const {
 
   std::vector<std::string> notices = settings_.server.warnings;
   const std::vector<Input> previous_files = files_of(Role::Previous, reading);
-  if (server->cluster) notices.insert(notices.end(), server->cluster->notices().begin(), server->cluster->notices().end());
+  if (server->cluster)
+    notices.insert(notices.end(), server->cluster->notices().begin(), server->cluster->notices().end());
   PreviousObjects previous(*validators.front(), reading, settings_.default_namespace);
   load_previous(previous_files, reading, previous, notices);
   previous.prepare_for(files);

@@ -14,7 +14,17 @@ LEVELS = ["privileged", "baseline", "restricted"]
 WORKLOADS = ["Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet", "Job", "CronJob"]
 CLASSES = ["gold", "silver", "bronze"]
 TOKEN_PATH = "/var/run/secrets/kubernetes.io/serviceaccount"
-SYSCTLS = ['kernel.shm_rmid_forced', 'kernel.msgmax', 'net.ipv4.tcp_syncookies', 'net.ipv4.ip_local_reserved_ports', 'net.core.somaxconn', 'net.ipv4.tcp_keepalive_time', 'net.ipv4.tcp_rmem', 'net.ipv4.tcp_notsent_lowat', 'net/ipv4/tcp_syncookies']
+SYSCTLS = [
+    "kernel.shm_rmid_forced",
+    "kernel.msgmax",
+    "net.ipv4.tcp_syncookies",
+    "net.ipv4.ip_local_reserved_ports",
+    "net.core.somaxconn",
+    "net.ipv4.tcp_keepalive_time",
+    "net.ipv4.tcp_rmem",
+    "net.ipv4.tcp_notsent_lowat",
+    "net/ipv4/tcp_syncookies",
+]
 VOLUMES = [
     {"emptyDir": {}},
     {"hostPath": {"path": "/var/log"}},
@@ -42,7 +52,12 @@ SCOPES = [
     *({"scopes": [scope]} for scope in ("Terminating", "NotTerminating", "NotBestEffort", "CrossNamespacePodAffinity")),
     *(
         {"scopeSelector": {"matchExpressions": [{"scopeName": "PriorityClass", "operator": operator, **values}]}}
-        for operator, values in (("In", {"values": ["gold"]}), ("NotIn", {"values": ["gold"]}), ("Exists", {}), ("DoesNotExist", {}))
+        for operator, values in (
+            ("In", {"values": ["gold"]}),
+            ("NotIn", {"values": ["gold"]}),
+            ("Exists", {}),
+            ("DoesNotExist", {}),
+        )
     ),
 ]
 # What a policy may ask of a pod once the plugins have changed it.
@@ -102,7 +117,9 @@ class Chance(random.Random):
 
     def container(self, name, is_strict, share):
         context = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}} if is_strict else {}
-        added = [{"add": [capability], "drop": ["ALL"]} for capability in ("NET_BIND_SERVICE", "CHOWN", "NET_RAW", "chown")]
+        added = [
+            {"add": [capability], "drop": ["ALL"]} for capability in ("NET_BIND_SERVICE", "CHOWN", "NET_RAW", "chown")
+        ]
         context |= self.shared_context(share) | self.some(
             share,
             privileged=[True, False],
@@ -110,10 +127,15 @@ class Chance(random.Random):
             procMount=["Default", "Unmasked"],
             capabilities=[*added, {"drop": ["all"]}, {"add": ["KILL"]}, {}],
         )
-        targets = [{kind: {"port": 80, **host}} for kind in ("httpGet", "tcpSocket") for host in ({}, {"host": "example.com"})]
+        targets = [
+            {kind: {"port": 80, **host}} for kind in ("httpGet", "tcpSocket") for host in ({}, {"host": "example.com"})
+        ]
         members = self.some(
             share,
-            ports=[[{"containerPort": 80}], [{"containerPort": port, "hostPort": port} for port in [self.randint(1, 9000)]]],
+            ports=[
+                [{"containerPort": 80}],
+                [{"containerPort": port, "hostPort": port} for port in [self.randint(1, 9000)]],
+            ],
             volumeMounts=[[{"name": "own", "mountPath": TOKEN_PATH}]],
             envFrom=[[{"secretRef": {"name": secret}}] for secret in ("listed", "unlisted")],
         )
@@ -137,20 +159,37 @@ class Chance(random.Random):
         context = {"runAsNonRoot": True, **({} if is_windows else {"seccompProfile": {"type": "RuntimeDefault"}})}
         context = {key: value for key, value in context.items() if self.maybe(0.93)} | self.shared_context(own)
         context |= self.some(own * 3, sysctls=[[{"name": name, "value": "1"}] for name in SYSCTLS])
-        spec = self.some(own, hostNetwork=[True], hostPID=[True], hostIPC=[True, False]) | self.some(own * 3, hostUsers=[False])
+        spec = self.some(own, hostNetwork=[True], hostPID=[True], hostIPC=[True, False]) | self.some(
+            own * 3, hostUsers=[False]
+        )
         spec |= {"securityContext": context} | ({"initContainers": initial} if initial else {})
         spec |= {"os": {"name": "windows"}} if is_windows else {}
-        volumes = [{"name": f"v{i}", **source} for i, source in enumerate(self.few(VOLUMES))] if self.maybe(share * 6) else []
+        volumes = (
+            [{"name": f"v{i}", **source} for i, source in enumerate(self.few(VOLUMES))] if self.maybe(share * 6) else []
+        )
         if any("volumeMounts" in each for each in containers + initial) or self.maybe(share):
-            volumes += [{"name": name, "emptyDir": {}} for name in ("own", "kube-api-access-mine0")[: self.randint(1, 2)]]
+            volumes += [
+                {"name": name, "emptyDir": {}} for name in ("own", "kube-api-access-mine0")[: self.randint(1, 2)]
+            ]
         spec |= {"volumes": volumes} if volumes else {}
         profiles = ["runtime/default", "unconfined", "localhost/p"]
-        keys = ["seccomp.security.alpha.kubernetes.io/pod", "container.seccomp.security.alpha.kubernetes.io/app0", "container.apparmor.security.beta.kubernetes.io/app0"]
-        metadata = {"labels": {"team": self.choice("aaab")}, "annotations": self.some(own, **dict.fromkeys(keys, profiles))}
+        keys = [
+            "seccomp.security.alpha.kubernetes.io/pod",
+            "container.seccomp.security.alpha.kubernetes.io/app0",
+            "container.apparmor.security.beta.kubernetes.io/app0",
+        ]
+        metadata = {
+            "labels": {"team": self.choice("aaab")},
+            "annotations": self.some(own, **dict.fromkeys(keys, profiles)),
+        }
         return pod(*containers, metadata=metadata, **spec, **(self.references() if names_state else {}))
 
     def references(self):
-        term = {"topologyKey": "zone", "labelSelector": {}, **self.some(0.5, namespaces=[["other"]], namespaceSelector=[{}])}
+        term = {
+            "topologyKey": "zone",
+            "labelSelector": {},
+            **self.some(0.5, namespaces=[["other"]], namespaceSelector=[{}]),
+        }
         return self.some(
             0.12,
             serviceAccountName=["builder", "builder", "guarded", "guarded", "absent"],
@@ -166,14 +205,25 @@ class Chance(random.Random):
             preemptionPolicy=["Never", "PreemptLowerPriority"],
             overhead=[{"cpu": "100m"}, {"cpu": "0.1", "memory": "64Mi"}, {}],
             affinity=[{"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}],
-            resources=[{"limits": {"cpu": "8", "memory": "8Gi"}}, {"requests": {"cpu": "6"}}, {"limits": {"memory": "4Gi"}}],
+            resources=[
+                {"limits": {"cpu": "8", "memory": "8Gi"}},
+                {"requests": {"cpu": "6"}},
+                {"limits": {"memory": "4Gi"}},
+            ],
         )
 
     # Other requests
 
     def claim(self, name="it"):
-        obj = claim(self.choice(SIZES), name, **self.some(0.4, storageClassName=[*CLASSES, ""]), **self.some(0.15, volumeAttributesClassName=CLASSES))
-        obj["metadata"] |= self.some(0.08, annotations=[{"volume.beta.kubernetes.io/storage-class": "gold"}], finalizers=[["example.com/kept"]])
+        obj = claim(
+            self.choice(SIZES),
+            name,
+            **self.some(0.4, storageClassName=[*CLASSES, ""]),
+            **self.some(0.15, volumeAttributesClassName=CLASSES),
+        )
+        obj["metadata"] |= self.some(
+            0.08, annotations=[{"volume.beta.kubernetes.io/storage-class": "gold"}], finalizers=[["example.com/kept"]]
+        )
         return obj
 
     def service(self, taken_ports, taken_addresses):
@@ -181,9 +231,20 @@ class Chance(random.Random):
             return self.choice([None, None, *taken_ports[:1], self.randint(30000, 32767)])
 
         if self.maybe(0.3):
-            addresses = ["None", "10.96.0.1", "10.100.3.4", "192.168.0.1", "10.96.0.0", "10.111.255.255", *taken_addresses]
+            addresses = [
+                "None",
+                "10.96.0.1",
+                "10.100.3.4",
+                "192.168.0.1",
+                "10.96.0.0",
+                "10.111.255.255",
+                *taken_addresses,
+            ]
             policies = ["RequireDualStack", "PreferDualStack"]
-            return service(**self.some(0.6, clusterIP=addresses, selector=[{"app": "it"}]), **self.some(0.15, ipFamilyPolicy=policies, ipFamilies=[["IPv6"]]))
+            return service(
+                **self.some(0.6, clusterIP=addresses, selector=[{"app": "it"}]),
+                **self.some(0.15, ipFamilyPolicy=policies, ipFamilies=[["IPv6"]]),
+            )
         ports = [port() for _ in range(self.randint(1, 3))]
         if self.maybe():
             return service(*ports)
@@ -192,16 +253,26 @@ class Chance(random.Random):
 
     def device_claim(self):
         def wanted():
-            return {"deviceClassName": self.choice(CLASSES[:2]), **self.choice([{}, {"count": 3}, {"allocationMode": "All"}])}
+            return {
+                "deviceClassName": self.choice(CLASSES[:2]),
+                **self.choice([{}, {"count": 3}, {"allocationMode": "All"}]),
+            }
 
         alternatives = [{"name": f"a{i}", **wanted()} for i in range(2)]
-        requests = [{"name": f"r{i}", **self.choice([{"exactly": wanted()}, {"firstAvailable": alternatives}])} for i in range(self.randint(1, 2))]
+        requests = [
+            {"name": f"r{i}", **self.choice([{"exactly": wanted()}, {"firstAvailable": alternatives}])}
+            for i in range(self.randint(1, 2))
+        ]
         return make("ResourceClaim", spec={"devices": {"requests": requests}})
 
     def security_labels(self, mistakes=0.0):
         versions = ["latest", "v1.99", *(f"v1.{self.randint(0, 36)}" for _ in range(4))]
         labels = {}
-        for mode, share in ((ENFORCE, 0.6), ("pod-security.kubernetes.io/warn", 0.2), ("pod-security.kubernetes.io/audit", 0.1)):
+        for mode, share in (
+            (ENFORCE, 0.6),
+            ("pod-security.kubernetes.io/warn", 0.2),
+            ("pod-security.kubernetes.io/audit", 0.1),
+        ):
             labels |= self.some(share, **{mode: LEVELS}) | self.some(share / 2, **{f"{mode}-version": versions})
             labels |= self.some(mistakes, **{mode: ["Restricted", ""], f"{mode}-version": ["1.30", "v1.030", "v2.0"]})
         return labels
@@ -235,20 +306,44 @@ class Chance(random.Random):
         default = self.choice([None, *CLASSES])
         for name, value in zip(CLASSES, (1000, 100, -5), strict=True):
             if self.maybe(0.85):
-                yield make("PriorityClass", name, value=value, globalDefault=name == default, **self.some(0.3, preemptionPolicy=["Never"]))
+                yield make(
+                    "PriorityClass",
+                    name,
+                    value=value,
+                    globalDefault=name == default,
+                    **self.some(0.3, preemptionPolicy=["Never"]),
+                )
             scheduling = self.some(0.6, nodeSelector=[{"runtime": name}], tolerations=[self.few(TOLERATIONS, 3)])
             overheads = [{"podFixed": amounts} for amounts in ({"cpu": "100m"}, {"cpu": "100m", "memory": "64Mi"}, {})]
             if self.maybe(0.85):
-                yield make("RuntimeClass", name, handler=name, **self.some(0.6, overhead=overheads, scheduling=[scheduling]))
-            marks = self.some(0.25, **{f"storageclass.{beta}kubernetes.io/is-default-class": ["true", "true", "True"] for beta in ("", "beta.")})
+                yield make(
+                    "RuntimeClass", name, handler=name, **self.some(0.6, overhead=overheads, scheduling=[scheduling])
+                )
+            marks = self.some(
+                0.25,
+                **{
+                    f"storageclass.{beta}kubernetes.io/is-default-class": ["true", "true", "True"]
+                    for beta in ("", "beta.")
+                },
+            )
             if self.maybe(0.85):
-                yield make("StorageClass", name, {"annotations": marks}, provisioner="example.com/disks", allowVolumeExpansion=self.maybe(0.7))
+                yield make(
+                    "StorageClass",
+                    name,
+                    {"annotations": marks},
+                    provisioner="example.com/disks",
+                    allowVolumeExpansion=self.maybe(0.7),
+                )
             marks = self.some(0.3, **{"ingressclass.kubernetes.io/is-default-class": ["true"]})
             yield make("IngressClass", name, {"annotations": marks}, spec={"controller": "example.com/ingress"})
 
     def accounts(self):
         listed = [{"name": "listed"}]
-        yield make("ServiceAccount", "builder", **self.some(0.5, automountServiceAccountToken=[True, False], imagePullSecrets=[listed]))
+        yield make(
+            "ServiceAccount",
+            "builder",
+            **self.some(0.5, automountServiceAccountToken=[True, False], imagePullSecrets=[listed]),
+        )
         annotations = {"kubernetes.io/enforce-mountable-secrets": self.choice(["true", "1", "yes"])}
         yield make("ServiceAccount", "guarded", {"annotations": annotations}, secrets=listed, imagePullSecrets=listed)
 
@@ -261,15 +356,45 @@ class Chance(random.Random):
             yield make("LimitRange", "containers", spec={"limits": [limits | ratios]})
         if self.maybe(0.3):
             of_pod = self.some(0.5, min=[{"cpu": "100m"}, {"memory": "100M"}], max=[{"cpu": "3"}, {"memory": "1500Mi"}])
-            of_claim = {"type": "PersistentVolumeClaim", "min": {"storage": self.choice(SIZES[:2])}, "max": {"storage": self.choice(SIZES[3:])}}
+            of_claim = {
+                "type": "PersistentVolumeClaim",
+                "min": {"storage": self.choice(SIZES[:2])},
+                "max": {"storage": self.choice(SIZES[3:])},
+            }
             yield make("LimitRange", "wholes", spec={"limits": [{"type": "Pod", **of_pod, **ratios}, of_claim]})
 
     def quotas(self):
         counts = ["1", "3", "4", "40"]
         of_pods = {name: ["2", "3500m", "8"] for name in ("cpu", "requests.cpu", "limits.cpu")}
-        of_pods |= {name: ["1Gi", "2Gi", "4G"] for name in ("memory", "requests.memory", "limits.memory")} | {"pods": counts}
-        others = {name: ["2Gi", "4Gi", "12Gi"] for name in ("requests.storage", "gold.storageclass.storage.k8s.io/requests.storage", "limits.ephemeral-storage", "ephemeral-storage")}
-        names = ['count/pods', 'services', 'services.nodeports', 'services.loadbalancers', 'configmaps', 'count/secrets', 'persistentvolumeclaims', 'silver.storageclass.storage.k8s.io/persistentvolumeclaims', 'requests.example.com/gpu', 'count/deployments.apps', 'count/replicasets.apps', 'count/jobs.batch', 'count/controllerrevisions.apps', 'count/ingresses.networking.k8s.io', 'gold.deviceclass.resource.k8s.io/devices']
+        of_pods |= {name: ["1Gi", "2Gi", "4G"] for name in ("memory", "requests.memory", "limits.memory")} | {
+            "pods": counts
+        }
+        others = {
+            name: ["2Gi", "4Gi", "12Gi"]
+            for name in (
+                "requests.storage",
+                "gold.storageclass.storage.k8s.io/requests.storage",
+                "limits.ephemeral-storage",
+                "ephemeral-storage",
+            )
+        }
+        names = [
+            "count/pods",
+            "services",
+            "services.nodeports",
+            "services.loadbalancers",
+            "configmaps",
+            "count/secrets",
+            "persistentvolumeclaims",
+            "silver.storageclass.storage.k8s.io/persistentvolumeclaims",
+            "requests.example.com/gpu",
+            "count/deployments.apps",
+            "count/replicasets.apps",
+            "count/jobs.batch",
+            "count/controllerrevisions.apps",
+            "count/ingresses.networking.k8s.io",
+            "gold.deviceclass.resource.k8s.io/devices",
+        ]
         others |= dict.fromkeys(names, counts)
         if self.maybe(0.7):
             yield quota(self.some(0.15, **of_pods) | self.some(0.3, **others), name="all")
@@ -278,18 +403,30 @@ class Chance(random.Random):
         if self.maybe(0.1):
             yield quota({"pods": self.choice(["0", "1"])}, name="best-effort", scopes=["BestEffort"])
         if self.maybe(0.2):
-            term = self.choice(SCOPES[4:])["scopeSelector"]["matchExpressions"][0] | {"scopeName": "VolumeAttributesClass"}
+            term = self.choice(SCOPES[4:])["scopeSelector"]["matchExpressions"][0] | {
+                "scopeName": "VolumeAttributesClass"
+            }
             yield quota({"requests.storage": "2Gi"}, name="tuned", scopeSelector={"matchExpressions": [term]})
 
     def policies(self, namespace):
         tests = [*(("pods", test) for test in POD_TESTS), *OTHER_TESTS.items()]
         for number, (resource, test) in enumerate(self.sample(tests, self.randint(0, 3))):
-            yield from bound_policy(f"{namespace}-{number}", namespace, resource, test, self.choice(["Fail", "Ignore"]), self.choice(["Deny", "Deny", "Warn"]))
+            yield from bound_policy(
+                f"{namespace}-{number}",
+                namespace,
+                resource,
+                test,
+                self.choice(["Fail", "Ignore"]),
+                self.choice(["Deny", "Deny", "Warn"]),
+            )
 
 
 def bound_policy(name, namespace, resource, test, on_failure="Fail", action="Deny"):
     rule = {"apiGroups": ["*"], "apiVersions": ["*"], "operations": ["CREATE", "UPDATE"], "resources": [resource]}
-    constraints = {"resourceRules": [rule], "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": namespace}}}
+    constraints = {
+        "resourceRules": [rule],
+        "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": namespace}},
+    }
     spec = {"failurePolicy": on_failure, "matchConstraints": constraints, "validations": [{"expression": test}]}
     yield make("ValidatingAdmissionPolicy", name, spec=spec)
     yield make("ValidatingAdmissionPolicyBinding", name, spec={"policyName": name, "validationActions": [action]})

@@ -40,7 +40,11 @@ def wait_until(is_done, seconds=60):
 def collection(kind, namespace=None):
     root = f"/apis/{API_VERSIONS[kind]}" if kind in API_VERSIONS else "/api/v1"
     plural = re.sub("sss$", "sses", re.sub("ys$", "ies", f"{kind.lower()}s"))
-    return f"{root}/namespaces/{namespace}/{plural}" if namespace and not CLUSTER_WIDE.fullmatch(kind) else f"{root}/{plural}"
+    return (
+        f"{root}/namespaces/{namespace}/{plural}"
+        if namespace and not CLUSTER_WIDE.fullmatch(kind)
+        else f"{root}/{plural}"
+    )
 
 
 def address(obj):
@@ -48,13 +52,17 @@ def address(obj):
 
 
 def placed(obj, namespace):
-    return obj if CLUSTER_WIDE.fullmatch(obj["kind"]) else obj | {"metadata": {"namespace": namespace} | obj["metadata"]}
+    return (
+        obj if CLUSTER_WIDE.fullmatch(obj["kind"]) else obj | {"metadata": {"namespace": namespace} | obj["metadata"]}
+    )
 
 
 class Live:
     def __init__(self, folder):
         url = urlsplit((folder / "url").read_text().strip())
-        self._connection = http.client.HTTPSConnection(url.netloc, context=ssl.create_default_context(cafile=folder / "ca.crt"))
+        self._connection = http.client.HTTPSConnection(
+            url.netloc, context=ssl.create_default_context(cafile=folder / "ca.crt")
+        )
         self._token = (folder / "token").read_text().strip()
 
     def send(self, method, path, body=None):
@@ -67,7 +75,9 @@ class Live:
 
     def write(self, obj, is_update=False, is_dry_run=False):
         path = address(obj) if is_update else collection(obj["kind"], obj["metadata"].get("namespace"))
-        return self.send("PUT" if is_update else "POST", f"{path}?fieldValidation=Strict{'&dryRun=All' * is_dry_run}", obj)
+        return self.send(
+            "PUT" if is_update else "POST", f"{path}?fieldValidation=Strict{'&dryRun=All' * is_dry_run}", obj
+        )
 
     def create(self, obj):
         """None if it is refused."""
@@ -87,7 +97,9 @@ class Live:
     def wait_for_policies(self, namespace):
         """They take effect up to a second after they are stored, all that were stored by then at once."""
         probe = [self.create(obj) for obj in bound_policy(f"{namespace}-probe", namespace, "podtemplates", "false")]
-        template = placed(make("PodTemplate", template={"spec": {"containers": [{"name": "a", "image": "a"}]}}), namespace)
+        template = placed(
+            make("PodTemplate", template={"spec": {"containers": [{"name": "a", "image": "a"}]}}), namespace
+        )
         wait_until(lambda: self.write(template, is_dry_run=True)[0] != 201)
         for obj in probe:
             self.send("DELETE", address(obj))

@@ -26,11 +26,20 @@ API_VERSIONS = {
 
 
 def make(kind, name="it", metadata=None, **members):
-    return {"apiVersion": API_VERSIONS.get(kind, "v1"), "kind": kind, "metadata": {"name": name, **(metadata or {})}, **members}
+    return {
+        "apiVersion": API_VERSIONS.get(kind, "v1"),
+        "kind": kind,
+        "metadata": {"name": name, **(metadata or {})},
+        **members,
+    }
 
 
 def exported(obj, **members):
-    return obj | {"metadata": {"uid": f"uid-of-{obj['metadata']['name']}", "resourceVersion": "1"} | obj["metadata"]} | members
+    return (
+        obj
+        | {"metadata": {"uid": f"uid-of-{obj['metadata']['name']}", "resourceVersion": "1"} | obj["metadata"]}
+        | members
+    )
 
 
 def none_of(kind):
@@ -39,7 +48,12 @@ def none_of(kind):
 
 def container(name="app", requests=None, limits=None, **members):
     resources = {side: amounts for side, amounts in (("requests", requests), ("limits", limits)) if amounts}
-    return {"name": name, "image": "registry.example/app:1", **({"resources": resources} if resources else {}), **members}
+    return {
+        "name": name,
+        "image": "registry.example/app:1",
+        **({"resources": resources} if resources else {}),
+        **members,
+    }
 
 
 def pod(*containers, name="it", metadata=None, **spec):
@@ -54,17 +68,26 @@ def workload(kind, of_pod=None, name="it", **spec):
     template = {"metadata": metadata | {"labels": metadata.get("labels", {}) | labels}, "spec": of_pod["spec"]}
     if kind in ("Job", "CronJob"):
         spec["template"] = template | {"spec": template["spec"] | {"restartPolicy": "Never"}}
-        return make(kind, name, spec=spec if kind == "Job" else {"schedule": "* * * * *", "jobTemplate": {"spec": spec}})
+        return make(
+            kind, name, spec=spec if kind == "Job" else {"schedule": "* * * * *", "jobTemplate": {"spec": spec}}
+        )
     selector = labels if kind == "ReplicationController" else {"matchLabels": labels}
     return make(kind, name, spec={"selector": selector, "template": template, **spec})
 
 
 def claim(size="1Gi", name="it", **spec):
-    return make("PersistentVolumeClaim", name, spec={"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": size}}, **spec})
+    return make(
+        "PersistentVolumeClaim",
+        name,
+        spec={"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": size}}, **spec},
+    )
 
 
 def service(*node_ports, name="it", **spec):
-    ports = [{"name": f"p{i}", "port": 80 + i, **({"nodePort": port} if port else {})} for i, port in enumerate(node_ports or [None])]
+    ports = [
+        {"name": f"p{i}", "port": 80 + i, **({"nodePort": port} if port else {})}
+        for i, port in enumerate(node_ports or [None])
+    ]
     return make("Service", name, spec={"type": "NodePort" if node_ports else "ClusterIP", "ports": ports, **spec})
 
 

@@ -41,14 +41,18 @@ class Scene:
         self.pods = self._create(chance.pod() | {"metadata": {"name": f"pod-{i}"}} for i in range(4))
         claims = self._create(chance.claim(f"claim-{i}") for i in range(4))
         self.claims = [live.set_status(obj, {"phase": "Bound"}) if chance.maybe(0.8) else obj for obj in claims]
-        self.services = self._create([service(None, name="holder"), service(name="inner"), service(None, None, name="outer")])
+        self.services = self._create(
+            [service(None, name="holder"), service(name="inner"), service(None, None, name="outer")]
+        )
         self._create(chance.limit_ranges())
         for obj in self._create(chance.quotas()):
             hard = obj["spec"].get("hard", {})
             used = {name: chance.choice(["0", "0", "1", amount]) for name, amount in hard.items() if chance.maybe(0.99)}
             if chance.maybe(0.95):
                 live.set_status(obj, {"hard": hard, "used": used})
-        self.namespace = live.send("PATCH", f"/api/v1/namespaces/{name}", {"metadata": {"labels": chance.security_labels()}})[1]
+        self.namespace = live.send(
+            "PATCH", f"/api/v1/namespaces/{name}", {"metadata": {"labels": chance.security_labels()}}
+        )[1]
         self.cluster_wide += [live.create(obj) for obj in chance.policies(name)]
         live.wait_for_policies(name)
         elsewhere = live.items("Service", "default")

@@ -12,7 +12,10 @@ from tests.admission.objects import ask, claim, container, lines, make, pod, quo
 EXPORTED = f"""ServiceAccount LimitRange ResourceQuota PersistentVolumeClaim PriorityClass RuntimeClass StorageClass
 Node ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding {" ".join(WORKLOADS)}"""
 NODES = 2
-READY = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True", "lastTransitionTime": "2020-01-01T00:00:00Z"}]}
+READY = {
+    "phase": "Running",
+    "conditions": [{"type": "Ready", "status": "True", "lastTransitionTime": "2020-01-01T00:00:00Z"}],
+}
 
 
 def template_of(obj):
@@ -28,15 +31,36 @@ def random_workload(chance, kind, of_pod):
     if kind in ("Job", "CronJob"):
         return workload(kind, of_pod, parallelism=count, completions=4, **chance.some(0.4, completionMode=["Indexed"]))
     if kind == "DaemonSet":
-        return workload(kind, of_pod, **chance.some(0.5, updateStrategy=[{"rollingUpdate": {"maxSurge": 1, "maxUnavailable": 0}}]))
+        return workload(
+            kind, of_pod, **chance.some(0.5, updateStrategy=[{"rollingUpdate": {"maxSurge": 1, "maxUnavailable": 0}}])
+        )
     if kind == "StatefulSet":
-        claims = [[{"metadata": {"name": "data"}, "spec": chance.claim()["spec"]}], [{"metadata": {"name": "data"}, "spec": claim()["spec"]}]]
+        claims = [
+            [{"metadata": {"name": "data"}, "spec": chance.claim()["spec"]}],
+            [{"metadata": {"name": "data"}, "spec": claim()["spec"]}],
+        ]
         # Names of 53 and 54 characters are refused for most hashes, but not for all.
-        return workload(kind, of_pod, "s" * chance.choice([5, 5, 5, 52, 58]), replicas=count, **chance.some(0.5, volumeClaimTemplates=claims))
-    limits = [{"maxSurge": 1, "maxUnavailable": 0}, {"maxSurge": 0, "maxUnavailable": 1}, {"maxSurge": "50%", "maxUnavailable": "50%"}]
+        return workload(
+            kind,
+            of_pod,
+            "s" * chance.choice([5, 5, 5, 52, 58]),
+            replicas=count,
+            **chance.some(0.5, volumeClaimTemplates=claims),
+        )
+    limits = [
+        {"maxSurge": 1, "maxUnavailable": 0},
+        {"maxSurge": 0, "maxUnavailable": 1},
+        {"maxSurge": "50%", "maxUnavailable": "50%"},
+    ]
     strategies = [{"type": "Recreate"}, *({"rollingUpdate": each} for each in limits)]
     if kind == "Deployment":
-        return workload(kind, of_pod, "d" * chance.choice([5, 5, 5, 5, 250]), replicas=count, **chance.some(0.7, strategy=strategies))
+        return workload(
+            kind,
+            of_pod,
+            "d" * chance.choice([5, 5, 5, 5, 250]),
+            replicas=count,
+            **chance.some(0.7, strategy=strategies),
+        )
     return workload(kind, of_pod, replicas=count)
 
 
@@ -56,12 +80,20 @@ class Trial:
                 self.sent["spec"]["replicas"] += 1
             count = self.wanted(self.earlier)
             cpu = int(template_of(self.earlier)["spec"]["containers"][0]["resources"]["requests"]["cpu"][:-1])
-            hard = chance.choice([{"pods": str(count + chance.randint(0, 1))}, {"cpu": f"{count * cpu + chance.choice([0, 100, 200, 400])}m"}])
+            hard = chance.choice(
+                [
+                    {"pods": str(count + chance.randint(0, 1))},
+                    {"cpu": f"{count * cpu + chance.choice([0, 100, 200, 400])}m"},
+                ]
+            )
             labels, state = {}, [quota(hard)]
         else:
             self.sent = placed(random_workload(chance, chance.choice(kinds), chance.pod(0.01)), self.name)
             template_of(self.sent)["spec"].pop("nodeSelector", None)
-            labels, state = chance.security_labels(), [*chance.accounts(), *chance.limit_ranges(), *chance.quotas(), *chance.policies(self.name)]
+            labels, state = (
+                chance.security_labels(),
+                [*chance.accounts(), *chance.limit_ranges(), *chance.quotas(), *chance.policies(self.name)],
+            )
         self.namespace = live.create(make("Namespace", self.name, {"labels": labels}))
         for obj in state:
             live.create(placed(obj, self.name))
@@ -74,12 +106,16 @@ class Trial:
     def is_counted(self):
         quotas = self.live.items("ResourceQuota", self.name)
         has_counts = all(obj["status"].get("used", {}).keys() == obj["spec"].get("hard", {}).keys() for obj in quotas)
-        return has_counts and any(obj["metadata"]["name"] == "default" for obj in self.live.items("ServiceAccount", self.name))
+        return has_counts and any(
+            obj["metadata"]["name"] == "default" for obj in self.live.items("ServiceAccount", self.name)
+        )
 
     def judge(self, folder):
         file = folder / f"{self.name}.jsonl"
         file.write_text(lines([self.namespace, *self.live.export(EXPORTED, self.name)]))
-        (self.result,) = ask("validate", [self.sent], "--cluster", file, "--method", "replace" if self.earlier else "create")
+        (self.result,) = ask(
+            "validate", [self.sent], "--cluster", file, "--method", "replace" if self.earlier else "create"
+        )
         self.evidence = f"cluster: {file}\nobject: {json.dumps(self.sent)}"
 
     def has_pods(self, obj, pods):
@@ -125,7 +161,9 @@ def campaign(live, chance, count, folder, kinds=WORKLOADS, patience=70):
             template_of(trial.sent)["metadata"]["annotations"] = {"round": "2"}
     assert len(run_pods(live, updates, lambda trial: trial.earlier, 60)) == len(updates)
     for trial in updates:
-        wait_until(lambda trial=trial: is_settled(live.send("GET", address(trial.earlier))[1], trial.wanted(trial.earlier)))
+        wait_until(
+            lambda trial=trial: is_settled(live.send("GET", address(trial.earlier))[1], trial.wanted(trial.earlier))
+        )
 
     accepted, differences = [], []
     for trial in trials:

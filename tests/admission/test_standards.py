@@ -74,6 +74,13 @@ def test_random_pods(violations):
     assert len(pods) > 3000
 
     answers = map(json.loads, run("go", "run", ".", cwd=ORACLE, input=lines(pods)).splitlines())
-    expected = [{f"pod-security-{next(rule for sign, rule in RULES.items() if re.search(sign, reason))}" for reason in failed} for failed in answers]
-    assert [(obj, ours, theirs) for obj, ours, theirs in zip(pods, violations(pods), expected, strict=True) if ours != theirs] == []
+    expected = [
+        {f"pod-security-{next(rule for sign, rule in RULES.items() if re.search(sign, reason))}" for reason in failed}
+        for failed in answers
+    ]
+    assert [
+        (obj, ours, theirs)
+        for obj, ours, theirs in zip(pods, violations(pods), expected, strict=True)
+        if ours != theirs
+    ] == []
     assert len(Counter(rule for rules in expected for rule in rules)) == len(RULES)

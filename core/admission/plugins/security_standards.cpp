@@ -206,9 +206,11 @@ class Inspection {
       add(context.privileged(), "pod-security-privileged"_rule, "runs no privileged container; remove this");
     }
     if (container.host_cgroup_namespace().value()) {
-      add(container.host_cgroup_namespace(), "pod-security-host-namespace"_rule, "shares no namespace of the node; remove this");
+      add(container.host_cgroup_namespace(), "pod-security-host-namespace"_rule,
+          "shares no namespace of the node; remove this");
     }
-    if (const String mode = context.cgroup_options().mount_mode(); is_restricted_ && mode.is_set() && mode != "ReadOnly") {
+    if (const String mode = context.cgroup_options().mount_mode();
+        is_restricted_ && mode.is_set() && mode != "ReadOnly") {
       add(mode, "pod-security-cgroups"_rule, "lets no container write to its cgroups; remove this");
     }
     if (!may_unmask_proc_ && context.proc_mount().is_set() && context.proc_mount() != "Default") {
