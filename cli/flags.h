@@ -26,8 +26,8 @@ inline constexpr Flag kFieldManagerFlag =
 inline constexpr Flag kForceConflictsFlag =
     setting({"force-conflicts", "", "Let a server-side apply take fields from their owners"});
 inline constexpr Flag kNamespaceFlag = setting({"namespace", "NAME", "For objects that name none", 'n'});
-inline constexpr Flag kSubresourceFlag =
-    setting({"subresource", "status|scale", "Judge a write to it; if not given, to the object"});
+inline constexpr Flag kSubresourceFlag = setting(
+    {"subresource", "NAME", "Judge a write to status, scale, approval, finalize, ephemeralcontainers or resize"});
 inline constexpr Flag kFieldValidationFlag =
     setting({"field-validation", "strict|warn|ignore", "What an unknown field is, as in kubectl's --validate"});
 

@@ -145,6 +145,22 @@ std::optional<int64_t> wanted_replicas(const Exchange& exchange, const ServedKin
 
 }  // namespace
 
+std::vector<Object> scaled_objects(const Validator& validator, Arena& arena, const Object& scale) {
+  std::vector<Object> objects;
+  for (const schema::Kind& kind : schema::kKinds) {
+    if (has_subresource(served_kind(kind), validator.catalog().release(), Subresource::Scale))
+      objects.push_back({scale.value, kind.api_version, kind.name});
+  }
+  for (const auto& [name, definition] : validator.custom_resources().definitions()) {
+    for (const auto version : definition->decoded(validator.catalog()).spec.versions()) {
+      if (!version.subresources().scale().is_set()) continue;
+      objects.push_back({scale.value, arena.copy(concat(name.first, '/', version.name())), name.second});
+      break;
+    }
+  }
+  return objects;
+}
+
 Value read_scale(const Validator& validator, Arena& arena, Subject stored) {
   const std::optional<ServedKind> kind = known_kind(validator, stored.object->api_version, stored.object->kind);
   if (!kind || !has_subresource(*kind, validator.catalog().release(), Subresource::Scale)) return {};

@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/document/detached.h"
 #include "core/pipeline/object_name.h"
+#include "core/pipeline/scale.h"
 #include "core/run/excerpts.h"
 #include "core/run/long_list.h"
 #include "core/run/manifests.h"
@@ -165,7 +166,27 @@ void Judge::judge_object(Arena& scratch, const Piece& piece, const DocumentPoint
     result.operation = equal(object.value, pairing.previous.object->value) ? Operation::Unchanged : Operation::Update;
 }
 
+// A Scale does not say what it scales, so each kind that has one is tried. A uid settles it.
+Pairing Judge::pair_scale(const Piece& piece, const Object& scale) const {
+  const auto uid_of = [](const Object& object) { return object.value.get("metadata").get("uid").as_string(); };
+  Pairing found;
+  Arena names;
+  for (const Object& scaled : scaled_objects(*context_.validators.front(), names, scale)) {
+    Pairing pairing = pair(piece, scaled);
+    if (!pairing.previous || pairing.previous.object->kind != scaled.kind) continue;
+    if (!uid_of(scale).empty() && uid_of(*pairing.previous.object) == uid_of(scale)) return pairing;
+    if (!found.previous) {
+      found = std::move(pairing);
+    } else {
+      found.doubt = concat("a ", found.previous.object->kind, " and a ", quote(scaled.kind),
+                           " both have this name, and the former is scaled; give the Scale its object's uid");
+    }
+  }
+  return found;
+}
+
 Pairing Judge::pair(const Piece& piece, const Object& object) const {
+  if (context_.settings.subresource == Subresource::Scale && is_scale(object)) return pair_scale(piece, object);
   Pairing pairing = context_.previous.pair(*piece.file, object);
   const PreviousObjects::Entry* lone = context_.settings.pairs_lone_objects ? context_.previous.lone() : nullptr;
   if (!pairing.previous && lone != nullptr && holds_one_object(piece)) pairing = context_.previous.read(*lone);

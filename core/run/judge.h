@@ -50,6 +50,7 @@ class Judge {
   void judge_object(Arena& scratch, const Piece& piece, const DocumentPointer& document, const Object& object,
                     Result& result) const;
   Pairing pair(const Piece& piece, const Object& object) const;
+  Pairing pair_scale(const Piece& piece, const Object& scale) const;
   bool holds_one_object(const Piece& piece) const;
   Request request_for(Subject subject, Subject previous) const;
   void judge_in_each_release(Arena& scratch, Request request, Result& result) const;

@@ -6,6 +6,7 @@
 #include "core/base/ip.h"
 #include "core/base/text.h"
 #include "core/gen/project.h"
+#include "core/pipeline/subresources.h"
 #include "core/schema/feature_gates.h"
 
 namespace kubelith::run {
@@ -81,8 +82,10 @@ void set_method(Settings& settings, const Given& given) {
 }
 
 void set_subresource(Settings& settings, const Given& given) {
-  constexpr Subresource kParts[] = {Subresource::Status, Subresource::Scale};
-  settings.subresource = given.value.empty() ? Subresource::None : kParts[given.choice({"status", "scale"})];
+  const std::optional<Subresource> subresource =
+      given.value.empty() ? Subresource::None : subresource_named(given.value);
+  if (!subresource) given.refuse("one of status, scale, approval, finalize, ephemeralcontainers, resize");
+  settings.subresource = *subresource;
 }
 
 void set_pod_security(Settings& settings, const Given& given) {

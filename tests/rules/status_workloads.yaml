@@ -1,0 +1,128 @@
+subresource: status
+base:
+  apiVersion: apps/v1
+  kind: Deployment
+  metadata: {name: web}
+  spec: &spec
+    selector: {matchLabels: {app: web}}
+    template: &template
+      metadata: {labels: {app: web}}
+      spec: {containers: [{name: app, image: web}]}
+  status: {replicas: 3, readyReplicas: 2, availableReplicas: 1}
+cases:
+  - {name: counts that fit, stored: {status.readyReplicas: 2, metadata.generation: 1}}
+  - name: more ready than there are
+    patch: {status: {readyReplicas: 4}}
+    errors: [status.readyReplicas Invalid]
+  - name: more available than ready
+    patch: {status: {availableReplicas: 3}}
+    errors: [status.availableReplicas Invalid]
+  - name: a negative count
+    patch: {status: {unavailableReplicas: -1}}
+    errors: [status.unavailableReplicas Invalid]
+  - name: the spec and labels are kept, and annotations taken
+    previous:
+    patch: {metadata: {labels: {a: b}, annotations: {a: b}}, spec: {replicas: -5}}
+    stored: {spec.replicas: 1, metadata.labels: null, metadata.annotations.a: b, metadata.generation: 1}
+  - name: fewer collisions
+    previous: {metadata: {uid: a}, status: {collisionCount: 2}}
+    patch: {status: {collisionCount: 1}}
+    errors: [status.collisionCount Invalid]
+  - name: a previous object that could not exist
+    previous: {spec: {replicas: -1}}
+    errors: [NotFound]
+  - name: a kind with no status
+    patch: {apiVersion: v1, kind: ConfigMap, spec: null, status: null}
+    errors: [kind UnknownKind]
+  - name: a daemon set keeps its template's generation
+    patch: {kind: DaemonSet, status: {replicas: null, readyReplicas: null, availableReplicas: null, numberReady: 1}}
+    stored: {metadata.annotations.deprecated.daemonset.template.generation: "1", status.numberReady: 1}
+  - name: more current than there are
+    patch: {kind: StatefulSet, status: {currentReplicas: 4}}
+    errors: [status.currentReplicas Invalid]
+---
+subresource: scale
+base: {apiVersion: autoscaling/v1, kind: Scale, metadata: {name: web}, spec: {replicas: 5}}
+cases:
+  - name: of a deployment
+    previous: &deployment
+      apiVersion: apps/v1
+      kind: Deployment
+      spec:
+        selector: {matchLabels: {app: web}, matchExpressions: [{key: a, operator: NotIn, values: [z, b]}]}
+        template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: web}]}}
+    stored: {kind: Scale, spec.replicas: 5, status.selector: "a notin (b,z),app=web"}
+  - name: to zero
+    previous: *deployment
+    patch: {spec: {replicas: 0}}
+    stored: {spec: {}}
+  - name: below zero
+    previous: *deployment
+    patch: {spec: {replicas: -1}}
+    errors: [spec.replicas Invalid]
+  - {name: of nothing that is known, warnings: [advice-scale-alone]}
+  - name: a whole object stands for its scale
+    patch: *deployment
+    stored: {kind: Scale, spec.replicas: 5}
+---
+subresource: status
+base:
+  apiVersion: batch/v1
+  kind: Job
+  metadata: {name: once}
+  spec:
+    template: {spec: {restartPolicy: Never, containers: [{name: app, image: web}]}}
+  status: {startTime: "2024-01-02T03:00:00Z"}
+cases:
+  - name: complete
+    patch:
+      status:
+        completionTime: "2024-01-02T04:00:00Z"
+        conditions: &complete [{type: SuccessCriteriaMet, status: "True"}, {type: Complete, status: "True"}]
+  - name: complete with no times
+    patch: {status: {startTime: null, conditions: *complete}}
+    errors: [status.completionTime Required, status.startTime Required]
+  - name: complete before it started, with a pod still running
+    patch: {status: {completionTime: "2024-01-02T02:00:00Z", active: 1, conditions: *complete}}
+    errors: [status.active Invalid, status.completionTime Invalid]
+  - name: failed out of the blue
+    patch: {status: {conditions: [{type: Failed, status: "True"}]}}
+    errors: [status.conditions Invalid]
+  - name: a pod both succeeded and failed
+    patch: {status: {uncountedTerminatedPods: {succeeded: [a], failed: [a]}}}
+    errors: ["status.uncountedTerminatedPods.failed[0] Duplicate"]
+  - name: indexes of a job that has none
+    patch: {status: {completedIndexes: "0"}}
+    errors: [status.completedIndexes Invalid]
+  - name: an index both completed and failed
+    patch:
+      spec: {completionMode: Indexed, completions: 9, backoffLimitPerIndex: 1}
+      status: {completedIndexes: "0,2-4", failedIndexes: "1,4"}
+    errors: [status.failedIndexes Invalid]
+  - name: the start moves while it runs
+    previous: {metadata: {uid: a}, status: {startTime: "2024-01-01T00:00:00Z"}}
+    errors: [status.startTime Required]
+  - name: the start moves while it is suspended
+    previous: {metadata: {uid: a}, spec: {suspend: true}, status: {startTime: "2024-01-01T00:00:00Z"}}
+---
+subresource: status
+base:
+  apiVersion: policy/v1
+  kind: PodDisruptionBudget
+  metadata: {name: web}
+cases:
+  - name: a whole condition
+    patch: {status: {conditions: [&ready {type: Ready, status: "True", reason: Done, lastTransitionTime: "2024-01-02T03:00:00Z"}]}}
+  - name: a loose condition
+    patch: {status: {conditions: [{type: Ready, status: Maybe, reason: not sure}]}}
+    errors:
+      - status.conditions[0].lastTransitionTime Required
+      - status.conditions[0].reason Invalid
+      - status.conditions[0].status NotSupported
+  - name: a condition twice
+    patch: {status: {conditions: [*ready, *ready]}}
+    errors: ["status.conditions[1].type Duplicate"]
+  - name: a condition twice, in 1.37
+    release: "1.37"
+    patch: {status: {conditions: [*ready, *ready]}}
+    errors: ["status.conditions[1] Duplicate"]
