@@ -73,7 +73,40 @@ void refuse_atomic_parts(Value value, Type type) {
   for_each_slot(value, [&](const Slot& slot, Value member) { refuse_atomic_parts(member, type.member(slot)); });
 }
 
+// Go writes these into JSON as they are, and YAML has no place for them.
+bool has_unprintable_character(std::string_view text) {
+  bool is_plain = true;
+  for (const unsigned char byte : text) is_plain &= byte < 0x7f;
+  for (size_t at = 0; !is_plain && at < text.size();) {
+    const char32_t c = next_character(text, at);
+    if ((c >= 0x7f && c <= 0x9f && c != 0x85) || c == 0xfffe || c == 0xffff) return true;
+  }
+  return false;
+}
+
+// YAML looks only so far ahead for the colon that makes a string a key.
+bool is_too_long_for_key(Value key) {
+  constexpr size_t kLookahead = 1024;
+  constexpr size_t kLongestEscape = 6;
+  if (key.as_string().size() * kLongestEscape + 2 <= kLookahead) return false;
+  std::string json;
+  append_go_json(json, key);
+  return count_characters(json) > kLookahead;
+}
+
 }  // namespace
+
+const Value* find_text_unfit_for_yaml(const Value& value) {
+  if (value.is(Value::Kind::String)) return has_unprintable_character(value.as_string()) ? &value : nullptr;
+  for (const Value& child : value.is(Value::Kind::Record) ? value.fields() : value.items()) {
+    if (const Value* found = child.is_absent() ? nullptr : find_text_unfit_for_yaml(child)) return found;
+  }
+  for (const Entry& entry : value.entries()) {
+    if (is_too_long_for_key(entry.key) || has_unprintable_character(entry.key.as_string())) return &entry.key;
+    if (const Value* found = find_text_unfit_for_yaml(entry.value)) return found;
+  }
+  return nullptr;
+}
 
 std::vector<Misfit> find_misfits(Arena& arena, const Value& value, Type type, Repeats repeats) {
   MisfitFinder finder(arena, repeats);

@@ -22,6 +22,10 @@ enum class Repeats : uint8_t { Allowed, Refused };
 // The first misfits of `value`. The other functions here expect values that have none.
 std::vector<Misfit> find_misfits(Arena& arena, const Value& value, Type type, Repeats repeats);
 
+// A client sends what it applies as JSON, which the server reads as YAML. This is the first key or string that cannot
+// make that trip, or null.
+const Value* find_text_unfit_for_yaml(const Value& value);
+
 // `applied` laid over `live`. Nothing is removed: a null or empty list or object leaves a full one as it is.
 Value merge_structures(Arena& arena, Value live, Value applied, Type type);
 

@@ -15,7 +15,6 @@
 namespace kubelith {
 namespace {
 
-constexpr size_t kMaxManagerName = 128;
 constexpr uint16_t kHttpNotFound = 404;
 constexpr uint16_t kHttpConflict = 409;
 constexpr uint16_t kHttpUnsupportedMediaType = 415;
@@ -224,10 +223,12 @@ class Merging {
 
   bool can_be_applied(const merge::Writer& writer) {
     const size_t errors = checker_.error_count();
-    const auto is_control = [](unsigned char c) { return c < ' ' || c == 0x7f; };
-    if (writer.name.size() > kMaxManagerName || std::any_of(writer.name.begin(), writer.name.end(), is_control)) {
-      refuse(static_cast<uint16_t>(merge::Status::Unprocessable), whole().as("fieldManager"), "field-manager"_rule,
-             concat("a field manager's name has at most ", kMaxManagerName, " bytes, all of printable characters"));
+    if (!check_manager_name(checker_, whole().as("fieldManager"), writer.name)) {
+      set_status(static_cast<uint16_t>(merge::Status::Unprocessable));
+    } else if (const Value* text = request_.keeps_ownership ? nullptr : merge::find_text_unfit_for_yaml(manifest_)) {
+      refuse(static_cast<uint16_t>(merge::Status::BadRequest), View(text), "apply-as-yaml"_rule,
+             "the server reads what is applied as YAML, and so cannot take a key of over 1,022 characters, or a "
+             "control character from U+007F to U+009F; keep such data in base64, or use another method");
     } else if (merge::is_list(manifest_.get("metadata").get("managedFields"))) {
       refuse(static_cast<uint16_t>(merge::Status::BadRequest), metadata_field("managedFields"),
              "apply-managed-fields"_rule, "server-side apply keeps managedFields itself; remove them from the file",

@@ -76,7 +76,10 @@ Value as_converted_back(Arena& arena, Value object) {
 
 Value owners_after_update(const Exchange& exchange, Passage& passage, const Passage* previous) {
   const Value stored = previous != nullptr ? previous->metadata().managed_fields().raw() : Value();
-  merge::Managers managers = managers_before_update(exchange, passage.metadata().managed_fields().raw(), stored);
+  Value sent = passage.metadata().managed_fields().raw();
+  // Decoding a custom resource loses an empty list, so there only [{}] clears the owners.
+  if (passage.kind().built_in == nullptr && sent.items().empty()) sent = {};
+  merge::Managers managers = managers_before_update(exchange, sent, stored);
   // An object with no owners gets none until somebody applies to it.
   if (managers.empty() && previous != nullptr) return {};
 
@@ -93,11 +96,31 @@ Value owners_after_update(const Exchange& exchange, Passage& passage, const Pass
   return merge::write_managers(exchange.arena, std::move(managers));
 }
 
+void check_owners(Checker& c, List<meta::v1::ManagedFieldsEntry> entries) {
+  constexpr size_t kMaxSubresourceName = 256;
+  c.set_stage(stage::kValidation);
+  for (size_t i = 0; i < entries.size(); ++i) {
+    const Rename named(c, entries[i], Path(entries[i]).as("metadata.managedFields").index(i));
+    check_manager_name(c, entries[i].manager(), entries[i].manager());
+    c.max_bytes(entries[i].subresource(), kMaxSubresourceName);
+  }
+}
+
 bool shows_owners(const Request& request) {
   return request.keeps_ownership || request.method == Method::ServerSideApply;
 }
 
 }  // namespace
+
+bool check_manager_name(Checker& c, const Path& at, std::string_view name) {
+  constexpr size_t kMaxManagerName = 128;
+  const bool is_too_long = name.size() > kMaxManagerName;
+  const auto is_control = [](unsigned char byte) { return byte < ' ' || byte == 0x7f; };
+  if (!is_too_long && std::none_of(name.begin(), name.end(), is_control)) return true;
+  c.report(at, is_too_long ? Reason::TooLong : Reason::Invalid, "field-manager"_rule,
+           concat("a field manager's name has at most ", kMaxManagerName, " bytes, all of printable characters"));
+  return false;
+}
 
 merge::Type merge_type(const ServedKind& kind, Release release) {
   return kind.built_in != nullptr ? merge::Type::built_in(kind.built_in->type, release)
@@ -196,6 +219,7 @@ bool track_ownership(const Exchange& exchange, Passage& passage, const Passage* 
     passage.editor().clear(passage.metadata().managed_fields());
   } else {
     passage.editor().put(passage.metadata().managed_fields(), owners);
+    check_owners(passage.checker(), passage.metadata().managed_fields());
   }
   return true;
 }

@@ -6,6 +6,8 @@
 
 namespace kubelith {
 
+bool check_manager_name(Checker& c, const Path& at, std::string_view name);
+
 class KindVersions final : public merge::Versions {
  public:
   KindVersions(const Exchange& exchange, const ServedKind& kind) : exchange_(exchange), kind_(kind) {}

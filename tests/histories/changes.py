@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import random
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from tests.differential.catalog import Resource
 from tests.differential.mutator import Mutator
-from tests.differential.trees import ABSENT, Object, Route, get, put, without
+from tests.differential.trees import ABSENT, Object, Route, encode, get, put, without
 
 _MERGE_KEYS = ("mountPath", "containerPort", "port", "uid", "ip", "topologyKey", "name", "type")
 _SERVER_METADATA = ("uid", "resourceVersion", "creationTimestamp", "generation", "managedFields")
@@ -118,6 +119,9 @@ class Changes:
                 ]
             )
             names_object = {"/metadata", *(f"/metadata/{key}" for key in ("name", "namespace", *_SERVER_METADATA))}
+            # The server tests the text of a value, in which it has escaped some characters.
+            if odd["op"] == "test" and re.search(r"[<>&\u2028\u2029]", encode(value)):
+                return patch
             if odd["op"] == "test" or names_object.isdisjoint((odd["path"], odd.get("from"))):
                 patch.insert(0, odd)
         return patch
