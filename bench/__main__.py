@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import allocate, command, drain, refusals, terraform
+from bench import allocate, command, drain, merge, refusals, terraform
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
@@ -37,6 +37,7 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
     "refusals": lambda: refusals.main(BUILD / "bin/kubelith"),
     "custom-resources": custom_resources,
     "drain": lambda: drain.main(BUILD / "bin/kubelith"),
+    "merge": lambda: merge.main(BUILD, ROOT),
     "python": lambda: run(sys.executable, "-m", "bench.python", workload("pods", 5000), workload("watch", 3000)),
     "go": lambda: run("go", "-C", "go/k8s", "run", "-tags", "kubelith_prebuilt", "./bench", workload("pods", 5000)),
     "allocate": lambda: allocate.main(BUILD / "bin/kubelith"),

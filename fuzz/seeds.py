@@ -11,6 +11,7 @@ import yaml
 
 from tests import test_cel_rules, test_rules
 from tests.cli.json_schemas import KEYWORD_CASES
+from tests.recorded import recorded
 
 TESTS = test_rules.ROOT / "tests"
 RELEASES = ["1.32", "1.33", "1.34", "1.35", "1.36", "1.37", "1.38"]
@@ -60,6 +61,29 @@ def clusters() -> Iterator[tuple[str, str]]:
             yield "decisions", stream([case.get("node"), case.get("pod"), *case.get("objects", [])], case)
 
 
+def merges() -> Iterator[tuple[str, str]]:
+    for case in recorded("apply")[::8]:
+        for target in ("applies", "patches"):
+            yield target, stream([*case["cluster"], case["object"]], {})
+    operations = [
+        {"op": "copy", "from": "/a", "path": "/a/b/-"},
+        {"op": "move", "from": "/a/b/0", "path": "/c~1d"},
+        {"op": "test", "path": "/c~1d", "value": 1},
+        {"op": "remove", "path": "/a/b/-1"},
+    ]
+    yield "patches", stream([{"a": {"b": [1, 2]}}, {"operations": operations}], {})
+    pod = {"apiVersion": "v1", "kind": "Pod", "spec": {"containers": [{"name": "a"}, {"name": "b"}]}}
+    directives = {
+        "metadata": {"$deleteFromPrimitiveList/finalizers": ["a"], "labels": {"$patch": "replace"}},
+        "spec": {
+            "$retainKeys": ["containers"],
+            "$setElementOrder/containers": [{"name": "c"}, {"name": "b"}],
+            "containers": [{"name": "c"}, {"name": "a", "$patch": "delete"}],
+        },
+    }
+    yield "patches", stream([pod, directives], {})
+
+
 def json_schemas() -> Iterator[tuple[str, str]]:
     for schema, good, bad in KEYWORD_CASES:
         yield "json_schema", stream([{"properties": {"spec": schema}}, *({"spec": spec} for spec in good + bad)], {})
@@ -76,7 +100,7 @@ def long_lists() -> Iterator[tuple[str, str]]:
 
 
 if __name__ == "__main__":
-    for target, text in [*manifests(), *expressions(), *clusters(), *json_schemas(), *long_lists()]:
+    for target, text in [*manifests(), *expressions(), *clusters(), *merges(), *json_schemas(), *long_lists()]:
         folder = Path(sys.argv[1], target)
         folder.mkdir(parents=True, exist_ok=True)
         data = text.encode(errors="surrogatepass")

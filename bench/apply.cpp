@@ -1,0 +1,63 @@
+// For bench/merge.py: bench_apply REPEATS. It reads a live object and a manifest from a line each, and writes as JSON
+// the seconds that it takes to validate the manifest and to apply it server-side.
+#include <iostream>
+
+#include "bench/measure.h"
+#include "core/codec/reader.h"
+#include "core/pipeline/validator.h"
+
+namespace kubelith::bench {
+namespace {
+
+std::shared_ptr<Document> read(const std::string& text) { return Reader(text, nullptr, InputMode::Kubectl).next(); }
+
+void measure(int repeats) {
+  std::string live_text;
+  std::string manifest_text;
+  std::getline(std::cin, live_text);
+  std::getline(std::cin, manifest_text);
+  const auto live = read(live_text);
+  const auto manifest = read(manifest_text);
+  const Validator validator({.release = 34});
+  Arena arena;
+  const auto judge = [&](const Document& document, const Document* previous) {
+    Request request{.subject = {&document, document.objects.data()}};
+    if (previous != nullptr) {
+      request.previous = {previous, previous->objects.data()};
+      request.method = Method::ServerSideApply;
+      request.field_manager = "helm";
+    }
+    arena.reset();
+    if (!validator.judge(arena, request).report.errors.empty()) throw std::runtime_error("the manifest is refused");
+  };
+  const Contestant contestants[] = {
+      {"validate", [&] { judge(*manifest, nullptr); }},
+      {"apply", [&] { judge(*manifest, live.get()); }},
+      {"validate with reading", [&] { judge(*read(manifest_text), nullptr); }},
+      {"apply with reading", [&] { judge(*read(manifest_text), read(live_text).get()); }},
+  };
+
+  constexpr int kRounds = 9;
+  char lead = '{';
+  for (const Contestant& contestant : contestants) {
+    double best = 1e9;
+    for (int round = 0; round < kRounds; ++round) {
+      best = std::min(best, cpu_seconds([&] {
+                        for (int i = 0; i < repeats; ++i) contestant.run();
+                      }));
+    }
+    std::printf("%c\"%s\": %g", lead, contestant.name, best / repeats);
+    lead = ',';
+  }
+  std::printf("}\n");
+}
+
+}  // namespace
+}  // namespace kubelith::bench
+
+int main(int count, char** arguments) try {
+  kubelith::bench::measure(std::stoi(count > 1 ? arguments[1] : "1000"));
+} catch (const std::exception& error) {
+  std::cerr << "bench_apply: " << error.what() << '\n';
+  return 1;
+}
