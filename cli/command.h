@@ -87,6 +87,7 @@ std::string help(const Command& command);
 
 extern const Command kValidateCommand;
 extern const Command kDryRunCommand;
+extern const Command kDiffCommand;
 extern const Command kPlaceCommand;
 extern const Command kDrainCommand;
 extern const Command kAllocateCommand;

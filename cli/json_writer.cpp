@@ -37,6 +37,11 @@ void JsonWriter::boolean(bool value) {
   text_ += value ? "true" : "false";
 }
 
+void JsonWriter::written(std::string_view json) {
+  start_value();
+  text_ += terminal_safe_json(json);
+}
+
 void JsonWriter::value(kl_value value) {
   switch (kl_value_kind_of(value)) {
     case KL_VALUE_STRING: return text(Value{value}.text());

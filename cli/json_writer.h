@@ -21,6 +21,8 @@ class JsonWriter {
   void number(int64_t number);
   void boolean(bool value);
   void value(kl_value value);
+  // A value that is JSON already.
+  void written(std::string_view json);
   // Each member of an object, into the one that is open.
   void members(kl_value object);
   void open_object() { open('{', '}'); }

@@ -42,18 +42,7 @@ void write_findings(JsonWriter& json, std::string_view key, const std::vector<Fi
 std::string result_json(const Result& result) {
   JsonWriter json;
   json.open_object();
-  json.key("file").text(result.file->path);
-  json.key("line").number(result.line);
-  json.key("apiVersion").text(result.api_version);
-  json.key("kind").text(result.kind);
-  json.key("namespace").text(result.namespace_name);
-  json.key("name").text(result.name);
-  json.key("operation").text(result.operation);
-  json.key("valid").boolean(result.is_valid());
-  if (!result.skip_reason.empty()) json.key("skipped").boolean(true);
-  write_findings(json, "errors", result.errors);
-  write_findings(json, "warnings", result.warnings);
-  write_findings(json, "pods", result.pods);
+  write_result_members(json, result);
   json.close();
   return json.take();
 }
@@ -128,6 +117,21 @@ class GithubReporter : public Reporter {
 };
 
 }  // namespace
+
+void write_result_members(JsonWriter& json, const Result& result) {
+  json.key("file").text(result.file->path);
+  json.key("line").number(result.line);
+  json.key("apiVersion").text(result.api_version);
+  json.key("kind").text(result.kind);
+  json.key("namespace").text(result.namespace_name);
+  json.key("name").text(result.name);
+  json.key("operation").text(result.operation);
+  json.key("valid").boolean(result.is_valid());
+  if (!result.skip_reason.empty()) json.key("skipped").boolean(true);
+  write_findings(json, "errors", result.errors);
+  write_findings(json, "warnings", result.warnings);
+  write_findings(json, "pods", result.pods);
+}
 
 std::unique_ptr<Reporter> machine_reporter(Output& out, std::string_view format, std::string_view releases) {
   if (format == "json") return std::make_unique<JsonReporter>(out);

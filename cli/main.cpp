@@ -11,7 +11,7 @@ namespace kubelith::cli {
 namespace {
 
 constexpr const Command* kCommands[] = {
-    &kValidateCommand, &kDryRunCommand, &kPlaceCommand,       &kDrainCommand,  &kAllocateCommand,   &kExplainCommand,
+    &kValidateCommand, &kDryRunCommand, &kDiffCommand, &kPlaceCommand,       &kDrainCommand,  &kAllocateCommand,   &kExplainCommand,
     &kGenerateCommand, &kRulesCommand,  &kKubeconformCommand, &kExportCommand, &kCompletionCommand,
 };
 

@@ -29,6 +29,10 @@ struct TextStyle {
 std::unique_ptr<Reporter> text_reporter(Output& out, const TextStyle& style);
 std::string summary_line(const Totals& totals, std::string_view releases);
 
+class JsonWriter;
+// Those of a line of jsonl, into the object that is open.
+void write_result_members(JsonWriter& json, const Result& result);
+
 // `format` is json, jsonl, junit, sarif or github.
 std::unique_ptr<Reporter> machine_reporter(Output& out, std::string_view format, std::string_view releases);
 

@@ -310,56 +310,6 @@ KL_API kl_str kl_finding_release_at(const kl_finding* self, size_t index);
 /** The line of the input that it points at, if a run keeps "source-lines" and the line can hold no secret. */
 KL_API kl_str kl_finding_source_line(const kl_finding* self);
 
-/* Patches and differences ------------------------------------------------------------------------------------------*/
-
-typedef enum kl_patch_type {
-  KL_PATCH_JSON = 0,     /**< RFC 6902. */
-  KL_PATCH_MERGE = 1,    /**< RFC 7386. */
-  KL_PATCH_STRATEGIC = 2 /**< Only for a built-in kind, or a document that was read with a `type`. */
-} kl_patch_type;
-
-/**
- * Apply a patch, given as JSON or YAML, as the server does. The result is neither defaulted nor checked.
- *
- * A patch that cannot be read or applied is KL_ERROR_INPUT.
- */
-KL_API kl_status kl_patch_apply(const kl_document* object, kl_patch_type type, const char* patch, size_t size,
-                                kl_document** patched, kl_error** error);
-
-/** Make the patch that turns `from` into `to`, as JSON. Only a JSON patch can set a member to null. */
-KL_API kl_status kl_patch_make(const kl_document* from, const kl_document* to, kl_patch_type type, kl_buffer** patch,
-                               kl_error** error);
-
-/** How two forms of one object differ. */
-typedef struct kl_diff kl_diff;
-
-/** Its text is valid as long as the kl_diff. A Secret's values are masked in all of it. */
-typedef struct kl_change {
-  kl_str type;   /**< "add", "remove", "change", or "reorder" for the items of a list. */
-  kl_str path;   /**< Such as `spec.ports[port=80,protocol="TCP"].name`; empty for the whole object. */
-  kl_str before; /**< As JSON, or empty if there was nothing. */
-  kl_str after;
-  kl_str lines; /**< As YAML, each line led by "-", "+" or a space. A line "@" stands for unchanged ones. */
-} kl_change;
-
-/**
- * Compare two stored forms of an object, leaving out the server's bookkeeping. One of the two may be NULL.
- *
- * `validator` may be NULL. It knows the keys that the list items of a custom resource are matched by.
- */
-KL_API kl_status kl_diff_new(const kl_validator* validator, const kl_document* before, const kl_document* after,
-                             kl_diff** diff, kl_error** error);
-
-KL_API size_t kl_diff_change_count(const kl_diff* self);
-
-/** All empty past the last. */
-KL_API kl_change kl_diff_change(const kl_diff* self, size_t index);
-
-/** 1 if the change makes a workload replace its pods, or a pod restart a container; else 0. */
-KL_API int kl_diff_restarts_pods(const kl_diff* self);
-
-KL_API void kl_diff_free(kl_diff* self);
-
 /* Runs -------------------------------------------------------------------------------------------------------------*/
 
 /** All that `kubelith validate` does: inputs and settings go in, and a result for each object comes out. */
@@ -477,6 +427,59 @@ typedef enum kl_form {
 
 /** The object, if the setting "keep" asks for this form and there is one. Otherwise `*document` is NULL. */
 KL_API kl_status kl_result_document(const kl_result* self, kl_form form, kl_document** document, kl_error** error);
+
+/* Patches and differences ------------------------------------------------------------------------------------------*/
+
+typedef enum kl_patch_type {
+  KL_PATCH_JSON = 0,     /**< RFC 6902. */
+  KL_PATCH_MERGE = 1,    /**< RFC 7386. */
+  KL_PATCH_STRATEGIC = 2 /**< Only for a built-in kind, or a document that was read with a `type`. */
+} kl_patch_type;
+
+/**
+ * Apply a patch, given as JSON or YAML, as the server does. The result is neither defaulted nor checked.
+ *
+ * A patch that cannot be read or applied is KL_ERROR_INPUT.
+ */
+KL_API kl_status kl_patch_apply(const kl_document* object, kl_patch_type type, const char* patch, size_t size,
+                                kl_document** patched, kl_error** error);
+
+/** Make the patch that turns `from` into `to`, as JSON. Only a JSON patch can set a member to null. */
+KL_API kl_status kl_patch_make(const kl_document* from, const kl_document* to, kl_patch_type type, kl_buffer** patch,
+                               kl_error** error);
+
+/** How two forms of one object differ. */
+typedef struct kl_diff kl_diff;
+
+/** Its text is valid as long as the kl_diff. A Secret's values are masked in all of it. */
+typedef struct kl_change {
+  kl_str type;   /**< "add", "remove", "change", or "reorder" for the items of a list. */
+  kl_str path;   /**< Such as `spec.ports[port=80,protocol="TCP"].name`; empty for the whole object. */
+  kl_str before; /**< As JSON, or empty if there was nothing. */
+  kl_str after;
+  kl_str lines; /**< As YAML, each line led by "-", "+" or a space. A line "@" stands for unchanged ones. */
+} kl_change;
+
+/**
+ * Compare two stored forms of an object, leaving out the server's bookkeeping. One of the two may be NULL.
+ *
+ * `validator` may be NULL. It knows the keys that the list items of a custom resource are matched by.
+ */
+KL_API kl_status kl_diff_new(const kl_validator* validator, const kl_document* before, const kl_document* after,
+                             kl_diff** diff, kl_error** error);
+
+/** What a result's object would change, if the setting "keep" has "changes" and the object is valid. Otherwise NULL. */
+KL_API kl_status kl_result_diff(const kl_result* self, kl_diff** diff, kl_error** error);
+
+KL_API size_t kl_diff_change_count(const kl_diff* self);
+
+/** All empty past the last. */
+KL_API kl_change kl_diff_change(const kl_diff* self, size_t index);
+
+/** 1 if the change makes a workload replace its pods, or a pod restart a container; else 0. */
+KL_API int kl_diff_restarts_pods(const kl_diff* self);
+
+KL_API void kl_diff_free(kl_diff* self);
 
 /* Types ------------------------------------------------------------------------------------------------------------*/
 

@@ -7,6 +7,7 @@
 
 #include "capi/include/kubelith.h"
 #include "core/codec/reader.h"
+#include "core/merge/differences.h"
 #include "core/pipeline/validator.h"
 
 struct kl_buffer {
@@ -44,6 +45,10 @@ struct kl_options {
 struct kl_validator {
   std::shared_ptr<const kubelith::Validator> shared;  // with the clusters made from it
   const kubelith::Validator& validator = *shared;
+};
+
+struct kl_diff {
+  std::shared_ptr<const kubelith::merge::Differences> differences;
 };
 
 struct kl_report {

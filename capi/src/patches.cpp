@@ -6,10 +6,6 @@
 #include "core/pipeline/discovery.h"
 #include "core/pipeline/merging.h"
 
-struct kl_diff {
-  kubelith::merge::Differences differences;
-};
-
 namespace kubelith::capi {
 namespace {
 
@@ -116,18 +112,18 @@ kl_status kl_diff_new(const kl_validator* validator, const kl_document* before, 
     kl_diff*& out = result(diff, "diff");
     const kl_document& either = *non_null(after != nullptr ? after : before, "after");
     const auto value_of = [](const kl_document* document) { return document != nullptr ? document->value() : Value(); };
-    out = new kl_diff{merge::find_differences(value_of(before), value_of(after), type_for_diff(validator, either))};
+    out = new kl_diff{std::make_shared<merge::Differences>(merge::find_differences(value_of(before), value_of(after), type_for_diff(validator, either)))};
   });
 }
 
-size_t kl_diff_change_count(const kl_diff* self) { return self != nullptr ? self->differences.changes.size() : 0; }
+size_t kl_diff_change_count(const kl_diff* self) { return self != nullptr ? self->differences->changes.size() : 0; }
 
 kl_change kl_diff_change(const kl_diff* self, size_t index) {
   if (index >= kl_diff_change_count(self)) return {borrow(""), borrow(""), borrow(""), borrow(""), borrow("")};
-  const merge::Difference& change = self->differences.changes[index];
+  const merge::Difference& change = self->differences->changes[index];
   return {borrow(change.type), borrow(change.path), borrow(change.before), borrow(change.after), borrow(change.lines)};
 }
 
-int kl_diff_restarts_pods(const kl_diff* self) { return self != nullptr && self->differences.restarts_pods ? 1 : 0; }
+int kl_diff_restarts_pods(const kl_diff* self) { return self != nullptr && self->differences->restarts_pods ? 1 : 0; }
 
 void kl_diff_free(kl_diff* self) { delete self; }

@@ -171,6 +171,13 @@ kl_str kl_result_skipped_check_at(const kl_result* self, size_t index) {
                                                                      : borrow("");
 }
 
+kl_status kl_result_diff(const kl_result* self, kl_diff** diff, kl_error** error) {
+  return guard(error, [&] {
+    kl_diff*& out = result(diff, "diff");
+    if (non_null(self, "self")->rest.changes && self->report.report.errors.empty()) out = new kl_diff{self->rest.changes};
+  });
+}
+
 kl_status kl_result_document(const kl_result* self, kl_form form, kl_document** document, kl_error** error) {
   return guard(error, [&] {
     kl_document*& out = result(document, "document");

@@ -6,6 +6,7 @@
 #include "core/document/detached.h"
 #include "core/pipeline/object_name.h"
 #include "core/pipeline/scale.h"
+#include "core/run/changes.h"
 #include "core/run/excerpts.h"
 #include "core/run/long_list.h"
 #include "core/run/manifests.h"
@@ -161,6 +162,7 @@ void Judge::judge_object(Arena& scratch, const Piece& piece, const DocumentPoint
     }
     context_.policy.apply(*context_.validators.front(), result);
     if (!result.is_valid() && is_replacing_by_default(request)) has_refused_replacing_ = true;
+    if (settings.keeps_changes && !result.note.empty()) result.changes = changes_without_schema(scratch, request);
   }
   if (pairing.previous && !result.note.empty())
     result.operation = equal(object.value, pairing.previous.object->value) ? Operation::Unchanged : Operation::Update;
@@ -221,8 +223,8 @@ Request Judge::request_for(Subject subject, Subject previous) const {
   request.field_manager = settings.field_manager;
   request.forces_conflicts = settings.forces_conflicts;
   request.judges_past_decoding = settings.judges_past_decoding;
-  request.wants_stored = settings.keeps_stored;
-  request.wants_stored_before = settings.keeps_stored_before;
+  request.wants_stored = settings.keeps_stored || settings.keeps_changes;
+  request.wants_stored_before = settings.keeps_stored_before || settings.keeps_changes;
   return request;
 }
 
@@ -236,8 +238,9 @@ void Judge::judge_in_each_release(Arena& scratch, Request request, Result& resul
     if (context_.admitter != nullptr) Admitter::take(outcome, result);
     if (i == 0) {
       result.operation = outcome.operation;
-      if (request.wants_stored && !outcome.stored.is_absent()) result.stored = detached_document(outcome.stored);
-      if (!outcome.stored_before.is_absent()) result.stored_before = detached_document(outcome.stored_before);
+      if (context_.settings.keeps_changes) result.changes = changes_of(*validators[i], outcome);
+      if (context_.settings.keeps_stored && !outcome.stored.is_absent()) result.stored = detached_document(outcome.stored);
+      if (context_.settings.keeps_stored_before && !outcome.stored_before.is_absent()) result.stored_before = detached_document(outcome.stored_before);
     }
     if (validators.size() == 1) {
       result.report = std::move(outcome.report);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/admission/claims.h"
+#include "core/merge/differences.h"
 #include "core/pipeline/request.h"
 
 namespace kubelith::run {
@@ -38,6 +39,7 @@ struct Result {
   const Object* written = nullptr;  // in `document`
   std::shared_ptr<const Document> stored;
   std::shared_ptr<const Document> stored_before;
+  std::shared_ptr<const merge::Differences> changes;
   // For each release, until the results are put in order and these are settled.
   std::vector<admission::Claims> claims;
 

@@ -132,9 +132,9 @@ void add_ignored_fields(Settings& settings, const Given& given) {
 
 void add_kept(Settings& settings, const Given& given) {
   bool* const kept[] = {&settings.keeps_written, &settings.keeps_stored, &settings.keeps_stored_before,
-                        &settings.keeps_source_lines};
+                        &settings.keeps_source_lines, &settings.keeps_changes};
   for (const std::string_view item : given.items())
-    *kept[Given{given.name, item}.choice({"written", "stored", "stored-before", "source-lines"})] = true;
+    *kept[Given{given.name, item}.choice({"written", "stored", "stored-before", "source-lines", "changes"})] = true;
 }
 
 template <bool Settings::*Member>

@@ -64,6 +64,7 @@ struct Settings {
   bool keeps_stored = false;
   bool keeps_stored_before = false;
   bool keeps_source_lines = false;
+  bool keeps_changes = false;
 
   // A setting that is a list gains `value`, and any other takes it. Returns whether `server` or `mode` has changed.
   // Throws std::invalid_argument for an unknown name or a bad value.
