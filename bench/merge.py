@@ -78,7 +78,10 @@ def main(build: Path, root: Path) -> None:
     peer = build / "bin/mergepeer"
     subprocess.run(["go", "-C", root / "go/k8s/integration", "build", "-o", peer, "./mergepeer"], check=True)
     manifest = deployment("shop:2")
-    for title, before in (("a new image", deployment("shop:1")), ("a variable removed", deployment("shop:1", debug=True))):
+    for title, before in (
+        ("a new image", deployment("shop:1")),
+        ("a variable removed", deployment("shop:1", debug=True)),
+    ):
         live = as_live(build, before)
         took, peer_took = ours(build, live, manifest, 2000), theirs(peer, live, manifest)
         print(f"server-side apply of a Deployment, {title}")

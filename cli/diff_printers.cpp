@@ -25,11 +25,14 @@ void for_each_diff_line(const ObjectDiff& diff, Visit&& visit) {
   }
 }
 
-std::string place_in_file(const Result& result, uint32_t line) { return printable(concat(result.file->path, ':', line)); }
+std::string place_in_file(const Result& result, uint32_t line) {
+  return printable(concat(result.file->path, ':', line));
+}
 
 class TextDiffPrinter : public DiffPrinter {
  public:
-  TextDiffPrinter(Output& out, const TextStyle& style) : out_(out), style_(style), findings_(text_reporter(out, style)) {}
+  TextDiffPrinter(Output& out, const TextStyle& style)
+      : out_(out), style_(style), findings_(text_reporter(out, style)) {}
 
   void add(const ObjectDiff& diff) override {
     if (diff.action != ObjectDiff::Delete) findings_->add(diff.result);
@@ -50,7 +53,9 @@ class TextDiffPrinter : public DiffPrinter {
   }
 
  private:
-  static std::string_view color_of(char sign) { return sign == '+' ? "32" : sign == '-' ? "31" : sign == '~' ? "33" : "2"; }
+  static std::string_view color_of(char sign) {
+    return sign == '+' ? "32" : sign == '-' ? "31" : sign == '~' ? "33" : "2";
+  }
 
   std::string colored(std::string_view text, std::string_view color) const {
     return style_.has_color ? concat("\x1b[", color, 'm', text, "\x1b[0m") : std::string(text);

@@ -26,7 +26,8 @@ class OneVersion final : public merge::Versions {
 void apply_twice(Value first, Value second, merge::Type type) {
   Arena arena;
   for (const Value& manifest : {first, second}) {
-    if (!merge::is_object(manifest) || !merge::find_misfits(arena, manifest, type, merge::Repeats::Refused).empty()) return;
+    if (!merge::is_object(manifest) || !merge::find_misfits(arena, manifest, type, merge::Repeats::Refused).empty())
+      return;
   }
   const OneVersion versions(type);
   merge::Managers managers;
@@ -46,7 +47,8 @@ void apply_twice(Value first, Value second, merge::Type type) {
 void judge(const Validator& validator, Subject subject, Subject previous, Method method) {
   Arena arena;
   const Outcome outcome = validator.judge(
-      arena, {.subject = subject, .previous = previous, .method = method, .wants_stored = true, .wants_stored_before = true});
+      arena,
+      {.subject = subject, .previous = previous, .method = method, .wants_stored = true, .wants_stored_before = true});
   if (outcome.report.errors.empty() == outcome.stored.is_absent()) std::abort();
   for (const Finding& error : outcome.report.errors) {
     if (error.message.empty() || error.position.line == 0) std::abort();

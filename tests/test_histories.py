@@ -19,7 +19,7 @@ def test_each_write_is_foreseen(control_plane, arguments):
 
 def test_a_judge_that_ignores_conflicts_is_caught(control_plane, tmp_path, capsys):
     lenient = tmp_path / "lenient"
-    lenient.write_text(f"#!/bin/sh\nsed -u 's/\"force\":false/\"force\":true/' | {ROOT}/build/bin/history_judge \"$@\"\n")
+    lenient.write_text(f'#!/bin/sh\nsed -u \'s/"force":false/"force":true/\' | {ROOT}/build/bin/history_judge "$@"\n')
     lenient.chmod(0o755)
     arguments = ["--histories", "30", "--kubectl", "0", "--kinds", "Deployment", "--judge", str(lenient)]
     assert main(["--server", str(control_plane), *arguments]) == 1

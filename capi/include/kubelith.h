@@ -457,7 +457,7 @@ typedef struct kl_change {
   kl_str path;   /**< Such as `spec.ports[port=80,protocol="TCP"].name`; empty for the whole object. */
   kl_str before; /**< As JSON, or empty if there was nothing. */
   kl_str after;
-  kl_str lines; /**< As YAML, each line led by "-", "+" or a space. A line "@" stands for unchanged ones. */
+  kl_str lines; /**< As YAML or plain text, each line led by "-", "+" or a space. A line "@" stands for others. */
 } kl_change;
 
 /**

@@ -112,7 +112,8 @@ kl_status kl_diff_new(const kl_validator* validator, const kl_document* before, 
     kl_diff*& out = result(diff, "diff");
     const kl_document& either = *non_null(after != nullptr ? after : before, "after");
     const auto value_of = [](const kl_document* document) { return document != nullptr ? document->value() : Value(); };
-    out = new kl_diff{std::make_shared<merge::Differences>(merge::find_differences(value_of(before), value_of(after), type_for_diff(validator, either)))};
+    out = new kl_diff{std::make_shared<merge::Differences>(
+        merge::find_differences(value_of(before), value_of(after), type_for_diff(validator, either)))};
   });
 }
 

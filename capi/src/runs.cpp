@@ -174,7 +174,8 @@ kl_str kl_result_skipped_check_at(const kl_result* self, size_t index) {
 kl_status kl_result_diff(const kl_result* self, kl_diff** diff, kl_error** error) {
   return guard(error, [&] {
     kl_diff*& out = result(diff, "diff");
-    if (non_null(self, "self")->rest.changes && self->report.report.errors.empty()) out = new kl_diff{self->rest.changes};
+    if (non_null(self, "self")->rest.changes && self->report.report.errors.empty())
+      out = new kl_diff{self->rest.changes};
   });
 }
 

@@ -51,6 +51,7 @@ inline constexpr const char* kRuleIds[] = {
     "api-service-tls",
     "api-too-new",
     "api-version",
+    "apply-as-yaml",
     "apply-conflict",
     "apply-managed-fields",
     "apply-needs-name",

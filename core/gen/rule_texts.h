@@ -56,6 +56,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"An APIService does not have both caBundle and insecureSkipTLSVerify.", "Keep one of them.", false},  // api-service-tls
     {"An object's API version exists in the release.", "Use an older version of the API, or pass a later --kubernetes-version.", false},  // api-too-new
     {"The apiVersion of an embedded resource is well-formed.", "Write it as v1 or example.com/v1.", false},  // api-version
+    {"A manifest for server-side apply has no key of over 1,022 characters and no control character from U+007F to U+009F, since the server reads it as YAML.", "Keep such data in base64, or send the object by another method.", false},  // apply-as-yaml
     {"A server-side apply changes no field that another manager owns.", "Leave the field out, set its live value, or pass `--force-conflicts`.", false},  // apply-conflict
     {"A manifest for server-side apply has no `metadata.managedFields`.", "Remove them; they come from exporting a live object.", false},  // apply-managed-fields
     {"An object that is applied has a name; `generateName` only works with a create.", "Set `metadata.name`, or send the object with `kubectl create`.", false},  // apply-needs-name

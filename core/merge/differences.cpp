@@ -65,9 +65,15 @@ bool restarts_pods(Arena& arena, Value before, Value after) {
   return !same_json(arena, without_nulls(arena, old_spec.get("template")), without_nulls(arena, spec.get("template")));
 }
 
-std::string yaml_of(Value value) {
-  std::string text;
-  if (!value.is_absent()) write_yaml(text, value);
+// Ends in a line break, unless it is empty. Text of several lines stands as it is.
+std::string shown_beside(Value value, Value other) {
+  std::string text(value.as_string());
+  if (text.find('\n') == std::string::npos) {
+    text.clear();
+    if (!value.is_absent()) write_yaml(text, value);
+  } else if (!text.ends_with('\n')) {
+    text += other.as_string().ends_with('\n') ? "\n(no line break at the end)\n" : "\n";
+  }
   return text;
 }
 
@@ -78,8 +84,8 @@ std::vector<std::string_view> lines_of(std::string_view text) {
 }
 
 std::string changed_lines(Value before, Value after) {
-  const std::string old_text = yaml_of(before);
-  const std::string new_text = yaml_of(after);
+  const std::string old_text = shown_beside(before, after);
+  const std::string new_text = shown_beside(after, before);
   const std::vector<std::string_view> old_lines = lines_of(old_text);
   const std::vector<std::string_view> new_lines = lines_of(new_text);
   std::string out;

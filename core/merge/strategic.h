@@ -40,6 +40,9 @@ class KeyedItems {
 // A string is its own text. Any other value is its JSON after a NUL, so that 80 and "80" differ.
 std::string_view key_text(Arena& arena, Value value);
 
+// What the text is sorted by, and shown as.
+inline std::string_view printed(std::string_view key) { return key.starts_with('\0') ? key.substr(1) : key; }
+
 inline bool is_deletion(Value item) { return item.get(kDirective).as_string() == "delete"; }
 
 // Throws unless all the items are of one kind, which is not a list. True if they are objects.

@@ -73,6 +73,20 @@ Value ordered(Arena& arena, const KeyedItems& items, const KeyedItems& wanted, c
   return list;
 }
 
+[[noreturn]] void refuse_order(const KeyedItems& changes, const KeyedItems& order, std::string_view merge_key) {
+  for (size_t i = 1; i < order.size(); ++i) {
+    const std::string_view key = order.key(i);
+    if (order.position(key) == i || order.key(i - 1) == key) continue;
+    throw Error(Status::Internal, "merge-order"_rule,
+                concat("two items of this list that are not next to each other have the ",
+                       merge_key.empty() ? "value" : merge_key, ' ', quote(printed(key)),
+                       ", so no patch can put it in order; remove one, or use server-side apply"),
+                changes.has(key) ? changes.items()[changes.position(key)] : Value());
+  }
+  throw Error(Status::Internal, "merge-order"_rule,
+              concat("the patch must have the items of a list in the order of its ", kSetOrder), changes.items()[0]);
+}
+
 // The patch must list its items in the order that it asks for.
 void check_order(Arena& arena, Items changes, Items order, std::string_view merge_key) {
   if (changes.empty() || order.empty()) return;
@@ -83,13 +97,7 @@ void check_order(Arena& arena, Items changes, Items order, std::string_view merg
     const std::string_view key = KeyedItems(arena, {&change, 1}, merge_key).key(0);
     while (next < order.size() && wanted.key(next) != key) ++next;
     if (next++ < order.size()) continue;
-    const std::string_view shown = key.starts_with('\0') ? key.substr(1) : key;
-    throw Error(Status::Internal, "merge-order"_rule,
-                concat("the patch for this list cannot be put in order at the item with ",
-                       merge_key.empty() ? "the value" : merge_key, ' ', quote(shown),
-                       "; that happens when two items that are not next to each other have the same one. Remove ",
-                       "the repeat, or use server-side apply"),
-                change);
+    refuse_order(KeyedItems(arena, changes, merge_key), wanted, merge_key);
   }
 }
 

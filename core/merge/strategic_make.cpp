@@ -11,8 +11,6 @@ namespace {
 
 enum class Wanted : uint8_t { Everything, OnlyRemovals, OnlyChanges };
 
-std::string_view printed(std::string_view key) { return key.starts_with('\0') ? key.substr(1) : key; }
-
 // Positions by key. kubectl pairs the items that share a key from the last one back.
 std::vector<size_t> pairing_order(const KeyedItems& items) {
   std::vector<size_t> order(items.size());

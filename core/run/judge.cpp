@@ -239,8 +239,10 @@ void Judge::judge_in_each_release(Arena& scratch, Request request, Result& resul
     if (i == 0) {
       result.operation = outcome.operation;
       if (context_.settings.keeps_changes) result.changes = changes_of(*validators[i], outcome);
-      if (context_.settings.keeps_stored && !outcome.stored.is_absent()) result.stored = detached_document(outcome.stored);
-      if (context_.settings.keeps_stored_before && !outcome.stored_before.is_absent()) result.stored_before = detached_document(outcome.stored_before);
+      if (context_.settings.keeps_stored && !outcome.stored.is_absent())
+        result.stored = detached_document(outcome.stored);
+      if (context_.settings.keeps_stored_before && !outcome.stored_before.is_absent())
+        result.stored_before = detached_document(outcome.stored_before);
     }
     if (validators.size() == 1) {
       result.report = std::move(outcome.report);

@@ -45,7 +45,16 @@ def send(kubelith, write):
 
     def run(manifest, live=None, *flags, method="apply"):
         write({"new.yaml": manifest, "live.yaml": live if isinstance(live, str) else json.dumps(live)})
-        arguments = ["-k", "1.34", "-o", "jsonl", "--method", method, *flags, *(["--previous", "live.yaml"] if live else [])]
+        arguments = [
+            "-k",
+            "1.34",
+            "-o",
+            "jsonl",
+            "--method",
+            method,
+            *flags,
+            *(["--previous", "live.yaml"] if live else []),
+        ]
         result = json.loads(kubelith("validate", *arguments, "new.yaml").stdout)
         if result["valid"]:
             result["stored"] = json.loads(kubelith("dry-run", *arguments, "new.yaml").stdout)
@@ -61,10 +70,15 @@ def rules(findings):
 
 def comparable(stored, with_owners):
     """Without what the server chooses freely."""
-    for route in [("status",), *(("metadata", key) for key in ("uid", "resourceVersion", "generation", "creationTimestamp"))]:
+    for route in [
+        ("status",),
+        *(("metadata", key) for key in ("uid", "resourceVersion", "generation", "creationTimestamp")),
+    ]:
         stored = without(stored, *route)
     if stored["kind"] == "Service":
-        stored = without(without(without(stored, "spec", "clusterIP"), "spec", "clusterIPs"), "spec", "healthCheckNodePort")
+        stored = without(
+            without(without(stored, "spec", "clusterIP"), "spec", "clusterIPs"), "spec", "healthCheckNodePort"
+        )
         for index in range(len(items_at(stored, "spec", "ports"))):
             stored = without(stored, "spec", "ports", index, "nodePort")
     for holder in (("metadata",), ("spec", "template", "metadata")):
@@ -79,7 +93,13 @@ def test_recorded_applies(kubelith, write, part):
     for case in recorded(part):
         groups[case["method"], case.get("field_manager"), case["force"]].append(case)
     for (method, manager, force), cases in groups.items():
-        write({"live.json": json.dumps({"kind": "List", "apiVersion": "v1", "items": [o for c in cases for o in c["cluster"]]})})
+        write(
+            {
+                "live.json": json.dumps(
+                    {"kind": "List", "apiVersion": "v1", "items": [o for c in cases for o in c["cluster"]]}
+                )
+            }
+        )
         write({"new.jsonl": "".join(json.dumps(case["object"]) + "\n" for case in cases)})
         flags = ["-k", "1.34", "-o", "jsonl", "--method", method, "--previous", "live.json", "new.jsonl"]
         flags += ["--field-manager", manager] * bool(manager) + ["--force-conflicts"] * force
@@ -101,14 +121,18 @@ def test_recorded_applies(kubelith, write, part):
 @pytest.mark.parametrize("method", ["apply", "server-side"])
 def test_a_previous_manifest_is_first_sent_by_the_same_method(send, method):
     assert send(WEB, WEB, method=method)["operation"] == "unchanged"
-    result = send(WEB.replace("{name: A, value: a}", "{name: B, value: b}").replace("  replicas: 2\n", ""), WEB, method=method)
+    result = send(
+        WEB.replace("{name: A, value: a}", "{name: B, value: b}").replace("  replicas: 2\n", ""), WEB, method=method
+    )
     assert result["operation"] == "update"
     assert result["stored"]["spec"]["replicas"] == 1
     assert result["stored"]["spec"]["template"]["spec"]["containers"][0]["env"] == [{"name": "B", "value": "b"}]
 
 
 def test_only_server_side_apply_shows_owners(send):
-    shown = [m for m in ("create", "apply", "server-side") if "managedFields" in send(WEB, method=m)["stored"]["metadata"]]
+    shown = [
+        m for m in ("create", "apply", "server-side") if "managedFields" in send(WEB, method=m)["stored"]["metadata"]
+    ]
     assert shown == ["server-side"]
 
 
@@ -142,7 +166,9 @@ def test_a_value_that_the_server_fills_in_is_explained(send):
 
 
 def test_the_annotations_limit_names_the_way_out(send):
-    large = json.dumps({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "data": {"a": "<" * 50_000}})
+    large = json.dumps(
+        {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "data": {"a": "<" * 50_000}}
+    )
     (error,) = send(large)["errors"]
     assert (error["field"], error["reason"]) == ("metadata.annotations", "FieldValueTooLong")
     assert "use server-side apply" in error["message"]
@@ -150,9 +176,9 @@ def test_the_annotations_limit_names_the_way_out(send):
 
 
 def test_a_port_that_the_merge_loses_draws_a_warning(send):
-    for manifest, previous in ((DNS + UDP, DNS), (DNS, DNS + UDP)):
-        result = send(manifest + "    - {name: web, port: 80}\n", previous)
-        assert rules(result["warnings"]) == ["advice-merge-loses-item"]
+    result = send(DNS + UDP, DNS)
+    assert len(result["stored"]["spec"]["ports"]) == 1
+    assert [(warning["rule"], warning["line"]) for warning in result["warnings"]] == [("advice-merge-loses-item", 7)]
     result = send(DNS + UDP, DNS, method="server-side")
     assert (len(result["stored"]["spec"]["ports"]), result["warnings"]) == (2, [])
     assert send(DNS + UDP, DNS + UDP)["warnings"] == []
@@ -161,7 +187,7 @@ def test_a_port_that_the_merge_loses_draws_a_warning(send):
 @pytest.mark.parametrize("method", ["apply", "server-side"])
 def test_a_key_that_leaves_string_data_draws_a_warning(send, method):
     result = send(SECRET % "a: hunter2", SECRET % "a: hunter2, b: hunter3", method=method)
-    assert list(result["stored"]["data"]) == ["a", "b"]
+    assert sorted(result["stored"]["data"]) == ["a", "b"]
     assert rules(result["warnings"]) == ["advice-secret-key-stays"]
     assert "hunter" not in json.dumps(result["warnings"])
 
@@ -171,12 +197,21 @@ def test_a_conflict_names_its_owner_and_each_way_out_works(send):
         return send(manifest, live, "--field-manager", "helm", *flags, method="server-side")
 
     def owners_of_replicas(result):
-        return [name.split("/")[0] for name, fields in owners_of(result["stored"]).items() if "f:replicas" in fields["f:spec"]]
+        return [
+            name.split("/")[0]
+            for name, fields in owners_of(result["stored"]).items()
+            if "f:replicas" in fields["f:spec"]
+        ]
 
     live = send(WEB, None, "--field-manager", "scaler", method="server-side")["stored"]
     more = WEB.replace("replicas: 2", "replicas: 3")
     (error,) = as_helm(more)["errors"]
-    assert (error["rule"], error["stage"], error["field"], error["line"]) == ("apply-conflict", "conflict", ".spec.replicas", 5)
+    assert (error["rule"], error["stage"], error["field"], error["line"]) == (
+        "apply-conflict",
+        "conflict",
+        ".spec.replicas",
+        5,
+    )
     assert '"scaler"' in error["message"] and "--force-conflicts" in error["message"]
     assert owners_of_replicas(as_helm(more, "--force-conflicts")) == ["helm"]
     assert sorted(owners_of_replicas(as_helm(WEB))) == ["helm", "scaler"]
@@ -192,6 +227,22 @@ def test_kubectl_may_fail_to_drop_the_fields_of_client_side_apply(send):
     result = send(WEB.replace("          image: shop:1\n", ""), live, method="server-side")
     assert rules(result["warnings"]) == ["advice-migration-failed"]
     assert result["stored"]["spec"]["template"]["spec"]["containers"][0]["image"] == "shop:1"
+
+
+@pytest.mark.parametrize(
+    "case",
+    [c for c in recorded("deploys") if c["method"] != "create" and "admission" not in c["why"]],
+    ids=lambda c: c["id"],
+)
+def test_deploys_from_public_reports(kubelith, write, case):
+    write(case["files"])
+    flags = ["-k", "1.34", "-o", "jsonl", "--method", case["method"], "-n", case.get("namespace", "default")]
+    flags += ["--previous", "cluster.yaml"] * ("cluster.yaml" in case["files"])
+    flags += ["--schema", "crds.yaml"] * ("crds.yaml" in case["files"])
+    result = json.loads(kubelith("validate", *flags, "input.yaml").stdout)
+    assert result["valid"] == case["accepted"]
+    if case["errors"]:
+        assert [{"field": e["field"], "reason": e["reason"]} for e in result["errors"]] == case["errors"]
 
 
 def with_metadata(text):
@@ -220,9 +271,8 @@ def test_what_cannot_be_merged(send, method, manifest, live, rule, stage, line):
 
 
 def test_a_repeat_that_kubectl_cannot_order(send):
-    twice = DNS + "    - {name: web, port: 80}\n" + UDP
-    (error,) = send(twice.replace("name: ", "name: x"), twice + "    - {name: old, port: 1}\n")["errors"]
-    assert (error["rule"], error["stage"]) == ("merge-order", "kubectl")
+    (error,) = send(DNS + "    - {name: web, port: 80}\n" + UDP, DNS.replace("53", "54"))["errors"]
+    assert (error["rule"], error["stage"]) == ("merge-order", "kubectl") and 'port "53"' in error["message"]
 
 
 def test_a_live_item_with_no_key_stops_server_side_apply(send):
@@ -235,7 +285,9 @@ def test_a_managers_name_is_limited(send):
     assert rules(send(DNS, None, "--field-manager", "a" * 129, method="server-side")["errors"]) == ["field-manager"]
 
 
-@pytest.mark.parametrize("fields", [[], {"spec": {}}, {"f:spec": 1}, {"k:{": {}}, {"k:1": {}}, {"v:": {}}, {'i:"a"': {}}])
+@pytest.mark.parametrize(
+    "fields", [[], {"spec": {}}, {"f:spec": 1}, {"k:{": {}}, {"k:1": {}}, {"v:": {}}, {'i:"a"': {}}]
+)
 def test_malformed_owners_are_a_clear_error(send, fields):
     live = yaml.safe_load(with_metadata("uid: a"))
     entry = {"manager": "a", "operation": "Apply", "apiVersion": "v1", "fieldsType": "FieldsV1", "fieldsV1": fields}

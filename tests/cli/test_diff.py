@@ -72,7 +72,9 @@ def test_a_refusal_is_shown_in_place_of_changes(diff):
 
 
 def test_items_are_matched_by_key(changes):
-    after = WEB.replace("[{name: A, value: a}, {name: B, value: b}]", "[{name: C}, {name: B, value: x}, {name: A, value: a}]")
+    after = WEB.replace(
+        "[{name: A, value: a}, {name: B, value: b}]", "[{name: C}, {name: B, value: x}, {name: A, value: a}]"
+    )
     assert changes(WEB, after) == [
         ("add", f'{ENV}[name="C"]', None, {"name": "C"}),
         ("change", f'{ENV}[name="B"].value', "b", "x"),
@@ -96,7 +98,9 @@ def test_items_of_a_custom_resource_are_matched_by_the_keys_of_its_crd(diff):
 
 def test_a_custom_resource_with_no_crd_is_compared_as_written(changes):
     def widget(metadata, spec):
-        return json.dumps({"apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"name": "a", **metadata}, "spec": spec})
+        return json.dumps(
+            {"apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"name": "a", **metadata}, "spec": spec}
+        )
 
     applied = {"kubectl.kubernetes.io/last-applied-configuration": widget({}, {"a": 1, "b": 1})}
     live = widget({"uid": "a", "annotations": applied}, {"a": 1, "b": 1, "default": 1})

@@ -65,14 +65,16 @@ TEST_F(Patches, AJsonPatchCannotGrowWithoutBound) {
   const std::string_view harmless = R"({"op": "test", "path": "/a"})";
   EXPECT_EQ(json_patch("{}", list_of(kMaxPatchOperations, harmless)), "{}");
   EXPECT_EQ(json_patch("{}", list_of(kMaxPatchOperations + 1, harmless)), "413 patch-too-large");
-  const std::string_view nest = R"({"op": "add", "path": "/b", "value": {}}, {"op": "move", "from": "/a", "path": "/b/a"},
+  const std::string_view nest =
+      R"({"op": "add", "path": "/b", "value": {}}, {"op": "move", "from": "/a", "path": "/b/a"},
                                    {"op": "move", "from": "/b", "path": "/a"})";
   EXPECT_EQ(json_patch(R"({"a": 1})", list_of(3000, nest)), "413 patch-too-large");
 }
 
 TEST_F(Patches, AMadeJsonPatchIsShort) {
-  EXPECT_EQ(outcome([&] { return make_json_patch(arena_, json(R"({"a/b": [1, 2, 3]})"), json(R"({"a/b": [0, 1, 2, 3]})")); }),
-            R"([{"op":"add","path":"/a~1b/0","value":0}])");
+  EXPECT_EQ(
+      outcome([&] { return make_json_patch(arena_, json(R"({"a/b": [1, 2, 3]})"), json(R"({"a/b": [0, 1, 2, 3]})")); }),
+      R"([{"op":"add","path":"/a~1b/0","value":0}])");
   const Value long_list = json(list_of(kMaxPatchOperations + 1, "1"));
   const Value patch = make_json_patch(arena_, json("[]"), long_list);
   EXPECT_EQ(patch.items().size(), 1);
@@ -98,14 +100,16 @@ TEST_F(Patches, AStrategicPatchCannotRepeatAnItemWithoutBound) {
   std::string variables;
   for (int i = 0; i < 4000; ++i) variables += concat(i == 0 ? "" : ",", "\"", i, "\": \"1\"");
   const std::string pod = concat(R"({"containers": [{"name": "a", "resources": {"limits": {)", variables, "}}}]}");
-  const std::string patch = concat(R"({"containers": )", list_of(2100, R"({"name": "a", "resources": {"limits": {}}})"), '}');
+  const std::string patch =
+      concat(R"({"containers": )", list_of(2100, R"({"name": "a", "resources": {"limits": {}}})"), '}');
   EXPECT_EQ(strategic(pod, patch), "413 patch-too-large");
 }
 
 TEST_F(Patches, APolicyMayNotReplaceWhatIsAtomic) {
   const auto merged = [&](std::string_view applied) {
     return outcome([&] {
-      return checked_merge(arena_, json(R"({"containers": [{"name": "a"}]})"), json(applied), type("core/v1.PodSpec"), true);
+      return checked_merge(arena_, json(R"({"containers": [{"name": "a"}]})"), json(applied), type("core/v1.PodSpec"),
+                           true);
     });
   };
   EXPECT_EQ(merged(R"({"containers": [{"name": "b"}]})"), R"({"containers":[{"name":"a"},{"name":"b"}]})");
@@ -117,7 +121,8 @@ TEST_F(Patches, TheOldestUpdatersAreJoined) {
   Managers managers;
   for (int i = 10; i < 22; ++i) {
     const std::string_view name = arena_.copy(concat(i));
-    managers.push_back({{name, false, "v1"}, set_of_path(arena_, {name}), arena_.copy(concat("2025-01-", i, "T00:00:00Z"))});
+    managers.push_back(
+        {{name, false, "v1"}, set_of_path(arena_, {name}), arena_.copy(concat("2025-01-", i, "T00:00:00Z"))});
   }
   cap_updaters(arena_, managers);
   const Value entries = write_managers(arena_, managers);
@@ -137,7 +142,8 @@ TEST_F(Patches, AsRequests) {
   const auto stored = read(R"({"apiVersion": "example.com/v1", "kind": "A", "metadata": {"name": "a", "uid": "1"}})");
   const Subject subject{stored.get(), stored->objects.data()};
   const auto refusal = [&](Method method, std::string_view patch, Subject previous) {
-    const Outcome result = validator.judge(arena_, {.subject = subject, .previous = previous, .method = method, .patch = json(patch)});
+    const Outcome result =
+        validator.judge(arena_, {.subject = subject, .previous = previous, .method = method, .patch = json(patch)});
     return result.report.errors.empty() ? "" : concat(result.merge_status, ' ', result.report.errors[0].rule);
   };
   EXPECT_EQ(refusal(Method::MergePatch, "{}", subject), "");
