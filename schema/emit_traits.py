@@ -9,18 +9,19 @@ _PATCH_STRATEGIES = {"merge": 1, "retainKeys": 2, "replace": 4}
 _WIRE_TYPES = {Shape.Bool: "Varint", Shape.Int32: "Varint", Shape.Int64: "Varint", Shape.Double: "Fixed64"}
 
 
-class _NameLists:
+class NameLists:
     """The arrays that spans of names point to; equal lists share one."""
 
-    def __init__(self) -> None:
+    def __init__(self, prefix: str) -> None:
+        self._prefix = prefix
         self._numbers: dict[tuple[str, ...], int] = {}
 
     def span(self, names: tuple[str, ...]) -> str:
-        return f"kNames{self._numbers.setdefault(names, len(self._numbers))}" if names else "{}"
+        return f"{self._prefix}{self._numbers.setdefault(names, len(self._numbers))}" if names else "{}"
 
     def declarations(self) -> list[str]:
         return [
-            f"static constexpr std::string_view kNames{number}[] = {{{', '.join(map(json.dumps, names))}}};"
+            f"static constexpr std::string_view {self._prefix}{number}[] = {{{', '.join(map(json.dumps, names))}}};"
             for names, number in self._numbers.items()
         ]
 
@@ -29,7 +30,7 @@ def _range(releases: Releases) -> str:
     return f"{{{releases.since}, {releases.until}}}"
 
 
-def _merge_row(schema: Schema, field: Field, merging: Merging, names: _NameLists) -> str:
+def _merge_row(schema: Schema, field: Field, merging: Merging, names: NameLists) -> str:
     list_type, keys = merging.list_type or "atomic", merging.list_map_keys
     if field.type.shape is Shape.List and not merging.list_type and "merge" in merging.patch_strategies:
         list_type, keys = ("map", (merging.patch_merge_key,)) if merging.patch_merge_key else ("set", ())
@@ -49,7 +50,7 @@ def _protobuf_row(field: Field) -> str:
     return f"{{{number}, {{{', '.join(map(str, embedded_in))}}}, WireType::{wire}, {json.dumps(field.wrapped_list)}}}"
 
 
-def _resource_row(schema: Schema, kind: Kind, names: _NameLists) -> str:
+def _resource_row(schema: Schema, kind: Kind, names: NameLists) -> str:
     # Whatever is stored and has a status takes it through a subresource.
     status = next((f for f in schema.records[kind.record].fields if f.name == "status" and kind.stored), None)
     subresources = tuple(sorted([*kind.subresources, *(["status"] if status else [])]))
@@ -57,12 +58,12 @@ def _resource_row(schema: Schema, kind: Kind, names: _NameLists) -> str:
     return f'{{"{kind.plural}", {json.dumps(kind.stored)}, {spans}, {_range(status.releases) if status else "{}"}}}'
 
 
-def _array(declaration: str, rows: Iterable[str]) -> list[str]:
+def array(declaration: str, rows: Iterable[str]) -> list[str]:
     return [f"{declaration}[] = {{", *(f"    {row}," for row in rows), "};", ""]
 
 
 def emit(schema: Schema) -> dict[str, str]:
-    names = _NameLists()
+    names = NameLists("kNames")
     merges: dict[str, int] = {}
 
     def merge_index(field: Field, merging: Merging) -> int:
@@ -87,11 +88,11 @@ def emit(schema: Schema) -> dict[str, str]:
         "",
         *names.declarations(),
         "",
-        *_array("constexpr MergeTraits kMergeTraits", merges),
-        *_array("constexpr FieldTraits kFieldTraits", field_rows),
-        *_array("constexpr Resource kResources", resource_rows),
-        *_array("static constexpr FormerMergeTraits kFormerMergeTable", former_rows),
-        *_array("static constexpr TypeId kAtomicTable", atomic),
+        *array("constexpr MergeTraits kMergeTraits", merges),
+        *array("constexpr FieldTraits kFieldTraits", field_rows),
+        *array("constexpr Resource kResources", resource_rows),
+        *array("static constexpr FormerMergeTraits kFormerMergeTable", former_rows),
+        *array("static constexpr TypeId kAtomicTable", atomic),
         "constexpr std::span<const FormerMergeTraits> kFormerMergeTraits = kFormerMergeTable;",
         "constexpr std::span<const TypeId> kAtomicRecords = kAtomicTable;",
         "",

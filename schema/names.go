@@ -2,7 +2,10 @@
 
 package main
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // By the name that Kubernetes gave a struct later, the name that users' programs already know it by.
 var keptNames = map[string]string{
@@ -47,6 +50,8 @@ func (r *release) keepNames() {
 		}
 		for _, field := range later.fields {
 			if !slices.ContainsFunc(earlier.fields, func(f goField) bool { return f.name == field.name }) {
+				// Its rules of validation are those of the other struct.
+				field.markers = slices.DeleteFunc(field.markers, func(m string) bool { return strings.HasPrefix(m, "k8s:") })
 				earlier.fields = append(earlier.fields, field)
 			}
 		}

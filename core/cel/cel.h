@@ -33,6 +33,7 @@ struct Environment {
   // Object types that an expression may name. An open one also stands for every name below it: `Object.spec`.
   std::span<const Type* const> named_types;
   bool has_bind = false;        // cel.bind, and semver in every release: what device selectors have
+  bool has_includes = false;    // `includes`, whatever the release
   bool has_json_patch = false;  // jsonpatch.escapeKey
 };
 

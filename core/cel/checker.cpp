@@ -253,7 +253,7 @@ class Checker {
     if (range->kind == Kind::List || range->kind == Kind::Map) {
       key = range->kind == Kind::Map ? range->key : &kInt;
       element = range->element;
-    } else if (is_open(range->kind)) {
+    } else if (is_open(range->kind) && !range->is_any) {
       inference_.assign(&kDyn, range);
     } else {
       mismatch(node.source(), range, "a list or a map to go through");
@@ -324,7 +324,8 @@ class Checker {
 
   bool is_available(const Overload& overload) const {
     return overload.since <= library_release(environment_) ||
-           (environment_.has_bind && overload.since == kSemverRelease);
+           (environment_.has_bind && overload.since == kSemverRelease) ||
+           (environment_.has_includes && overload.name == "includes");
   }
 
   void try_overload(const Node& node, const Overload& overload, Instance instance, const Type*& result) {

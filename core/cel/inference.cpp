@@ -12,7 +12,7 @@ bool accepts_null(Kind kind) {
 }
 
 bool same_name(const Type& a, const Type& b) {
-  if (a.kind != b.kind) return false;
+  if (a.kind != b.kind || a.is_any != b.is_any) return false;
   if (a.kind == Kind::Parameter) return &a == &b;
   return a.kind != Kind::Object || &a == &b || (a.is_open && b.is_open && a.name == b.name);
 }

@@ -24,6 +24,10 @@ void append_description(std::string& out, const Type& type) {
     out += "...";
     return;
   }
+  if (type.is_any) {
+    out += "google.protobuf.Any";
+    return;
+  }
   out += type.kind == Kind::Object && !type.name.empty() ? type.name : kind_name(type.kind);
   if (type.element == nullptr) return;
   out += '(';

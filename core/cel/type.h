@@ -58,6 +58,8 @@ struct Type {
   ListSemantics semantics = ListSemantics::Atomic;
   std::span<const std::string_view> map_keys;  // of a ListSemantics::Map, as the document spells them
   bool is_date = false;
+  // Of a Dyn: it is google.protobuf.Any, which no comprehension goes through and `format` does not take.
+  bool is_any = false;
   // Of an Object. An open one has any field, of type dyn; a constructible one may be written as `name{field: value}`.
   bool is_open = false;
   bool is_constructible = false;

@@ -65,7 +65,10 @@ void check_embedded_metadata(const Reporter& reporter, const Trail& at, Value& s
   if (!metadata.name().is_set())
     record.fields()[metadata.name().slot() - record.first_field()] = Value::string(arena, "unnamed");
   const Scope scope = metadata.namespace_().is_set() ? Scope::Namespaced : Scope::Cluster;
-  check_at(reporter, at, [&](Checker& checker) { check_metadata(checker, metadata, scope, kPathSegment); });
+  check_at(reporter, at, [&](Checker& checker) {
+    check_metadata(checker, metadata, scope, kPathSegment);
+    check_managed_fields(checker, metadata.managed_fields());
+  });
   slot = plain;
 }
 

@@ -72,6 +72,7 @@ struct Node {
   SizeRange length;
   SizeRange item_count;
   SizeRange member_count;
+  bool minimums_have_reasons = false;  // TooShort and TooFew, in place of Invalid
   std::optional<Bound> minimum;
   std::optional<Bound> maximum;
   std::optional<double> multiple_of;

@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/crd/cel_types.h"
 #include "core/crd/field_path.h"
+#include "core/schema/changes.h"
 
 namespace kubelith::crd {
 namespace {
@@ -134,6 +135,7 @@ void Schema::add_children(Node& node) {
   node.length = size_range(source.min_length(), source.max_length());
   node.item_count = size_range(source.min_items(), source.max_items());
   node.member_count = size_range(source.min_properties(), source.max_properties());
+  node.minimums_have_reasons = has_change(release_, Change::SchemaMinimumsHaveReasons);
   node.minimum = bound(source.minimum(), source.exclusive_minimum());
   node.maximum = bound(source.maximum(), source.exclusive_maximum());
   if (source.multiple_of().is_set()) node.multiple_of = source.multiple_of().value();

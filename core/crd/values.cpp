@@ -292,7 +292,7 @@ class Matcher {
 
     if (value.is(Kind::String)) check_string(node, at);
     if (is_number(value)) check_number(node, at);
-    if (value.is(Kind::List)) check_size(at, value.items().size(), node.item_count, "items", "schema-items"_rule);
+    if (value.is(Kind::List)) check_size(node, at, value.items().size(), node.item_count, "items", "schema-items"_rule);
     if (value.is(Kind::Map)) check_object(node, at);
 
     const std::span<const Value> choices = node.allowed_values;
@@ -330,7 +330,7 @@ class Matcher {
       fail(at, Reason::TooLong, "schema-length"_rule,
            [&] { return concat("has ", length, " characters: use at most ", node.length.most); });
     } else if (!is_in_range && length < node.length.least) {
-      fail(at, Reason::Invalid, "schema-length"_rule,
+      fail(at, node.minimums_have_reasons ? Reason::TooShort : Reason::Invalid, "schema-length"_rule,
            [&] { return concat("has ", length, " characters: use at least ", node.length.least); });
     } else if (node.pattern != nullptr && !node.pattern->search(text)) {
       fail(at, Reason::Invalid, "schema-pattern"_rule,
@@ -381,9 +381,10 @@ class Matcher {
     fail(at, Reason::Invalid, "schema-number-width"_rule, message, true);
   }
 
-  void check_size(const Trail& at, size_t size, SizeRange range, std::string_view noun, Rule rule) {
+  void check_size(const Node& node, const Trail& at, size_t size, SizeRange range, std::string_view noun, Rule rule) {
     if (static_cast<int64_t>(size) < range.least) {
-      fail(at, Reason::Invalid, rule, [&] { return concat("has ", size, ' ', noun, ": give at least ", range.least); });
+      fail(at, node.minimums_have_reasons ? Reason::TooFew : Reason::Invalid, rule,
+           [&] { return concat("has ", size, ' ', noun, ": give at least ", range.least); });
     }
     if (static_cast<int64_t>(size) > range.most) {
       fail(at, Reason::TooMany, rule, [&] { return concat("has ", size, ' ', noun, ": give at most ", range.most); });
@@ -393,7 +394,7 @@ class Matcher {
   void check_object(const Node& node, const Trail& at) {
     const Value object = at.value();
     steps_ += node.required.size() + object.entries().size();
-    check_size(at, object.entries().size(), node.member_count, "keys", "schema-properties"_rule);
+    check_size(node, at, object.entries().size(), node.member_count, "keys", "schema-properties"_rule);
 
     if (!node.allows_additional.value_or(true)) {
       for (const Entry& entry : object.entries()) {

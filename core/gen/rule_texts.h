@@ -191,6 +191,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"The values of a ConfigMap or Secret take at most 1 MiB.", "Split them over several objects.", false},  // data-size
     {"A schema's defaults add at most 1,000,000 values to an object.", "Make the CRD's nested defaults smaller.", false},  // defaults-too-large
     {"A pod's deletion cost is a 32-bit whole number.", "Write it with no + or leading zero.", false},  // deletion-cost
+    {"A field is set without one that it needs, or beside one that it rules out.", "Set or remove the field that the message names.", false},  // dependent-field
     {"No annotation is deprecated.", "Use the field that the message names.", false},  // deprecated-annotation
     {"No node label is deprecated.", "Use the label that the message gives.", false},  // deprecated-node-label
     {"The address of a device's interface is canonical, with the length of its prefix.", "Write it as in 192.0.2.5/24.", false},  // device-address
@@ -248,6 +249,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A file of the downward API has exactly one of fieldRef and resourceFieldRef.", "Set one of them.", false},  // downward-one-source
     {"A resourceFieldRef names a resource that can be read.", "Write limits. or requests., and then cpu, memory, ephemeral-storage or hugepages-SIZE.", false},  // downward-resource
     {"A duration is well-formed.", "Write it as in 90s or 1h30m.", true},  // duration
+    {"The entries of an embedded resource's managedFields are well formed.", "Remove managedFields, or give each entry the operation Apply or Update and a printable manager.", false},  // embedded-managed-fields
     {"The metadata of an embedded resource has the types of ObjectMeta.", "Correct the field that has the wrong type.", false},  // embedded-metadata
     {"An embedded resource has an apiVersion and a kind.", "Add them.", false},  // embedded-type-required
     {"An emptyDir's sizeLimit is not negative.", "Use 0 or more.", false},  // empty-dir-size
@@ -277,6 +279,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A Fibre Channel volume with targetWWNs has a lun.", "Add one.", false},  // fc-lun
     {"A Fibre Channel volume has exactly one of targetWWNs and wwids.", "Set one of them.", false},  // fc-one-address
     {"A field manager's name has at most 128 bytes, all of printable characters.", "Pass a shorter `--field-manager`.", false},  // field-manager
+    {"A field belongs to one value of another field, such as a type.", "Set the field if that value is chosen, and remove it otherwise.", false},  // field-of-choice
     {"A file's mode is from 0 to 511.", "In YAML, write it in octal with its first 0, as in 0644.", false},  // file-mode
     {"An object does not have both the finalizers orphan and foregroundDeletion.", "Keep one of them.", false},  // finalizer-conflict
     {"A finalizer is a standard one, or has a domain.", "Write it as in example.com/name.", false},  // finalizer-domain
@@ -339,6 +342,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"An iSCSI volume with CHAP has credentials.", "Set secretRef.", false},  // iscsi-chap-secret
     {"With initiatorName, an iSCSI volume's name and targetPortal take at most 63 bytes together.", "Shorten one.", false},  // iscsi-interface-length
     {"An iSCSI name is well-formed.", "Write it as in iqn.2001-04.com.example:disk, or with eui. or naa.", false},  // iscsi-name
+    {"Two items of a list have the same key or value.", "Remove one of them.", false},  // item-repeated
     {"A count of a Job's indexes is within its completions.", "Lower it, or raise completions.", false},  // job-above-completions
     {"A Job has a completionTime exactly when it is Complete, not before its startTime, and keeps it.", "Set the time together with the condition, once.", false},  // job-completion-time
     {"A Job's conditions tell of one outcome, in order: SuccessCriteriaMet then Complete, or FailureTarget then Failed.", "Add the condition that comes first, and keep those that were true.", false},  // job-conditions
@@ -452,6 +456,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A number fits in a 64-bit float.", "Use a smaller number, or quote it if it is text.", false},  // number-too-large
     {"An object fits in the server's limit of 3 MiB for a request.", "Split it into several objects.", false},  // object-too-large
     {"A probe or hook has exactly one action.", "Keep one of exec, httpGet, tcpSocket, grpc and sleep.", false},  // one-action
+    {"Exactly one of several fields must be set.", "Set one of the fields that the message lists, and remove the others.", false},  // one-of-fields
     {"An owner reference has an apiVersion, a kind, a name and a uid.", "Fill them in from the owner.", false},  // owner-incomplete
     {"No Event owns an object.", "Name another owner.", false},  // owner-kind
     {"At most one of an object's owners is its controller.", "Keep controller: true on one.", false},  // owner-one-controller

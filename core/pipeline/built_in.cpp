@@ -1,5 +1,6 @@
 #include "core/pipeline/built_in.h"
 
+#include "core/groups/declared/declared.h"
 #include "core/groups/status.h"
 #include "core/pipeline/decode.h"
 #include "core/pipeline/defaults.h"
@@ -99,6 +100,7 @@ class BuiltInPassage final : public Passage {
 
   void check(const Passage* previous) override {
     const View before = object_of(previous);
+    DeclaredErrors declared(checker_, object(), before);
     if (rules_ != nullptr) {
       rules_->check(checker_, object(), before);
     } else {
@@ -107,6 +109,7 @@ class BuiltInPassage final : public Passage {
           concat("kubelith has no rules for ", kind_.name, ", so only its structure and metadata were checked"));
     }
     if (has_stored_metadata()) check_common_metadata(checker_, metadata(), metadata_of(before), kind_.scope);
+    declared.report_the_rest();
   }
 
   bool write_subresource(std::string_view name, const Passage& previous) override {
@@ -121,8 +124,10 @@ class BuiltInPassage final : public Passage {
     rules->prepare(editor_, object(), before);
     if (checker_.error_count() > errors) return false;
     if (rules->date != nullptr && choices_ != nullptr) rules->date(editor_, object(), choices_->now);
+    DeclaredErrors declared(checker_, object(), before);
     rules->check(checker_, object(), before);
     check_common_metadata(checker_, metadata(), previous.metadata(), kind_.scope);
+    declared.report_the_rest();
     return true;
   }
 

@@ -30,6 +30,16 @@ class Provenance {
   ~Provenance() = default;
 };
 
+// Sees each error before it is reported.
+class ErrorObserver {
+ public:
+  // Returns the path to report it at.
+  virtual Path observe(const Path& at, Reason reason) = 0;
+
+ protected:
+  ~ErrorObserver() = default;
+};
+
 // A form that a string must have. The common ones are in formats.h.
 struct Format {
   bool (*accepts)(std::string_view);
@@ -110,6 +120,7 @@ class Checker {
   void set_stage(const char* name) { stage_ = name; }
   const char* stage() const { return stage_; }
   void set_filter(const FindingFilter* filter) { filter_ = filter; }
+  void set_error_observer(ErrorObserver* observer) { error_observer_ = observer; }
   void set_field_validation(FieldValidation mode) { field_validation_ = mode; }
   void set_provenance(const Provenance* provenance) { provenance_ = provenance; }
   // For an object that is maps throughout: `spec.size`, not `[spec][size]`.
@@ -133,6 +144,7 @@ class Checker {
   const Object& object_;
   Report* report_;
   const Value* root_ = nullptr;
+  ErrorObserver* error_observer_ = nullptr;
   const Rename* renames_ = nullptr;
   const char* stage_ = stage::kValidation;
   const FindingFilter* filter_ = nullptr;

@@ -146,6 +146,7 @@ std::string_view name_of(Reason reason) {
                                          "FieldValueTooLong",
                                          "FieldValueTooShort",
                                          "FieldValueTooMany",
+                                         "FieldValueTooFew",
                                          "FieldValueTypeInvalid",
                                          "InternalError",
                                          "FieldManagerConflict",
@@ -169,12 +170,13 @@ std::string Checker::field(const Path& path) const {
   return spell(finder.named_steps(finder.route_to(path.anchor()), path, renames_));
 }
 
-void Checker::report(const Path& at, Reason reason, Rule rule, std::string_view message) {
+void Checker::report(const Path& given, Reason reason, Rule rule, std::string_view message) {
   if (reason == Reason::UnknownField && field_validation_ != FieldValidation::Strict) {
     if (field_validation_ == FieldValidation::Ignore) return;
     reason = Reason::Warning;
   }
   const bool is_error = reason != Reason::Warning;
+  const Path at = is_error && error_observer_ != nullptr ? error_observer_->observe(given, reason) : given;
   size_t& ignored = is_error ? ignored_error_count_ : ignored_warning_count_;
   const size_t attempts = ++(is_error ? error_count_ : warning_count_) - ignored;
   if (filter_ != nullptr && filter_->ignores_rule(rule.id)) {

@@ -28,6 +28,7 @@ enum class Reason : uint8_t {
   TooLong,
   TooShort,
   TooMany,
+  TooFew,
   TypeInvalid,
   Internal,
   Conflict,  // with another field manager

@@ -1,8 +1,11 @@
 #include "core/rules/metadata.h"
 
+#include <algorithm>
 #include <string>
 
+#include "core/base/pattern.h"
 #include "core/rules/string_set.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 namespace {
@@ -38,24 +41,28 @@ bool is_name_prefix(std::string_view prefix, const Format& name) {
   return name.accepts(prefix);
 }
 
+void check_owner(Checker& c, meta::v1::OwnerReference owner) {
+  const std::string_view api_version = owner.api_version();
+  const bool has_version = !api_version.ends_with('/') && api_version.find('/') == api_version.rfind('/');
+  for (const String field : {owner.api_version(), owner.kind(), owner.name(), owner.uid()}) {
+    if (field.is_set() && (has_version || field.slot() != owner.api_version().slot())) continue;
+    c.report(field, !field.is_set() && c.since(Change::OwnersIndexed) ? Reason::Required : Reason::Invalid,
+             "owner-incomplete"_rule,
+             "an owner reference needs an apiVersion with a version, a kind, a name and a uid");
+  }
+  if (owner.kind() == "Event" && (api_version == "v1" || api_version == "/v1")) {
+    c.invalid(owner, "owner-kind"_rule, "an Event cannot own objects; name another owner");
+  }
+}
+
 void check_owners(Checker& c, List<meta::v1::OwnerReference> owners) {
   bool has_controller = false;
   for (const auto owner : owners) {
-    // The server leaves the index out.
-    const auto needs = [&](String field, bool present) {
-      if (present) return;
+    if (c.since(Change::OwnersIndexed)) {
+      check_owner(c, owner);
+    } else {
       const Rename unindexed(c, owner, owners);
-      c.invalid(field, "owner-incomplete"_rule,
-                "an owner reference needs an apiVersion with a version, a kind, a name and a uid");
-    };
-    const std::string_view api_version = owner.api_version();
-    needs(owner.api_version(),
-          !api_version.empty() && api_version.back() != '/' && api_version.find('/') == api_version.rfind('/'));
-    needs(owner.kind(), owner.kind().is_set());
-    needs(owner.name(), owner.name().is_set());
-    needs(owner.uid(), owner.uid().is_set());
-    if (owner.kind() == "Event" && (api_version == "v1" || api_version == "/v1")) {
-      c.invalid(Path(owner).up(), "owner-kind"_rule, "an Event cannot own objects; name another owner");
+      check_owner(c, owner);
     }
     if (!owner.controller().value()) continue;
     if (has_controller)
@@ -74,6 +81,37 @@ void check_finalizers(Checker& c, List<String> finalizers) {
   }
   if (orphans && deletes)
     c.invalid(finalizers, "finalizer-conflict"_rule, "use orphan or foregroundDeletion, not both");
+}
+
+void check_all_but_prefix(Checker& c, meta::v1::ObjectMeta metadata, Scope scope, const Format& name) {
+  if (!metadata.name().is_set()) c.missing(metadata.name(), "name-required"_rule, "set name or generateName");
+  c.format(metadata.name(), name);
+  if (scope == Scope::Namespaced) {
+    if (c.required(metadata.namespace_())) c.format(metadata.namespace_(), kDnsLabel);
+  } else if (metadata.namespace_().is_set()) {
+    c.forbidden(metadata.namespace_(), "namespace-forbidden"_rule,
+                "objects of this kind are in no namespace; remove it");
+  }
+  c.non_negative(metadata.generation());
+  check_labels(c, metadata.labels());
+  check_annotations(c, metadata.annotations());
+  check_owners(c, metadata.owner_references());
+  check_finalizers(c, metadata.finalizers());
+}
+
+void check_finalizer_domains(Checker& c, meta::v1::ObjectMeta metadata) {
+  for (const String finalizer : metadata.finalizers()) {
+    // check_metadata has reported a bad form at the list.
+    const bool has_domain = finalizer.value().find('/') != std::string_view::npos;
+    if (has_domain) continue;
+    check_finalizer_name(c, finalizer);
+  }
+}
+
+bool is_printable(std::string_view text) {
+  if (std::all_of(text.begin(), text.end(), [](char byte) { return byte >= ' ' && byte <= '~'; })) return true;
+  static const std::optional<Pattern> printable = Pattern::compile(R"(^[\pL\pM\pN\pP\pS ]*$)");
+  return printable && printable->search(text);
 }
 
 bool contains(List<String> values, std::string_view wanted) {
@@ -111,19 +149,7 @@ void check_metadata(Checker& c, meta::v1::ObjectMeta metadata, Scope scope, cons
   if (const String prefix = metadata.generate_name(); prefix.is_set() && !is_name_prefix(prefix, name)) {
     c.invalid(prefix, name.rule, concat(quote(prefix), " is not the start of ", name.description));
   }
-  if (!metadata.name().is_set()) c.missing(metadata.name(), "name-required"_rule, "set name or generateName");
-  c.format(metadata.name(), name);
-  if (scope == Scope::Namespaced) {
-    if (c.required(metadata.namespace_())) c.format(metadata.namespace_(), kDnsLabel);
-  } else if (metadata.namespace_().is_set()) {
-    c.forbidden(metadata.namespace_(), "namespace-forbidden"_rule,
-                "objects of this kind are in no namespace; remove it");
-  }
-  c.non_negative(metadata.generation());
-  check_labels(c, metadata.labels());
-  check_annotations(c, metadata.annotations());
-  check_owners(c, metadata.owner_references());
-  check_finalizers(c, metadata.finalizers());
+  check_all_but_prefix(c, metadata, scope, name);
 }
 
 void check_metadata_update(Checker& c, meta::v1::ObjectMeta metadata, meta::v1::ObjectMeta previous) {
@@ -153,11 +179,33 @@ void check_finalizer_name(Checker& c, String finalizer) {
 
 void check_metadata_and_finalizers(Checker& c, meta::v1::ObjectMeta metadata, Scope scope, const Format& name) {
   check_metadata(c, metadata, scope, name);
-  for (const String finalizer : metadata.finalizers()) {
-    // check_metadata has reported a bad form at the list.
-    const bool has_domain = finalizer.value().find('/') != std::string_view::npos;
-    if (has_domain) continue;
-    check_finalizer_name(c, finalizer);
+  check_finalizer_domains(c, metadata);
+}
+
+void check_generated_metadata(Checker& c, meta::v1::ObjectMeta metadata, Scope scope) {
+  if (c.before(Change::GeneratedNameAlone)) return check_metadata_and_finalizers(c, metadata, scope);
+  check_all_but_prefix(c, metadata, scope, kDnsSubdomain);
+  check_finalizer_domains(c, metadata);
+}
+
+void check_managed_fields(Checker& c, List<meta::v1::ManagedFieldsEntry> entries) {
+  constexpr size_t kLongestManager = 128;
+  constexpr size_t kLongestSubresource = 256;
+  for (const auto entry : entries) {
+    const String operation = entry.operation();
+    if (c.since(Change::ManagedOperationRequired)) {
+      if (c.required(operation)) c.one_of(operation, {"Apply", "Update"});
+    } else if (operation != "Apply" && operation != "Update") {
+      c.invalid(operation, "embedded-managed-fields"_rule, "set the operation to Apply or Update");
+    }
+    if (entry.fields_type().is_set() && entry.fields_type() != "FieldsV1") {
+      c.invalid(entry.fields_type(), "embedded-managed-fields"_rule, "set this to FieldsV1, or remove it");
+    }
+    c.max_bytes(entry.manager(), kLongestManager);
+    if (!is_printable(entry.manager())) {
+      c.invalid(entry.manager(), "embedded-managed-fields"_rule, "name the manager in printable characters");
+    }
+    c.max_bytes(entry.subresource(), kLongestSubresource);
   }
 }
 

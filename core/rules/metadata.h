@@ -18,8 +18,13 @@ void check_metadata_update(Checker& c, meta::v1::ObjectMeta metadata, meta::v1::
 // check_metadata, and that each finalizer is a standard one or has a domain: what the server's core rules call for.
 void check_metadata_and_finalizers(Checker& c, meta::v1::ObjectMeta metadata, Scope scope,
                                    const Format& name = kDnsSubdomain);
+// The same, for a kind that looks at the name which generateName gives, and not at generateName itself.
+void check_generated_metadata(Checker& c, meta::v1::ObjectMeta metadata, Scope scope);
 // One finalizer as the latter wants it.
 void check_finalizer_name(Checker& c, String finalizer);
+
+// Only of an embedded object: the server makes those of a whole one itself.
+void check_managed_fields(Checker& c, List<meta::v1::ManagedFieldsEntry> entries);
 
 // These two report at the map, not at its entries.
 void check_labels(Checker& c, Map<String> labels);

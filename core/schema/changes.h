@@ -50,8 +50,10 @@ enum class Change : Release {
   CounterSlices = 35,                     // shared counters have slices of their own, with other limits
   DeclarativeDevices = 35,                // the rules of resource.k8s.io take the fields and reasons of their tags
   DriverCaseWarning = 35,                 // of capitals in a slice's driver
+  EmptyCsiDriverOnlyRequired = 35,        // and no longer Invalid too
   FewerAdvancedDevices = 35,              // a slice with taints or counters holds half as many devices
   GatedClaimFieldsDropped = 35,           // tolerations and distinctAttribute, when their gates are off
+  GeneratedNameAlone = 35,                // some kinds check the generated name, and not generateName
   NoDevicesLeftOut = 35,                  // older versions of a slice no longer write `devices: null`
   PreferCloseDeprecated = 35,             // in favour of PreferSameZone
   QuotaRequestsAboveLimitsWarning = 35,   // of a quota that allows more requests than limits
@@ -64,31 +66,54 @@ enum class Change : Release {
   UserNamespacesOnHostNetwork = 35,       // behind a gate, and kept in an update
 
   // 1.36
+  AttributeLists = 36,                  // a device's attribute may be a list, behind a gate
   AttributeValueLimit = 36,             // on the values of a device's attributes, lists included
   DeclarativeStorage = 36,              // storage classes and attachments take the fields and reasons of their tags
   ExternalIpsDeprecated = 36,           // a Service's externalIPs get a warning
   InitContainersResized = 36,           // so their resize policy cannot ask for a restart
+  LevelTypeRequired = 36,               // a priority level without a type is Required, not NotSupported
   MaxReplicasRequired = 36,             // an autoscaler without it is Required, not Invalid
+  PodCertificateKeyOrRequest = 36,      // a PodCertificateRequest has exactly one of the two
   PoliciesMergeRepeatedKeys = 36,       // an apply configuration fits an object whose list repeats a key
   PositiveCapacityStep = 36,            // a range of capacity cannot have a negative step
   PreventSchedulingDefault = 36,        // a CSIDriver's preventPodSchedulingIfMissing is false
   RuntimeHandlerRequired = 36,          // a RuntimeClass without it is Required, not Invalid
   StaticAdmissionNames = 36,            // .static.k8s.io is kept for what the server loads from files
+  TagsEnforced = 36,                    // the errors of +k8s: tags count, and are not only compared with the others
   UnknownFormatWarningForAnyType = 36,  // and not only for strings
   ZeroTargetValueForgiven = 36,         // in autoscaling/v1's annotation, beside an average
 
   // 1.37
-  CompoundSetWarning = 37,          // of a CRD's set of objects or lists
-  CostOfNames = 37,                 // CEL's estimate knows how long an object's name can be
-  ImageReferenceInTemplates = 37,   // an image volume needs its reference there too
-  ObjectsNestInPatches = 37,        // a policy's JSON patch may have an Object{} in a list or map
-  ProviderIdChangeIsInvalid = 37,   // where it was Forbidden
-  QosClassAlwaysComputed = 37,      // the class that a client sends is ignored
-  RestartRulesTooMany = 37,         // the reason for too long a list, where it was TooLong
-  SharedProcessesAtOwnField = 37,   // shareProcessNamespace is not reported under securityContext
-  StatefulSetFieldsImmutable = 37,  // each is reported, where the whole spec was Forbidden
-  StoredJobSelectorForgiven = 37,   // an update does not check the generated labels again
-  StoredSysAdminForgiven = 37,      // CAP_SYS_ADMIN without escalation may stay in an update
+  CapacityDefaultAtOwnField = 37,     // a default outside its range is reported as the default
+  ClaimTemplateOnlyImmutable = 37,    // an update does not check its spec again
+  CompoundSetWarning = 37,            // of a CRD's set of objects or lists
+  CostOfNames = 37,                   // CEL's estimate knows how long an object's name can be
+  DevicesWithoutNodeStorage = 37,     // ephemeral-storage is no resource that a device can stand for
+  EventNamespaceAsMetadata = 37,      // it has no rule of its own
+  FileOwners = 37,                    // a volume's files can have a user, behind a gate
+  ImageReferenceInTemplates = 37,     // an image volume needs its reference there too
+  ManagedOperationRequired = 37,      // an operation in managedFields is Required or NotSupported
+  ObjectsNestInPatches = 37,          // a policy's JSON patch may have an Object{} in a list or map
+  OwnersIndexed = 37,                 // findings name the owner reference, and what it lacks is Required
+  ProviderIdChangeIsInvalid = 37,     // where it was Forbidden
+  QosClassAlwaysComputed = 37,        // the class that a client sends is ignored
+  RestartRulesTooMany = 37,           // the reason for too long a list, where it was TooLong
+  ReviewAttributesAtSpec = 37,        // an access review with both or neither is reported at spec
+  RuntimeTolerationsAtOwnField = 37,  // and not at tolerations.tolerations
+  SharedProcessesAtOwnField = 37,     // shareProcessNamespace is not reported under securityContext
+  StatefulSetFieldsImmutable = 37,    // each is reported, where the whole spec was Forbidden
+  StoredCapacityForgiven = 37,        // an update does not check a device's unchanged capacity
+  StoredJobSelectorForgiven = 37,     // an update does not check the generated labels again
+  StoredSysAdminForgiven = 37,        // CAP_SYS_ADMIN without escalation may stay in an update
+
+  // 1.38
+  AnyGroupPriority = 38,           // a group's priority has no upper bound
+  CapacityClassRequired = 38,      // a CSIStorageCapacity without a class is Required, not Invalid
+  CompositeGangResized = 38,       // minGroupCount can change
+  DeeperWorkloads = 38,            // templates nest five levels deep
+  DevicesWithNodeStorage = 38,     // it is one again
+  PriorityChangeIsInvalid = 38,    // a PriorityClass's value, where it was Forbidden
+  SchemaMinimumsHaveReasons = 38,  // minLength is TooShort, and minItems and minProperties TooFew, not Invalid
 };
 
 }  // namespace kubelith

@@ -50,6 +50,8 @@ std::string cannot_take(char verb, Kind kind) {
 
 void check_argument(char verb, const Node& argument) {
   const Kind kind = argument.type->kind;
+  if (argument.type->is_any)
+    throw Refusal{argument.offset, "the type of this is not known; put it in dyn() or string()"};
   if (kind != Kind::Dyn && !takes(verb, kind)) throw Refusal{argument.offset, cannot_take(verb, kind)};
   if (argument.op != Op::List && argument.op != Op::Map) return;
   for (const Node* part : argument.children) check_argument(verb, *part);

@@ -175,6 +175,7 @@ Datum family(const Call& call) { return Datum::integer(static_cast<int64_t>(netw
 Datum address_text(const Call& call) { return text_datum(call, network(call).address.to_string()); }
 Datum network_text(const Call& call) { return text_datum(call, network(call).to_string()); }
 Datum prefix_length(const Call& call) { return Datum::integer(network(call).prefix_length); }
+Datum is_mask(const Call& call) { return Datum::boolean(network(call) == network(call).masked()); }
 Datum masked(const Call& call) { return boxed(call.arena(), Kind::Cidr, network(call).masked()); }
 Datum address_of(const Call& call) {
   return boxed(call.arena(), Kind::Ip, Cidr{network(call).address, network(call).address.bit_count()});
@@ -327,6 +328,7 @@ constexpr Overload kKubernetes[] = {
     {"containsCIDR", Member, {&kCidr, &kString}, &kBool, network_contains<Kind::Cidr>, Price::ContainsCidr},
     {"containsCIDR", Member, {&kCidr, &kCidr}, &kBool, network_contains<Kind::Cidr>, Price::ContainsCidr},
     {"ip", Member, {&kCidr}, &kIp, address_of},
+    {"isMask", Member, {&kCidr}, &kBool, is_mask, Price::Unit, {}, 38},
     {"masked", Member, {&kCidr}, &kCidr, masked},
     {"prefixLength", Member, {&kCidr}, &kInt, prefix_length},
     {"string", Global, {&kCidr}, &kString, network_text},

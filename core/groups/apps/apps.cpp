@@ -224,7 +224,7 @@ void check_replicated_template(Checker& c, core::v1::PodTemplateSpec now, core::
 
 void check_replication_controller(Checker& c, ReplicationController controller, ReplicationController previous) {
   const auto spec = controller.spec();
-  check_metadata_and_finalizers(c, controller.metadata(), Scope::Namespaced);
+  check_generated_metadata(c, controller.metadata(), Scope::Namespaced);
   warn_of_name_in_pods(c, controller.metadata(), previous.metadata());
   check_lost_fields(c, controller, previous);
   c.non_negative(spec.replicas());

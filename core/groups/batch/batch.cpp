@@ -207,20 +207,15 @@ void check_template_update(Checker& c, core::v1::PodTemplateSpec pod_template, J
   }
 }
 
-void check_group_scheduling_update(Checker& c, batch::v1::JobSchedulingConfiguration now,
-                                   batch::v1::JobSchedulingConfiguration before) {
-  if (now.is_set() != before.is_set()) {
-    c.immutable(now, before);
-    return;
-  }
+// The tags of its types keep the rest of `scheduling` as it is.
+void check_group_policy_kept(Checker& c, batch::v1::JobSchedulingConfiguration now,
+                             batch::v1::JobSchedulingConfiguration before) {
+  if (!now.is_set() || !before.is_set()) return;
   const auto policy = now.scheduling_policy();
   const auto old_policy = before.scheduling_policy();
   if (policy.is_set() != old_policy.is_set() || policy.basic().is_set() != old_policy.basic().is_set()) {
     c.invalid(policy, "job-scheduling-policy-fixed"_rule, "only gang.minCount can change; undo the rest");
   }
-  c.immutable(now.scheduling_constraints(), before.scheduling_constraints());
-  c.immutable(now.disruption_mode(), before.disruption_mode());
-  c.immutable(now.resource_claims(), before.resource_claims());
 }
 
 void check_job_update(Checker& c, JobSpec spec, Job previous) {
@@ -238,7 +233,7 @@ void check_job_update(Checker& c, JobSpec spec, Job previous) {
   c.immutable(spec.managed_by(), before.managed_by());
   c.immutable(spec.success_policy(), before.success_policy());
   check_template_update(c, spec.template_(), previous);
-  check_group_scheduling_update(c, spec.scheduling(), before.scheduling());
+  check_group_policy_kept(c, spec.scheduling(), before.scheduling());
 }
 
 void check_job(Checker& c, Job job, Job previous) {

@@ -1,9 +1,10 @@
 #include "core/groups/batch/job_spec.h"
 
+#include <algorithm>
 #include <optional>
+#include <unordered_set>
 
 #include "core/groups/pod/pod.h"
-#include "core/groups/scheduling/parts.h"
 #include "core/rules/formats.h"
 #include "core/rules/string_set.h"
 
@@ -50,31 +51,41 @@ void check_unused_without_indexes(Checker& c, View field) {
   if (field.is_set()) c.invalid(field, "job-needs-indexed"_rule, "remove this, or set completionMode to Indexed");
 }
 
-void check_exit_codes(Checker& c, batch::v1::PodFailurePolicyOnExitCodesRequirement codes,
+// The codes are a set, written from low to high.
+void check_exit_code_set(Checker& c, List<Int> codes) {
+  const std::span<const Value> numbers = codes.raw().items();
+  const auto is_lower = [](Value a, Value b) { return a.as_int() < b.as_int(); };
+  if (numbers.empty()) {
+    c.invalid(codes, "job-exit-codes"_rule, "list at least one exit code");
+  } else if (!std::is_sorted(numbers.begin(), numbers.end(), is_lower)) {
+    c.invalid(codes, "job-exit-codes"_rule, "sort the exit codes from low to high");
+  }
+  c.max_items(codes, kMaxExitCodes);
+
+  std::unordered_set<int64_t> listed;
+  for (const Int code : codes) {
+    const bool is_new = listed.insert(code.value()).second;
+    if (!is_new) c.duplicate(code, "job-exit-code-repeated"_rule, concat(code.value(), " is listed already"));
+  }
+}
+
+// A failure policy sees only the containers that failed.
+void refuse_code_of_success(Checker& c, List<Int> codes) {
+  for (const Int code : codes) {
+    if (code.value() != 0) continue;
+    c.invalid(code, "job-exit-code-zero"_rule, "0 means success, so In would never match it; remove it");
+  }
+}
+
+void check_exit_codes(Checker& c, batch::v1::PodFailurePolicyOnExitCodesRequirement requirement,
                       const StringSet& containers) {
-  if (c.required(codes.operator_())) c.one_of(codes.operator_(), {"In", "NotIn"});
-  if (const String name = codes.container_name(); name.is_set() && !containers.contains(name)) {
+  if (const String name = requirement.container_name(); name.is_set() && !containers.contains(name)) {
     c.invalid(name, "job-exit-code-container"_rule,
               concat("the template has no container or init container named ", quote(name)));
   }
-  const List<Int> values = codes.values();
-  if (values.empty()) c.invalid(values, "job-exit-codes"_rule, "list at least one exit code");
-  c.max_items(values, kMaxExitCodes);
-
-  StringSet seen(c.arena());
-  int64_t* const numbers = c.arena().allocate<int64_t>(values.size());
-  bool rising = true;
-  for (size_t i = 0; i < values.size(); ++i) {
-    numbers[i] = values[i].value();
-    if (numbers[i] == 0 && codes.operator_() == "In") {
-      c.invalid(values[i], "job-exit-code-zero"_rule, "0 means success, so In would never match it; remove it");
-    }
-    if (!seen.insert({reinterpret_cast<const char*>(&numbers[i]), sizeof(int64_t)})) {
-      c.duplicate(values[i], "job-exit-code-repeated"_rule, concat(numbers[i], " is listed already"));
-    }
-    rising &= i == 0 || numbers[i - 1] <= numbers[i];
-  }
-  if (!rising) c.invalid(values, "job-exit-codes"_rule, "sort the exit codes from low to high");
+  if (c.required(requirement.operator_())) c.one_of(requirement.operator_(), {"In", "NotIn"});
+  if (requirement.operator_() == "In") refuse_code_of_success(c, requirement.values());
+  check_exit_code_set(c, requirement.values());
 }
 
 void check_failure_policy(Checker& c, JobSpec spec) {
@@ -83,7 +94,11 @@ void check_failure_policy(Checker& c, JobSpec spec) {
   StringSet containers(c.arena());
   for (const auto container : spec.template_().spec().containers()) containers.insert(container.name());
   for (const auto container : spec.template_().spec().init_containers()) containers.insert(container.name());
+  StringSet names(c.arena());
   for (const auto rule : rules) {
+    if (rule.name().is_set() && !names.insert(rule.name())) {
+      c.duplicate(rule.name(), "job-failure-rule"_rule, "another rule has this name; choose another");
+    }
     if (c.required(rule.action())) c.one_of(rule.action(), {"Count", "FailIndex", "FailJob", "Ignore"});
     if (rule.action() == "FailIndex" && !spec.backoff_limit_per_index().is_set()) {
       c.invalid(rule.action(), "job-needs-limit-per-index"_rule, "FailIndex needs backoffLimitPerIndex; set that");
@@ -147,22 +162,19 @@ void check_success_policy(Checker& c, JobSpec spec) {
   }
 }
 
+// The tags of its types see to the rest.
 void check_group_scheduling(Checker& c, JobSpec spec) {
   const auto scheduling = spec.scheduling();
   const auto policy = scheduling.scheduling_policy();
   const auto disruption = scheduling.disruption_mode();
-  check_one_member(c, policy, policy.basic(), policy.gang(), "basic and gang");
-  check_one_member(c, disruption, disruption.single(), disruption.all(), "single and all");
   if (disruption.all().is_set() && !policy.gang().is_set()) {
     c.invalid(disruption, "job-disruption-needs-gang"_rule, "only a gang is disrupted as one; use single, or a gang");
   }
   const Int quorum = policy.gang().min_count();
   const int64_t parallelism = spec.parallelism().is_set() ? spec.parallelism().value() : 1;
-  if (c.at_least(quorum, 1) && quorum.is_set() && quorum.value() > parallelism) {
+  if (quorum.is_set() && quorum.value() > parallelism) {
     c.invalid(quorum, "job-gang-size"_rule, concat("keep this within parallelism, which is ", parallelism));
   }
-  check_group_topology(c, scheduling.scheduling_constraints());
-  check_group_claims(c, scheduling.resource_claims());
 }
 
 void check_restart_policy(Checker& c, JobSpec spec) {

@@ -10,6 +10,7 @@
 #include "core/rules/group.h"
 #include "core/rules/metadata.h"
 #include "core/rules/string_set.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 namespace {
@@ -188,7 +189,15 @@ void check_pod_request(Checker& c, v1beta1::PodCertificateRequest request, v1bet
     c.invalid(Path(key).up(), kDomainPrefixedPath.rule,
               concat(quote(key), " is not ", kDomainPrefixedPath.description));
   }
-  if (spec.stub_pkcs10_request().is_set() || c.api_version() == "certificates.k8s.io/v1") {
+  const bool has_request = !spec.stub_pkcs10_request().text().empty();
+  const bool has_key = !spec.pkix_public_key().text().empty();
+  const bool has_proof = !spec.proof_of_possession().text().empty();
+  if (c.since(Change::PodCertificateKeyOrRequest) && (has_key == has_request || has_proof == has_request)) {
+    c.invalid(spec, "csr-request"_rule,
+              "set stubPKCS10Request, or in v1beta1 both pkixPublicKey and proofOfPossession in its place");
+    return;
+  }
+  if (has_request) {
     if (!is_signing_request(base64_decode(spec.stub_pkcs10_request().text()).value_or(""))) {
       c.invalid(spec.stub_pkcs10_request(), "csr-request"_rule, "this must be the base64 of a PKCS #10 request in DER");
     }

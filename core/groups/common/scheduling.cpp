@@ -1,6 +1,5 @@
 #include "core/groups/common/scheduling.h"
 
-#include "core/gen/gates.h"
 #include "core/rules/formats.h"
 #include "core/schema/changes.h"
 
@@ -61,10 +60,10 @@ void check_toleration(Checker& c, Toleration toleration, bool comparisons, const
   } else if (!is_comparison(op)) {
     c.not_supported(at(op, "operator"), "toleration-operator"_rule,
                     concat(quote(op), " is no operator: use Equal or Exists"));
-  } else if (!comparisons && !c.enabled(Gate::TaintTolerationComparisonOperators)) {
+  } else if (!comparisons) {
     c.not_supported(
         at(op, "operator"), "toleration-operator"_rule,
-        "Lt and Gt need the feature gate TaintTolerationComparisonOperators (from 1.35): use Equal or Exists");
+        "only a pod can use Lt and Gt, with the feature gate TaintTolerationComparisonOperators: use Equal or Exists");
   } else if (!is_plain_integer(value)) {
     c.invalid(at(value, "value"), "toleration-value"_rule,
               concat(quote(value), " cannot be compared: use a 64-bit whole number with no '+' or leading zero"));

@@ -6,9 +6,9 @@
 
 namespace kubelith {
 
-// What the server lets pass in a toleration because the previous object had it.
+// What the server lets pass in a toleration, because of a gate or because the previous object had it.
 struct TolerationLeniency {
-  bool comparison_operators = false;  // Lt and Gt, even with their gate off
+  bool comparison_operators = false;  // Lt and Gt
 };
 void check_tolerations(Checker& c, List<core::v1::Toleration> tolerations, TolerationLeniency leniency = {});
 // With `origin`, findings are named as fields under it.

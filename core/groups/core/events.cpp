@@ -1,6 +1,7 @@
 #include "core/groups/core/events.h"
 
 #include "core/rules/metadata.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 namespace {
@@ -11,7 +12,9 @@ void check_length(Checker& c, String text, size_t most) {
 }
 
 void check_namespace(Checker& c, String own, core::v1::ObjectReference object, bool has_time) {
-  Rename(c, own, Path(own).as("namespace"))->format(own, kDnsSubdomain, Unset::IsChecked);
+  if (c.before(Change::EventNamespaceAsMetadata)) {
+    Rename(c, own, Path(own).as("namespace"))->format(own, kDnsSubdomain, Unset::IsChecked);
+  }
   const String theirs = object.namespace_();
   const bool fits = theirs.empty() ? own == "default" || (has_time && own == "kube-system") : has_time || own == theirs;
   if (fits) return;

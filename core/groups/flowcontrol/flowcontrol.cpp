@@ -6,6 +6,7 @@
 #include "core/gen/flowcontrol_v1.h"
 #include "core/rules/group.h"
 #include "core/rules/metadata.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 namespace {
@@ -162,12 +163,17 @@ void check_queuing(Checker& c, QueuingConfiguration queuing) {
   }
 }
 
+bool check_level_type(Checker& c, String type, std::initializer_list<std::string_view> allowed) {
+  if (c.since(Change::LevelTypeRequired) && !c.required(type)) return false;
+  return c.one_of(type, allowed, Unset::IsChecked);
+}
+
 void check_limited(Checker& c, LimitedPriorityLevelConfiguration limited) {
   c.non_negative(limited.nominal_concurrency_shares());
   c.in_range(limited.lendable_percent(), 0, 100);
   c.non_negative(limited.borrowing_limit_percent());
   const LimitResponse response = limited.limit_response();
-  if (!c.one_of(response.type(), {"Queue", "Reject"}, Unset::IsChecked)) return;
+  if (!check_level_type(c, response.type(), {"Queue", "Reject"})) return;
   if (response.type() == "Queue") {
     if (c.required(response.queuing())) check_queuing(c, response.queuing());
   } else if (response.queuing().is_set()) {
@@ -184,7 +190,7 @@ void check_priority_level(Checker& c, PriorityLevelConfiguration level, Priority
   if (is_exempt != (name == "exempt"))
     c.invalid(spec.type(), "flowcontrol-exempt"_rule,
               "the level named exempt has the type Exempt, and every other one Limited");
-  if (c.one_of(spec.type(), {"Exempt", "Limited"}, Unset::IsChecked)) {
+  if (check_level_type(c, spec.type(), {"Exempt", "Limited"})) {
     const View other = is_exempt ? View(spec.limited()) : View(spec.exempt());
     if (other.is_set())
       c.forbidden(other, "flowcontrol-level-type"_rule,

@@ -21,7 +21,7 @@ void check_eviction(Checker& c, Object eviction, Object previous) {
     c.immutable(target, previous.spec().target());
     return;
   }
-  check_metadata(c, eviction.metadata(), Scope::Namespaced);
+  check_generated_metadata(c, eviction.metadata(), Scope::Namespaced);
   if (!target.pod().is_set()) {
     c.invalid(target, "eviction-target"_rule, "set pod, with the name and uid of the pod to evict");
     return;

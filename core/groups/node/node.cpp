@@ -15,7 +15,9 @@ using node::v1::RuntimeClass;
 void check_class_scheduling(Checker& c, node::v1::Scheduling scheduling) {
   check_labels(c, scheduling.node_selector());
   const auto tolerations = scheduling.tolerations();
-  {
+  if (c.since(Change::RuntimeTolerationsAtOwnField)) {
+    check_tolerations(c, tolerations);
+  } else {
     const Rename doubled(c, tolerations, Path(tolerations).child("tolerations"));
     check_tolerations(c, tolerations);
   }

@@ -95,6 +95,38 @@ void drop_restart_rules(Editor& e, PodSpec spec) {
   }
 }
 
+// The fields that say who owns a volume's files. Of a volume with several sources, the server looks only at the first.
+template <class Visit>
+void for_each_file_owner(PodSpec spec, const Visit& visit) {
+  const auto visit_items = [&](auto source) {
+    for (const auto item : source.items()) visit(item.user());
+  };
+  const auto visit_source = [&](auto source) {
+    visit(source.default_user());
+    visit_items(source);
+    return source.is_set();
+  };
+  for (const Volume volume : spec.volumes()) {
+    if (visit_source(volume.secret()) || visit_source(volume.config_map()) || visit_source(volume.downward_api()))
+      continue;
+    visit(volume.projected().default_user());
+    for (const VolumeProjection projection : volume.projected().sources()) {
+      visit_items(projection.secret());
+      visit_items(projection.config_map());
+      visit_items(projection.downward_api());
+      visit(projection.service_account_token().user());
+      visit(projection.cluster_trust_bundle().user());
+      visit(projection.pod_certificate().user());
+    }
+  }
+}
+
+void drop_file_owners(Editor& e, PodSpec spec, PodSpec previous) {
+  bool were_used = false;
+  for_each_file_owner(previous, [&](Int user) { were_used |= user.is_set(); });
+  if (!were_used) for_each_file_owner(spec, [&](Int user) { e.drop(user, Gate::AtomicWriteVolumeUserFields); });
+}
+
 }  // namespace
 
 void drop_gated_fields(Editor& e, PodSpec spec, PodSpec previous) {
@@ -112,6 +144,7 @@ void drop_gated_fields(Editor& e, PodSpec spec, PodSpec previous) {
   if (e.since(Change::ContainerRestartRules) && !e.enabled(Gate::ContainerRestartRules) &&
       !uses_restart_rules(previous))
     drop_restart_rules(e, spec);
+  if (e.since(Change::FileOwners) && !e.enabled(Gate::AtomicWriteVolumeUserFields)) drop_file_owners(e, spec, previous);
   if (!e.enabled(Gate::ImageVolume) && has_image_volume(spec) && !has_image_volume(previous))
     drop_image_volumes(e, spec);
 }

@@ -62,7 +62,7 @@ void forgive_containers(Checker& c, PodSpec previous, Leniency& leniency) {
 
 void forgive_scheduling(Checker& c, PodSpec previous, Leniency& leniency) {
   const Affinity affinity = previous.affinity();
-  leniency.toleration_comparisons =
+  leniency.toleration_comparisons |=
       c.since(Change::TolerationComparisons) && has_comparison_operators(previous.tolerations());
   leniency.node_affinity_values =
       has_invalid_values(affinity.node_affinity().required_during_scheduling_ignored_during_execution());
@@ -106,6 +106,7 @@ Leniency leniency_for(Checker& c, PodSpec spec, PodSpec previous) {
       .se_linux_mount_option = c.enabled(Gate::SELinuxMount),
       .user_namespace_on_host_network = c.enabled(Gate::UserNamespacesHostNetworkSupport),
       .user_namespace_with_devices = c.before(Change::UserNamespacesWithoutDevices),
+      .toleration_comparisons = c.enabled(Gate::TaintTolerationComparisonOperators),
       .spread_keys_as_merged = c.enabled(Gate::MatchLabelKeysInPodTopologySpread) &&
                                c.enabled(Gate::MatchLabelKeysInPodTopologySpreadSelectorMerge),
   };

@@ -240,6 +240,15 @@ constexpr GatedField kGatedFields[] = {
     {EphemeralContainer::kType, "restartPolicyRules", kNoGate},
     {LifecycleHandler::kType, "sleep", kNoGate},
     {Volume::kType, "image", kNoGate},
+    {SecretVolumeSource::kType, "defaultUser", kNoGate},
+    {ConfigMapVolumeSource::kType, "defaultUser", kNoGate},
+    {DownwardAPIVolumeSource::kType, "defaultUser", kNoGate},
+    {ProjectedVolumeSource::kType, "defaultUser", kNoGate},
+    {KeyToPath::kType, "user", kNoGate},
+    {DownwardAPIVolumeFile::kType, "user", kNoGate},
+    {ServiceAccountTokenProjection::kType, "user", kNoGate},
+    {ClusterTrustBundleProjection::kType, "user", kNoGate},
+    {PodCertificateProjection::kType, "user", kNoGate},
 };
 
 }  // namespace

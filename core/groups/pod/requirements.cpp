@@ -76,12 +76,24 @@ struct Seen {
   bool huge_pages = false;
 };
 
+void check_process_limit(Checker& c, QuantityText limit) {
+  constexpr int64_t kFewest = 128;
+  constexpr int64_t kMost = 16384;
+  const int64_t count = quantity_of(limit).value();
+  if (count >= kFewest && count <= kMost && !is_fractional(limit)) return;
+  c.invalid(limit, "range"_rule, concat("use a whole number of processes from ", kFewest, " to ", kMost));
+}
+
 void check_amounts(Checker& c, Resources resources, Level level, bool indivisible_huge_pages, Seen& seen) {
   for (const auto entry : resources) {
     const std::string_view name = entry.key;
     if (is_cpu_or_memory(name)) {
       seen.cpu_or_memory = true;
       c.non_negative(entry.value);
+      continue;
+    }
+    if (level == Level::Pod && name == "pids" && c.enabled(Gate::PerPodPIDLimit)) {
+      check_process_limit(c, entry.value);
       continue;
     }
     if (level == Level::Container) {
@@ -220,6 +232,11 @@ void check_container_resources(Checker& c, ResourceRequirements resources, const
 void check_pod_resources(Checker& c, const Surroundings& pod) {
   const ResourceRequirements resources = pod.spec.resources();
   if (!resources.is_set() || !c.enabled(Gate::PodLevelResources)) return;
+  if (const QuantityText processes = resources.requests()["pids"];
+      processes.is_set() && c.enabled(Gate::PerPodPIDLimit)) {
+    c.forbidden(processes, "pod-resource-name"_rule,
+                "processes can be limited, but not requested: move this to limits");
+  }
   if (is_windows(pod.spec) && c.since(Change::NoPodLevelResourcesOnWindows)) {
     c.forbidden(resources, "not-on-windows"_rule, "a Windows pod has no resources of its own: set them on containers");
     return;

@@ -31,7 +31,9 @@ void refuse_profile_name(Checker& c, String name) {
 
 void check_seccomp(Checker& c, SeccompProfile profile) {
   if (!profile.is_set()) return;
-  if (check_profile(c, profile)) return check_descending_path(c, profile.localhost_profile());
+  // The tags see to a profile from a registry.
+  const bool is_pulled = profile.type() == "OCI" && (profile.oci().is_set() || c.enabled(Gate::SecurityProfileOCI));
+  if (!is_pulled && check_profile(c, profile)) return check_descending_path(c, profile.localhost_profile());
   refuse_profile_name(c, profile.localhost_profile());
 }
 

@@ -72,12 +72,14 @@ void check_valid_range(Checker& c, v1::CapacityRequestPolicy policy, const Quant
   const Quantity least = amount(range.min());
   const Quantity preset = amount(policy.default_());
   check_not_above(c, range.min(), "min", least, "the capacity", capacity);
-  check_not_above(c, range.min(), "min", least, "the default", preset);
+  const Path at_default = Path(policy.default_()).up().child("validRange.default");
+  const bool blames_default = c.since(Change::CapacityDefaultAtOwnField);
+  check_not_above(c, blames_default ? at_default : range.min(), "min", least, "the default", preset);
   if (range.max().is_set()) {
     const Quantity most = amount(range.max());
     check_not_above(c, range.max(), "min", least, "max", most);
     check_not_above(c, range.max(), "max", most, "the capacity", capacity);
-    check_not_above(c, range.max(), "the default", preset, "max", most);
+    check_not_above(c, blames_default ? at_default : range.max(), "the default", preset, "max", most);
   }
 
   const QuantityText bounds[] = {range.min(), range.max(), range.step(), policy.default_()};
@@ -87,8 +89,8 @@ void check_valid_range(Checker& c, v1::CapacityRequestPolicy policy, const Quant
     const size_t errors = c.error_count();
     for (const QuantityText bound : bounds) {
       if (amount(bound) == Quantity::from_milli(amount(bound).milli_value())) continue;
-      c.invalid(bound.slot() == policy.default_().slot() ? Path(bound).up().child("validRange.default") : Path(bound),
-                "device-policy-precision"_rule, "in a range with fractions, use whole thousandths that fit in 64 bits");
+      c.invalid(bound.slot() == policy.default_().slot() ? at_default : Path(bound), "device-policy-precision"_rule,
+                "in a range with fractions, use whole thousandths that fit in 64 bits");
     }
     if (c.error_count() != errors) return;
   }

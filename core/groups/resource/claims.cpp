@@ -139,18 +139,18 @@ class ClaimCheck {
 
   void check_derived_attributes(List<v1::DeviceDerivedAttribute> attributes, std::string_view request,
                                 std::string_view alternative) {
-    if (attributes.empty() || !check_size(c_, attributes, kMostDerivedAttributes)) return;
+    // Their tags see to the number and to what is required. Past the limit, the form of a name goes unchecked.
     StringSet seen(c_.arena());
     for (const v1::DeviceDerivedAttribute attribute : attributes) {
       check_unique(c_, seen, attribute, attribute.name());
-      if (c_.required(attribute.name())) {
+      if (attribute.name().is_set() && attributes.size() <= kMostDerivedAttributes) {
         check_full_attribute_name(c_, attribute.name());
-        if (!is_constrained(attribute.name(), request, alternative)) {
-          c_.invalid(attribute.name(), "device-derived-unused"_rule,
-                     concat("no constraint on this request uses ", quote(attribute.name()), "; add one, or remove it"));
-        }
       }
-      if (c_.required(attribute.expression())) {
+      if (attribute.name().is_set() && !is_constrained(attribute.name(), request, alternative)) {
+        c_.invalid(attribute.name(), "device-derived-unused"_rule,
+                   concat("no constraint on this request uses ", quote(attribute.name()), "; add one, or remove it"));
+      }
+      if (attribute.expression().is_set()) {
         derived_cost_ +=
             std::min(check_expression(c_, attribute.expression(), ExpressionUse::DerivedAttribute, is_stored_),
                      kMostExpressionCost + 1);
@@ -258,6 +258,7 @@ void check_claim_template(Checker& c, v1::ResourceClaimTemplate claim_template, 
   const v1::ResourceClaimTemplateSpec spec = claim_template.spec();
   check_metadata_and_finalizers(c, claim_template.metadata(), Scope::Namespaced);
   if (previous.is_set()) c.immutable(spec, previous.spec());
+  if (previous.is_set() && c.since(Change::ClaimTemplateOnlyImmutable)) return;
   check_claim_template_metadata(c, spec.metadata());
   ClaimCheck(c, spec.spec().devices(), false).run();
 }

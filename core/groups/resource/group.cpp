@@ -23,7 +23,7 @@ constexpr Format kExtendedResource{is_extended_resource, "device-extended-resour
 
 void check_class(Checker& c, v1::DeviceClass device_class, v1::DeviceClass previous) {
   const v1::DeviceClassSpec spec = device_class.spec();
-  check_metadata_and_finalizers(c, device_class.metadata(), Scope::Cluster);
+  check_generated_metadata(c, device_class.metadata(), Scope::Cluster);
   check_selectors(c, spec.selectors(), previous.is_set() && same(spec.selectors(), previous.spec().selectors()));
   if (check_size(c, spec.config(), 32)) {
     const bool is_stored = previous.is_set() && same(spec.config(), previous.spec().config());

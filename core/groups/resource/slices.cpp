@@ -84,7 +84,7 @@ void check_total(Checker& c, const Path& at, size_t total, size_t most, std::str
   c.invalid(at, "device-too-many"_rule, concat("there are ", total, ' ', what, ", and the limit is ", most));
 }
 
-void check_attributes_and_capacity(Checker& c, v1::Device device) {
+void check_attributes_and_capacity(Checker& c, v1::Device device, v1::Device previous) {
   check_total(c, device, device.attributes().size() + device.capacity().size(), kMostAttributesAndCapacities,
               "attributes and capacities");
   size_t values = 0;
@@ -93,6 +93,7 @@ void check_attributes_and_capacity(Checker& c, v1::Device device) {
     check_attribute(c, attribute);
   });
   if (c.since(Change::AttributeValueLimit)) check_total(c, device, values, kMostAttributeValues, "attribute values");
+  if (c.since(Change::StoredCapacityForgiven) && same(device.capacity(), previous.capacity())) return;
   check_entries(c, device.capacity(), [&](v1::DeviceCapacity capacity) {
     if (!capacity.request_policy().is_set()) return;
     if (device.allow_multiple_allocations().value()) return check_request_policy(c, capacity);
@@ -248,9 +249,11 @@ void check_binding(Checker& c, v1::Device device) {
 }
 
 void check_node_resource_name(Checker& c, String name) {
-  if (name == "cpu" || name == "memory" || name == "ephemeral-storage" || is_huge_pages(name)) return;
+  const bool has_storage = c.before(Change::DevicesWithoutNodeStorage) || c.since(Change::DevicesWithNodeStorage);
+  if (name == "cpu" || name == "memory" || is_huge_pages(name) || (has_storage && name == "ephemeral-storage")) return;
   c.invalid(name, "device-node-resource"_rule,
-            concat(quote(name), " is not a resource of nodes: use cpu, memory, ephemeral-storage or hugepages-SIZE"));
+            concat(quote(name), " is not a resource that a device can stand for: use cpu, memory",
+                   has_storage ? ", ephemeral-storage" : "", " or hugepages-SIZE"));
 }
 
 void check_multiplier(Checker& c, QuantityText multiplier) {
@@ -307,10 +310,9 @@ void check_device(Checker& c, v1::Device device, v1::ResourceSliceSpec spec, v1:
   check_label(c, device.name());
   std::optional<Rename> basic;
   if (c.before(Change::DevicesWithoutBasic)) basic.emplace(c, device, Path(device).child("basic"));
-  check_attributes_and_capacity(c, device);
+  check_attributes_and_capacity(c, device, previous);
   const List<v1::DeviceTaint> taints = device.taints();
-  const bool are_taints_stored =
-      is_declarative(c) && previous.name() == device.name() && same(taints, previous.taints());
+  const bool are_taints_stored = is_declarative(c) && same(taints, previous.taints());
   if (!are_taints_stored && check_size(c, taints, c.since(Change::SixteenDeviceTaints) ? 16 : 4)) {
     for (const v1::DeviceTaint taint : taints) check_taint(c, taint, v1::DeviceTaint());
   }
@@ -320,12 +322,21 @@ void check_device(Checker& c, v1::Device device, v1::ResourceSliceSpec spec, v1:
   check_node_resources(c, device);
 }
 
+v1::Device device_named(List<v1::Device> devices, String name) {
+  for (size_t i = 0; i < std::min(devices.size(), kMostDevices); ++i) {
+    if (devices[i].name() == name) return devices[i];
+  }
+  return {};
+}
+
 size_t most_devices(const Checker& c, List<v1::Device> devices) {
   if (c.before(Change::FewerAdvancedDevices) || devices.size() <= kMostAdvancedDevices) return kMostDevices;
   for (const v1::Device device : devices) {
     if (!device.taints().empty() || !device.consumes_counters().empty()) return kMostAdvancedDevices;
     for (const auto [name, attribute] : device.attributes()) {
-      if (count_list_items(attribute) > 0) return kMostAdvancedDevices;
+      const bool is_list = attribute.ints().is_set() || attribute.bools().is_set() || attribute.strings().is_set() ||
+                           attribute.versions().is_set();
+      if (is_list) return kMostAdvancedDevices;
     }
   }
   return kMostDevices;
@@ -390,7 +401,7 @@ void check_slice(Checker& c, v1::ResourceSlice slice, v1::ResourceSlice previous
   if (check_size(c, devices, most_devices(c, devices))) {
     StringSet seen(c.arena());
     for (size_t i = 0; i < devices.size(); ++i) {
-      check_device(c, devices[i], spec, previous.spec().devices()[i]);
+      check_device(c, devices[i], spec, device_named(previous.spec().devices(), devices[i].name()));
       check_unique(c, seen, devices[i], devices[i].name());
     }
   }

@@ -2,8 +2,10 @@
 #include "core/gen/authentication_v1.h"
 #include "core/gen/authentication_v1beta1.h"
 #include "core/gen/authorization_v1.h"
+#include "core/gen/authorization_v1alpha1.h"
 #include "core/rules/group.h"
 #include "core/rules/metadata.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 namespace {
@@ -11,6 +13,7 @@ namespace {
 using namespace authorization::v1;
 using authentication::v1::SelfSubjectReview;
 using authentication::v1::TokenReview;
+using authorization::v1alpha1::AuthorizationConditionsReview;
 
 void check_field_requirement(Checker& c, meta::v1::FieldSelectorRequirement requirement) {
   c.required(requirement.key());
@@ -34,7 +37,8 @@ void check_one_form(Checker& c, Selector selector) {
 
 void check_attributes(Checker& c, ResourceAttributes resource, NonResourceAttributes url) {
   if (resource.is_set() == url.is_set()) {
-    c.invalid(resource.is_set() ? View(url) : View(resource), "review-attributes"_rule,
+    const Path field = resource.is_set() ? View(url) : View(resource);
+    c.invalid(c.since(Change::ReviewAttributesAtSpec) ? field.up() : field, "review-attributes"_rule,
               "set exactly one of resourceAttributes and nonResourceAttributes");
   }
   check_one_form(c, resource.field_selector());
@@ -96,6 +100,7 @@ constexpr KindRules kKinds[] = {
     kKindRules<SelfSubjectAccessReview, check_access_review<SelfSubjectAccessReview>, kNeverStored>,
     kKindRules<LocalSubjectAccessReview, check_local_review, kNeverStored>,
     kKindRules<SelfSubjectRulesReview, check_nothing<SelfSubjectRulesReview>, kNeverStored, prepare_rules_review>,
+    kKindRules<AuthorizationConditionsReview, check_nothing<AuthorizationConditionsReview>, kNeverStored>,
     kKindRules<TokenReview, check_token_review, kNeverStored>,
     kKindRules<SelfSubjectReview, check_nothing<SelfSubjectReview>, kNeverStored, prepare_self_review>,
 };

@@ -1,6 +1,7 @@
 #include "core/groups/scheduling/priority_class.h"
 
 #include "core/rules/metadata.h"
+#include "core/schema/changes.h"
 
 namespace kubelith::scheduling {
 
@@ -15,7 +16,8 @@ void prepare_priority_class(Editor& e, v1::PriorityClass priority, v1::PriorityC
 void check_priority_class(Checker& c, v1::PriorityClass priority, v1::PriorityClass previous) {
   constexpr int64_t kHighestUserPriority = 1'000'000'000;
   if (previous.is_set()) {
-    c.immutable(priority.value(), previous.value(), Reason::Forbidden);
+    c.immutable(priority.value(), previous.value(),
+                c.since(Change::PriorityChangeIsInvalid) ? Reason::Invalid : Reason::Forbidden);
     c.immutable(priority.preemption_policy(), previous.preemption_policy());
     for (const String finalizer : priority.metadata().finalizers()) check_finalizer_name(c, finalizer);
     return;

@@ -6,10 +6,11 @@
 #include "core/gen/scheduling_v1alpha2.h"
 #include "core/gen/scheduling_v1alpha3.h"
 #include "core/gen/scheduling_v1beta1.h"
-#include "core/groups/scheduling/parts.h"
 #include "core/groups/scheduling/priority_class.h"
 #include "core/rules/group.h"
 #include "core/rules/metadata.h"
+#include "core/rules/string_set.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 namespace {
@@ -18,8 +19,38 @@ using namespace scheduling;
 using v1alpha3::CompositePodGroupTemplate;
 
 constexpr size_t kMostTemplates = 8;
-constexpr int kMostLevels = 4;
 constexpr int64_t kHighestPriority = 1'000'000'000;
+
+int most_levels(const Checker& c) { return c.since(Change::DeeperWorkloads) ? 5 : 4; }
+
+void check_one_member(Checker& c, View parent, View first, View second, std::string_view names) {
+  if (!parent.is_set() || first.is_set() != second.is_set()) return;
+  c.invalid(parent, "scheduling-one-of"_rule, concat("set exactly one of ", names));
+}
+
+template <class Constraints>
+void check_group_topology(Checker& c, Constraints constraints) {
+  if (!c.max_items(constraints.topology(), 1)) return;
+  for (const auto constraint : constraints.topology()) {
+    if (c.required(constraint.key())) c.format(constraint.key(), kQualifiedName);
+  }
+}
+
+template <class Claim>
+void check_group_claims(Checker& c, List<Claim> claims) {
+  constexpr size_t kMostClaims = 4;
+  if (!c.max_items(claims, kMostClaims)) return;
+  StringSet names(c.arena());
+  for (const Claim claim : claims) {
+    if (!names.insert(claim.name()))
+      c.duplicate(claim, "group-claim-repeated"_rule, concat("another claim is named ", quote(claim.name())));
+    if (c.required(claim.name())) c.format(claim.name(), kDnsLabel);
+    c.format(claim.resource_claim_name(), kDnsSubdomain);
+    c.format(claim.resource_claim_template_name(), kDnsSubdomain);
+    check_one_member(c, claim, claim.resource_claim_name(), claim.resource_claim_template_name(),
+                     "resourceClaimName and resourceClaimTemplateName");
+  }
+}
 
 // A field that was changed and may not be gets no other finding.
 bool is_kept(Checker& c, bool is_update, View now, View before) { return !is_update || c.immutable(now, before); }
@@ -83,7 +114,8 @@ void check_settings(Checker& c, Settings now, Settings before) {
     check_disruption(c, now.disruption_mode());
   if (is_kept(c, is_update, now.priority_class_name(), before.priority_class_name()))
     c.format(now.priority_class_name(), kDnsSubdomain);
-  if (is_kept(c, is_update, now.priority(), before.priority())) c.in_range(now.priority(), INT32_MIN, kHighestPriority);
+  if (is_kept(c, is_update, now.priority(), before.priority()) && c.before(Change::AnyGroupPriority))
+    c.in_range(now.priority(), INT32_MIN, kHighestPriority);
   if constexpr (requires { now.resource_claims(); }) {
     if (is_kept(c, is_update, now.resource_claims(), before.resource_claims()))
       check_group_claims(c, now.resource_claims());
@@ -124,7 +156,7 @@ void report_repeated_name(Checker& c, const Path& at, String name) {
 // `level` counts from 1. What lies too deep is refused as a whole by TemplateTree, and not looked into.
 template <class Template>
 void check_templates(Checker& c, List<Template> templates, List<Template> previous, bool is_update, int level = 1) {
-  if (level > kMostLevels || !c.max_items(templates, kMostTemplates)) return;
+  if (level > most_levels(c) || !c.max_items(templates, kMostTemplates)) return;
   if (is_update && !check_same_members(c, templates, previous)) return;
   StringSet names(c.arena());
   for (const Template now : templates) {
@@ -151,14 +183,14 @@ class TemplateTree {
     add(spec_.composite_pod_group_templates());
     for (const CompositePodGroupTemplate root : spec_.composite_pod_group_templates()) {
       if (descend(root, 1)) continue;
-      c_.invalid(root, "templates-too-deep"_rule, concat("nest templates at most ", kMostLevels, " levels deep"));
+      c_.invalid(root, "templates-too-deep"_rule, concat("nest templates at most ", most_levels(c_), " levels deep"));
     }
   }
 
  private:
   // Whether it is shallow enough. A composite needs a level below it for its groups.
   bool descend(CompositePodGroupTemplate parent, int level) {
-    if (level == kMostLevels) return false;
+    if (level == most_levels(c_)) return false;
     if (parent.pod_group_templates().empty() && parent.composite_pod_group_templates().empty())
       c_.invalid(parent, "composite-empty"_rule, "give this podGroupTemplates or compositePodGroupTemplates");
     add(parent.pod_group_templates());
@@ -226,7 +258,8 @@ void check_lineage(Checker& c, Spec spec, Spec before, bool needs_workload) {
 
 void check_pod_group(Checker& c, v1alpha3::PodGroup group, v1alpha3::PodGroup previous) {
   check_group_metadata(c, group, previous);
-  check_lineage(c, group.spec(), previous.spec(), false);
+  const bool has_parent = group.spec().parent_composite_pod_group_name().is_set();
+  check_lineage(c, group.spec(), previous.spec(), has_parent && !previous.is_set());
   check_policy(c, group.spec().scheduling_policy(), previous.spec().scheduling_policy());
   check_settings(c, group.spec(), previous.spec());
 }
@@ -235,8 +268,11 @@ void check_composite(Checker& c, v1alpha3::CompositePodGroup group, v1alpha3::Co
   const auto spec = group.spec();
   check_group_metadata(c, group, previous);
   check_lineage(c, spec, previous.spec(), true);
-  if (is_kept(c, previous.is_set(), spec.scheduling_policy(), previous.spec().scheduling_policy()))
+  if (c.since(Change::CompositeGangResized)) {
+    check_policy(c, spec.scheduling_policy(), previous.spec().scheduling_policy());
+  } else if (is_kept(c, previous.is_set(), spec.scheduling_policy(), previous.spec().scheduling_policy())) {
     check_policy(c, spec.scheduling_policy(), {});
+  }
   check_settings(c, spec, previous.spec());
 }
 

@@ -124,7 +124,9 @@ void check_storage_capacity(Checker& c, CSIStorageCapacity capacity, CSIStorageC
   check_metadata_and_finalizers(c, capacity.metadata(), Scope::Namespaced);
   const meta::v1::LabelSelector nodes = capacity.node_topology();
   check_selector(c, nodes, {.invalid_values = has_invalid_values(previous.node_topology())});
-  c.format(capacity.storage_class_name(), kDnsSubdomain, Unset::IsChecked);
+  if (c.before(Change::CapacityClassRequired) || c.required(capacity.storage_class_name())) {
+    c.format(capacity.storage_class_name(), kDnsSubdomain, Unset::IsChecked);
+  }
   c.non_negative(capacity.capacity());
   if (previous.is_set()) {
     c.immutable(nodes, previous.node_topology());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/gen/gates.h"
 #include "core/groups/common/downward.h"
 #include "core/groups/storage/signers.h"
 #include "core/groups/storage/volumes.h"
@@ -122,8 +123,11 @@ void check_certificate(Checker& c, PodCertificateProjection certificate) {
   check_signer_name(c, certificate.signer_name());
   check_user_annotations(c, certificate.user_annotations());
   check_owner(c, certificate.user());
-  c.one_of(certificate.key_type(), {"RSA3072", "RSA4096", "ECDSAP256", "ECDSAP384", "ECDSAP521", "ED25519"},
-           Unset::IsChecked);
+  const String key_type = certificate.key_type();
+  const bool is_post_quantum = key_type == "MLDSA44" || key_type == "MLDSA65" || key_type == "MLDSA87";
+  if (!is_post_quantum || !c.enabled(Gate::PodCertificateMLDSA)) {
+    c.one_of(key_type, {"RSA3072", "RSA4096", "ECDSAP256", "ECDSAP384", "ECDSAP521", "ED25519"}, Unset::IsChecked);
+  }
   const bool is_short_lived =
       c.since(Change::ShortLivedKubernetesCertificates) && is_kubernetes_signer(certificate.signer_name());
   c.in_range(certificate.max_expiration_seconds(), kHour, is_short_lived ? kDay : 91 * kDay);

@@ -5,6 +5,7 @@
 #include "core/groups/common/resources.h"
 #include "core/groups/storage/volumes.h"
 #include "core/rules/formats.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 
@@ -168,7 +169,7 @@ void SourceChoice::require_one() const {
 }
 
 void check_csi_driver_name(Checker& c, String name) {
-  c.required(name);
+  if (!c.required(name) && c.since(Change::EmptyCsiDriverOnlyRequired)) return;
   c.max_bytes(name, kLongestLabel);
   c.format(name, kCsiDriverName, Unset::IsChecked);
 }

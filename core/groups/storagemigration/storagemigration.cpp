@@ -8,31 +8,37 @@
 namespace kubelith {
 namespace {
 
-template <class Migration>
-void check_migration(Checker& c, Migration migration, Migration previous) {
+using namespace storagemigration;
+
+void check_migration(Checker& c, v1::StorageVersionMigration migration, v1::StorageVersionMigration previous) {
+  check_metadata_and_finalizers(c, migration.metadata(), Scope::Cluster);
+  const auto resource = migration.spec().resource();
+  if (c.required(resource.resource())) c.format(resource.resource(), kDns1035Label);
+  c.format(resource.group(), kDnsSubdomain);
+  if (previous.is_set()) c.immutable(migration.spec(), previous.spec());
+}
+
+void check_alpha_migration(Checker& c, v1alpha1::StorageVersionMigration migration,
+                           v1alpha1::StorageVersionMigration previous) {
   check_metadata_and_finalizers(c, migration.metadata(), Scope::Cluster);
   const auto resource = migration.spec().resource();
   const auto before = previous.spec().resource();
   c.required(resource.resource());
-  constexpr bool kHasVersion = requires { resource.version(); };
-  if constexpr (kHasVersion) c.required(resource.version());
+  c.required(resource.version());
   if (!previous.is_set()) return;
   // The server's paths hold only the last name.
   const Rename bare(c, resource, Path(resource).up(2));
   c.immutable(resource.group(), before.group());
   c.immutable(resource.resource(), before.resource());
-  if constexpr (kHasVersion) c.immutable(resource.version(), before.version());
+  c.immutable(resource.version(), before.version());
 }
 
-template <class Migration>
-constexpr KindRules kMigrationRules = kKindRules<Migration, check_migration<Migration>, kStatusSubresource>;
-
 constexpr KindRules kKinds[] = {
-    kMigrationRules<storagemigration::v1::StorageVersionMigration>,
-    kMigrationRules<storagemigration::v1alpha1::StorageVersionMigration>,
+    kKindRules<v1::StorageVersionMigration, check_migration, kStatusSubresource>,
+    kKindRules<v1alpha1::StorageVersionMigration, check_alpha_migration, kStatusSubresource>,
 };
 constexpr Conversion kConversions[] = {
-    {storagemigration::v1beta1::StorageVersionMigration::kType, storagemigration::v1::StorageVersionMigration::kType},
+    {v1beta1::StorageVersionMigration::kType, v1::StorageVersionMigration::kType},
 };
 
 }  // namespace

@@ -97,6 +97,7 @@ TEST_F(Engine, NewExpressionsWaitOneReleaseForALibrary) {
       {"self.items.sortBy(i, i.port)[0].name == 'dns' && self.grid.flatten().slice(1, 3) == [2, 3]", 34},
       {"lists.range(3) == [0, 1, 2] && [[[1]], [[2]]].flatten(2) == [1, 2]", 34},
       {"self.ints.includes(4) && self.name.includes('web') && !self.name.includes('w')", 37},
+      {"cidr('10.0.0.0/8').isMask() && !cidr('10.0.0.1/8').isMask()", 38},
   };
   for (const auto& [expression, since] : cases) {
     for (Release release = kOldestRelease; release <= kNewestRelease; ++release) {

@@ -30,6 +30,7 @@ import (
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_groups_common"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_groups_coordination"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_groups_core"
+	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_groups_declared"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_groups_flowcontrol"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_groups_lifecycle"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_groups_networking"

@@ -2,4 +2,5 @@
 #include "core/gen/field_notes.cpp"
 #include "core/gen/gates.cpp"
 #include "core/gen/tables.cpp"
+#include "core/gen/tags.cpp"
 #include "core/gen/traits.cpp"

@@ -2,7 +2,7 @@
 
 //go:build !kubelith_prebuilt
 
-package core_groups_cluster
+package core_groups_declared
 
 // #cgo CXXFLAGS: -std=c++20 -g0 -DNDEBUG -fvisibility=hidden -I${SRCDIR}/../../../../.. -I${SRCDIR}/../../../../../capi/include
 // #cgo pkg-config: simdjson re2 yaml-0.1
