@@ -5,6 +5,7 @@ namespace kubelith::cli {
 namespace {
 
 constexpr Flag kPackageFlag{"package", "NAME", "The Go package; crds if not given"};
+constexpr Flag kExactFlag{"exact", "", "For Python: type an optional field as T | None, which must then be checked"};
 
 int generate(const Arguments& arguments) {
   const std::span<const std::string_view> operands = arguments.operands();
@@ -14,7 +15,8 @@ int generate(const Arguments& arguments) {
   const std::vector<LoadedObject> inputs =
       operands.size() > 1 ? load_objects(operands.subspan(1)) : std::vector<LoadedObject>();
   const std::vector<Validator> validators = make_validators(arguments, load_options(arguments), inputs);
-  const std::string language(operands[0]);
+  if (arguments.has(kExactFlag) && operands[0] != "python") throw Failure("only Python source has --exact");
+  const std::string language(arguments.has(kExactFlag) ? "python-exact" : operands[0]);
   const std::string package(arguments.value(kPackageFlag));
   kl_buffer* source = nullptr;
   kl_error* error = nullptr;
@@ -24,7 +26,7 @@ int generate(const Arguments& arguments) {
   return print(take_text(source));
 }
 
-constexpr const Flag* kGenerateFlags[] = {&kPackageFlag, &kSchemaFlag, &kReleaseFlag};
+constexpr const Flag* kGenerateFlags[] = {&kPackageFlag, &kExactFlag, &kSchemaFlag, &kReleaseFlag};
 
 }  // namespace
 

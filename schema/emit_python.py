@@ -2,6 +2,7 @@
 
 Names follow the official Python client. python_client.json holds what the schema cannot tell about it: the fields
 that its release 35 takes as required or optional where later releases differ, and the classes that are no API objects.
+python_kinds.json has the kinds that only pass through a server or come from an add-on, which that client lacks.
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ import json
 import keyword
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from schema.model import HERE, Field, Record, Schema, Shape, Type, snake_case
 
@@ -51,12 +52,15 @@ ANNOTATIONS = {
 STUB_PROLOGUE = """\
 # Fields are called `list`, `int` and so on, which hides the built-in names inside their classes.
 from builtins import bool as _bool, dict as _dict, float as _float, int as _int, list as _list, str as _str
+from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeAlias, overload
 
 from kubelith._classes import Namespace
 from kubelith._model import Model
-from kubelith._native import Field
+from kubelith._native import Field, Quantity
+
+_Dict: TypeAlias = Mapping[_str, Any]
 """
 
 
@@ -66,6 +70,7 @@ class Attribute:
     type: str
     required: bool
     listed: bool  # the mirrored release has it
+    later_optional: bool = False  # only the mirrored release requires it
 
     @property
     def names(self) -> list[str]:
@@ -80,6 +85,10 @@ class Class:
     name: str
     record: str
     attributes: list[Attribute]
+    api_version: str = ""
+    kind: str = ""
+    plural: str = ""
+    namespaced: bool = False
 
 
 def class_names(schema: Schema) -> dict[str, str]:
@@ -117,29 +126,42 @@ def make_classes(schema: Schema) -> list[Class]:
             path, listed = f"{name}.{field.name}", is_listed(record, field)
             required = listed and (path in client["required"] or (field.required and path not in client["optional"]))
             type_ = HOLDERS_OF_RESOURCES.get((name, field.name)) or type_name(field.type, names)
-            attributes.append(Attribute(field.name, type_, required, listed))
-        classes.append(Class(name, record_name, attributes))
+            attributes.append(Attribute(field.name, type_, required, listed, required and not field.required))
+        class_ = Class(name, record_name, attributes)
+        if kind := schema.kinds.get(record_name):
+            class_ = replace(
+                class_, api_version=kind.api_version, kind=kind.name, plural=kind.plural, namespaced=kind.namespaced
+            )
+        classes.append(class_)
     for name, fields in client["classes"].items():
-        attributes = [Attribute(key, type_.rstrip("!"), type_.endswith("!"), True) for key, type_ in fields.items()]
-        classes.append(Class(name, "", attributes))
+        classes.append(Class(name, "", attributes_of(fields)))
+    for name, entry in json.loads((HERE / "python_kinds.json").read_text(encoding="utf-8")).items():
+        api_version, _, kind_name = entry.get("kind", "").partition(" ")
+        fields = ({"apiVersion": "str", "kind": "str"} if kind_name else {}) | entry["fields"]
+        plural, namespaced = entry.get("plural", ""), entry.get("namespaced", False)
+        classes.append(Class(name, "", attributes_of(fields), api_version, kind_name, plural, namespaced))
     return sorted(classes, key=lambda class_: class_.name)
 
 
-def emit_table(schema: Schema, classes: list[Class]) -> str:
+def attributes_of(fields: dict[str, str]) -> list[Attribute]:
+    return [Attribute(key, type_.rstrip("!"), type_.endswith("!"), True) for key, type_ in fields.items()]
+
+
+def emit_table(classes: list[Class]) -> str:
     lines = [
         HEADER,
         "from kubelith._classes import namespace_of_table\n",
-        "# A row is: record;apiVersion;kind;attributes. An attribute is names:JSON name:type:flags, where the flag",
-        "# ! means required, and + that release 35 lacks it. Strings load much faster than nested tuples.",
+        "# A row is: record;apiVersion;kind;plural;scope;attributes. An attribute is names:JSON name:type:flags. The flag",
+        "# ! means required, ~ that only release 35 requires it, and + that release 35 lacks it.",
+        "# Strings load much faster than nested tuples.",
         "_TABLE = {",
     ]
     for class_ in classes:
-        kind = schema.kinds.get(class_.record)
         attributes = " ".join(
-            f"{'|'.join(a.names)}:{a.json_name}:{a.type}:{'!' * a.required}{'+' * (not a.listed)}"
+            f"{'|'.join(a.names)}:{a.json_name}:{a.type}:{'!' * a.required}{'~' * a.later_optional}{'+' * (not a.listed)}"
             for a in class_.attributes
         )
-        names = f"{kind.api_version};{kind.name}" if kind else ";"
+        names = f"{class_.api_version};{class_.kind};{class_.plural};{'namespaced' * class_.namespaced}"
         lines.append(f'    "{class_.name}": "{class_.record};{names};{attributes}",')
     lines += ["}", "", 'BUILT_IN = namespace_of_table("kubelith.models", _TABLE)']
     lines += ["__all__ = list(_TABLE)", "__getattr__ = BUILT_IN.__getattr__"]
@@ -152,29 +174,66 @@ def annotation(type_: str) -> str:
     return ANNOTATIONS.get(type_, type_)
 
 
-def emit_class_stub(class_: Class) -> list[str]:
-    def parameters(pairs: list[tuple[str, Attribute]]) -> list[str]:
-        return [f"{name}: {annotation(attribute.type)} | None = None" for name, attribute in pairs]
+def assignable(type_: str) -> str:
+    """What may be given for a value of this type."""
+    inner = type_[5:-1]
+    if type_.startswith("list["):
+        # A str is a Sequence of str, so only a list of models, which needs the covariance, is taken as one.
+        return f"Sequence[{assignable(inner)}]" if inner[0].isupper() else annotation(type_)
+    if type_.startswith("dict["):
+        return f"Mapping[_str, {assignable(inner)}]"
+    if type_[0].isupper():
+        return f"{type_} | _Dict"
+    return {"quantity": "_str | Quantity", "datetime": "datetime | _str"}.get(type_, annotation(type_))
+
+
+def emit_field(name: str, attribute: Attribute, is_exact: bool) -> str:
+    """Without exact types, `| Any` is typeshed's way to allow for None without forcing a check at every step."""
+    is_always_set = is_exact and attribute.required and not attribute.later_optional
+    unset = "" if is_always_set else " | None"
+    given = annotation(attribute.type) + (unset if is_exact else " | Any")
+    return f"    {name}: Field[{given}, {assignable(attribute.type)}{unset}]"
+
+
+def emit_constructor(class_: Class, is_exact: bool) -> list[str]:
+    def parameter(name: str, attribute: Attribute, is_needed: bool = False) -> str:
+        type_ = assignable(attribute.type)
+        if is_needed:
+            return f"{name}: {type_}" if is_exact else f"{name}: {type_} | None"
+        return f"{name}: {type_} | None = ..."
+
+    def signature(*parameters: str) -> str:
+        return f"    def __init__({', '.join(['self', *parameters])}) -> None: ..."
 
     every = [(name, attribute) for attribute in class_.attributes for name in attribute.names]
+    needed = [parameter(name, a, a.required and len(a.names) == 1) for name, a in every]
+    if is_exact:
+        return [signature("*", *needed)]
     positional = [(name, attribute) for name, attribute in every if attribute.listed and name == attribute.names[0]]
-    by_keyword = parameters([pair for pair in every if pair not in positional])
-    signature = ["self", *parameters(positional), "local_vars_configuration: Any = None"]
-    return [
-        f"\nclass {class_.name}(Model):",
-        *(f"    {name}: Field[{annotation(attribute.type)}]" for name, attribute in every),
-        f"    def __init__({', '.join(signature + (['*', *by_keyword] if by_keyword else []))}) -> None: ...",
+    in_order = [parameter(*pair) for pair in positional]
+    others = [parameter(*pair) for pair in every if pair not in positional]
+    rest = ["local_vars_configuration: Any = ...", *(["*", *others] if others else [])]
+    if not any(attribute.required for attribute in class_.attributes):
+        return [signature(*in_order, *rest)]
+    # A required argument may also come by position, or be left out under a configuration that checks nothing.
+    overloads = [
+        signature("*", *needed),
+        signature(parameter(*positional[0], True), "/", *in_order[1:], *rest),
+        signature("*", "local_vars_configuration: Any", *in_order, *others),
     ]
+    return [line for overload in overloads for line in ("    @overload", overload)]
 
 
-def emit_stub(classes: list[Class]) -> str:
+def emit_stub(classes: list[Class], is_exact: bool) -> str:
     lines = [
         HEADER + STUB_PROLOGUE,
         f"__all__ = {json.dumps([class_.name for class_ in classes])}",
         "BUILT_IN: Namespace",
     ]
     for class_ in classes:
-        lines += emit_class_stub(class_)
+        lines.append(f"\nclass {class_.name}(Model):")
+        lines += [emit_field(name, attribute, is_exact) for attribute in class_.attributes for name in attribute.names]
+        lines += emit_constructor(class_, is_exact)
     return "\n".join(lines) + "\n"
 
 
@@ -182,6 +241,8 @@ def emit(schema: Schema) -> dict[str, str]:
     classes = make_classes(schema)
     return {
         "python/kubelith/gen/__init__.py": HEADER,
-        "python/kubelith/gen/models.py": emit_table(schema, classes),
-        "python/kubelith/gen/models.pyi": emit_stub(classes),
+        "python/kubelith/gen/models.py": emit_table(classes),
+        "python/kubelith/gen/models.pyi": emit_stub(classes, False),
+        "python/kubelith/gen/exact.py": f"{HEADER}\nfrom kubelith.gen.models import BUILT_IN, __all__, __getattr__\n",
+        "python/kubelith/gen/exact.pyi": emit_stub(classes, True),
     }

@@ -2,6 +2,7 @@
 #include <optional>
 
 #include "bindings/python/bindings.h"
+#include "bindings/python/collector.h"
 #include "bindings/python/json_string.h"
 #include "bindings/python/scalars.h"
 #include "bindings/python/to_python.h"
@@ -99,6 +100,22 @@ py::object build_member(py::handle document, Layout& layout, std::string_view ke
   return is_object(member.value) ? to_object(make_instance(layout, member)) : py::none();
 }
 
+py::object plain_of(Value value) {
+  const PausedCollector paused;
+  return to_object(make_plain(value));
+}
+
+// The type, the object and its resourceVersion; or None unless the document is a watch event with all of these.
+py::object build_event(py::handle document, Layout& layout) {
+  const Borrowed root = root_of(document);
+  const Value type = root.value.get("type");
+  const Value object = root.value.get("object");
+  const Value version = object.get("metadata").get("resourceVersion");
+  if (!type.is(Value::Kind::String) || !version.is(Value::Kind::String) || count_members(root.value) != 2) return py::none();
+  return py::make_tuple(to_object(make_key(type.as_string())), to_object(make_instance(layout, {root.owner, object})),
+                        to_object(make_string(version.as_string())));
+}
+
 // None unless the root is an object.
 py::object names_of(const HeldDocument& held) {
   const Value root = held.document->root;
@@ -124,6 +141,17 @@ py::object write(py::handle object, bool as_yaml, int indent, std::string_view a
     write_yaml(text, value);
   }
   return to_object(make_string(text));
+}
+
+py::object to_wire(py::handle object, std::string_view api_version, std::string_view kind) {
+  Encoder encoder;
+  return plain_of(encoder.with_kind(encoder.encode(object.ptr()), api_version, kind));
+}
+
+bool has_same_json(py::handle one, py::handle other) {
+  Encoder encoder;
+  const Value first = encoder.encode(one.ptr());
+  return equal(first, encoder.encode(other.ptr()));
 }
 
 }  // namespace
@@ -169,13 +197,17 @@ void bind_documents(py::module_& module) {
       .def("position", position_of)
       .def("model", build_model)
       .def("member", build_member)
-      .def("plain", [](const HeldDocument& self) { return to_object(make_plain(self.document->root)); });
+      .def("event", build_event)
+      .def("plain", [](py::handle self, std::string_view key) { return plain_of(member_of(self, key).value); },
+           py::arg("key") = "");
   py::class_<Stream>(module, "Stream", py::is_final())
       .def(py::init<py::handle, const Layout*, Place>())
       .def("__iter__", [](py::object self) { return self; })
       .def("__next__", &Stream::next);
   module.def("read", read_document);
   module.def("cut", cut);
+  module.def("to_wire", to_wire);
+  module.def("has_same_json", has_same_json);
   module.def("check_size", check_size);
   module.def("write", write, py::arg("obj"), py::arg("as_yaml"), py::arg("indent"), py::arg("api_version") = "",
              py::arg("kind") = "", py::arg("is_input") = false);

@@ -5,6 +5,7 @@
 
 #include "bindings/python/official.h"
 #include "bindings/python/scalars.h"
+#include "bindings/python/to_python.h"
 #include "core/base/text.h"
 #include "core/document/document.h"
 
@@ -26,16 +27,51 @@ constexpr size_t kLongString = 256;
   raise(PyExc_ValueError, concat("the object holds itself, or is nested more than ", kMaxDepth, " levels deep"));
 }
 
+void check_rest(const Layout& layout, Value rest) {
+  for (const Entry& entry : rest.entries()) {
+    if (!layout.names(entry.key.as_string())) continue;
+    raise(PyExc_ValueError, concat(quote(entry.key.as_string()), " has an attribute, so it is no additional field"));
+  }
+}
+
 // Of the entries from `first` on, puts those of `rest` in place of those that the layout does not name.
 void replace_rest(std::vector<Entry>& entries, size_t first, const Layout& layout, Value rest) {
+  check_rest(layout, rest);
   const auto is_unnamed = [&](const Entry& entry) { return !layout.names(entry.key.as_string()); };
   entries.erase(std::remove_if(entries.begin() + static_cast<ptrdiff_t>(first), entries.end(), is_unnamed),
                 entries.end());
-  for (const Entry& entry : rest.entries()) {
-    if (!is_unnamed(entry))
-      raise(PyExc_ValueError, concat(quote(entry.key.as_string()), " has an attribute, so it is no additional field"));
-    entries.push_back(entry);
-  }
+  entries.insert(entries.end(), rest.entries().begin(), rest.entries().end());
+}
+
+// A class cannot have instances before its module has been imported, so this imports nothing.
+bool is_instance_of(PyObject* object, const char* module_name, const char* class_name) {
+  PyObject* module = PyDict_GetItemString(PyImport_GetModuleDict(), module_name);
+  return module != nullptr && check(PyObject_IsInstance(object, attribute_of(module, class_name).get())) != 0;
+}
+
+// Reading such a member makes a str or a float of each number in its lists and dicts.
+bool respells_numbers(const Member& member) {
+  return !member.containers.empty() && (member.leaf == Leaf::Quantity || member.leaf == Leaf::Float);
+}
+
+// Puts back into `encoded` each number of `source` that was only read.
+void restore_numbers(Value& encoded, Value source) {
+  for (Entry& entry : encoded.entries()) restore_numbers(entry.value, source.get(entry.key.as_string()));
+  const std::span<Value> items = encoded.items();
+  for (size_t i = 0; i < std::min(items.size(), source.items().size()); ++i) restore_numbers(items[i], source.items()[i]);
+  if (!source.is(Value::Kind::Int) && !source.is(Value::Kind::Double)) return;
+  const bool is_same = encoded.is(Value::Kind::String)
+                           ? encoded.as_string() == utf8_of(Ref::take(PyObject_Str(make_plain(source).get())).get())
+                           : equal(encoded, source);
+  if (is_same) encoded = source;
+}
+
+// A YAML library makes an int of a key such as a port number.
+Ref text_of_key(PyObject* key) {
+  if (PyUnicode_Check(key)) return Ref::share(key);
+  if (PyLong_CheckExact(key)) return Ref::take(PyObject_Str(key));
+  if (is_instance_of(key, "enum", "Enum")) return text_of_key(attribute_of(key, "value").get());
+  raise(PyExc_TypeError, concat("a key must be a str, not ", Py_TYPE(key)->tp_name));
 }
 
 }  // namespace
@@ -55,12 +91,17 @@ Value Encoder::encode(PyObject* object, std::string_view key, int depth) {
     add_entries(object, depth);
     return take_entries(first);
   }
-  if (const Model* model = as_model(object)) {
-    return replace_members(*model, [&](const Member& member, PyObject* attribute) {
-      return attribute == Py_None ? Value() : encode(attribute, member.json_name, depth + 1);
-    });
-  }
+  if (Model* model = as_model(object)) return encode_model(*model, depth);
   return encode_rare(object, key, depth);
+}
+
+Value Encoder::encode_model(Model& model, int depth) {
+  return replace_members(model, [&](const Member& member, PyObject* attribute) {
+    if (attribute == Py_None) return Value();
+    Value encoded = encode(attribute, member.json_name, depth + 1);
+    if (respells_numbers(member)) restore_numbers(encoded, model.layout->read(model.source.value, member));
+    return encoded;
+  });
 }
 
 [[gnu::noinline]] Value Encoder::encode_rare(PyObject* object, std::string_view key, int depth) {
@@ -69,6 +110,9 @@ Value Encoder::encode(PyObject* object, std::string_view key, int depth) {
   if (PyType_Check(object)) refuse(object, key);
   if (has_attribute(reinterpret_cast<PyObject*>(Py_TYPE(object)), "attribute_map"))
     return encode_official(object, depth);
+  if (is_instance_of(object, "enum", "Enum")) return encode(attribute_of(object, "value").get(), key, depth + 1);
+  if (is_instance_of(object, "decimal", "Decimal")) return encode_decimal(object);
+  if (is_instance_of(object, "uuid", "UUID")) return encode_string(Ref::take(PyObject_Str(object)).get());
   if (!has_attribute(object, "keys")) refuse(object, key);
   return encode(Ref::take(PyObject_CallOneArg(reinterpret_cast<PyObject*>(&PyDict_Type), object)).get(), key, depth);
 }
@@ -84,6 +128,15 @@ Value Encoder::encode_string(PyObject* string) {
 Value Encoder::encode_float(PyObject* number) {
   if (!std::isfinite(PyFloat_AS_DOUBLE(number))) raise(PyExc_ValueError, "JSON has no NaN or infinity");
   return Value::number(arena_, PyFloat_AS_DOUBLE(number));
+}
+
+// With all its digits. One that is whole is an integer, as a field of that type demands.
+Value Encoder::encode_decimal(PyObject* decimal) {
+  const double number = PyFloat_AS_DOUBLE(Ref::take(PyNumber_Float(decimal)).get());
+  if (!std::isfinite(number)) raise(PyExc_ValueError, "JSON has no NaN or infinity");
+  const Ref whole = Ref::take(PyNumber_Long(decimal));
+  if (check(PyObject_RichCompareBool(whole.get(), decimal, Py_EQ)) != 0) return encode_integer(whole.get());
+  return Value::number(arena_, number, arena_.copy(utf8_of(Ref::take(PyObject_Str(decimal)).get())));
 }
 
 Value Encoder::encode_integer(PyObject* integer) {
@@ -107,7 +160,7 @@ Value Encoder::encode_sequence(PyObject* sequence, int depth) {
 }
 
 Value Encoder::encode_official(PyObject* instance, int depth) {
-  if (const std::optional<Borrowed> source = unused_source(instance)) return borrow(*source);
+  if (const OfficialParts parts = parts_of(instance); parts.is_unused()) return borrow(parts.source);
   const Ref members = Ref::take(PyDict_New());
   const Ref names = Ref::take(PyMapping_Items(attribute_of(instance, "attribute_map").get()));
   for (Py_ssize_t i = 0; i < PyList_GET_SIZE(names.get()); ++i) {
@@ -131,11 +184,7 @@ void Encoder::add_entries(PyObject* dict, int depth) {
   for (Py_ssize_t position = 0; PyDict_Next(dict, &position, &key, &item) != 0;) {
     const Ref keep_item = Ref::share(item);
     const Ref keep_key = Ref::share(key);
-    // A YAML library makes an int of a key such as a port number.
-    if (!PyUnicode_Check(key) && !PyLong_CheckExact(key)) {
-      raise(PyExc_TypeError, concat("a key must be a str, not ", Py_TYPE(key)->tp_name));
-    }
-    const Value name = encode_string(PyUnicode_Check(key) ? key : Ref::take(PyObject_Str(key)).get());
+    const Value name = encode_string(text_of_key(key).get());
     const Value value = encode(item, name.as_string(), depth + 1);
     entries_.push_back({name, value});
   }
@@ -156,7 +205,8 @@ Value Encoder::borrow(Borrowed source) {
 
 // The model's value with `replace(member, attribute)` for each member that may have changed. Absent removes one.
 template <class Replace>
-Value Encoder::replace_members(const Model& model, Replace&& replace) {
+Value Encoder::replace_members(Model& model, Replace&& replace) {
+  follow_origin(model);
   const Layout& layout = *model.layout;
   const Value source = borrow(model.source);
   const size_t count = model.cache != nullptr ? layout.members.size() : 0;
@@ -174,7 +224,14 @@ Value Encoder::replace_members(const Model& model, Replace&& replace) {
       std::copy_n(source.first_field(), source.fields().size(), record.first_field());
       record.unknown_fields() = source.unknown_fields();
     }
-    for_each_change([&](const Member& member, Value value) { record.first_field()[member.slot] = value; });
+    for_each_change([&](const Member& member, Value value) {
+      if (member.leaf != Leaf::Rest) {
+        record.first_field()[member.slot] = value;
+        return;
+      }
+      check_rest(layout, value);
+      record.unknown_fields() = value.entries().empty() ? Value() : value;
+    });
     return record;
   }
 
@@ -197,10 +254,11 @@ Value Encoder::replace_members(const Model& model, Replace&& replace) {
   return take_entries(first);
 }
 
-Value Encoder::encode_unchanged(const Model& model, PyObject* changed) {
+Value Encoder::encode_unchanged(Model& model, PyObject* changed) {
   return replace_members(model, [&](const Member& member, PyObject* attribute) {
-    if (attribute != Py_None) check(PyDict_SetItem(changed, make_key(member.json_name).get(), attribute));
-    return Value();
+    if (attribute == Py_None || (member.leaf == Leaf::Rest && check(PyObject_Not(attribute)) != 0)) return Value();
+    check(PyDict_SetItem(changed, member.json_key.get(), attribute));
+    return respells_numbers(member) ? model.layout->read(model.source.value, member) : Value();
   });
 }
 

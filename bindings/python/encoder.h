@@ -15,11 +15,14 @@ class Encoder {
   // What `is_input` is about to be read, and is held to the limit on aliases.
   explicit Encoder(bool is_input = false) : repeats_(is_input) {}
 
-  // Takes models of kubelith and of the official client, mappings, lists, tuples, scalars, dates and quantities.
+  Arena& arena() { return arena_; }
+
+  // Takes models of kubelith and of the official client, mappings, lists, tuples, scalars, dates, quantities,
+  // enums, decimals and UUIDs.
   Value encode(PyObject* object) { return encode(object, "", 0); }
 
   // The model's value less the members that may have changed. Those are put in the dict `changed`, by JSON name.
-  Value encode_unchanged(const Model& model, PyObject* changed);
+  Value encode_unchanged(Model& model, PyObject* changed);
 
   // `object` with this apiVersion and kind, unless it has its own or these are empty.
   Value with_kind(Value object, std::string_view api_version, std::string_view kind);
@@ -27,6 +30,8 @@ class Encoder {
  private:
   Value encode(PyObject* object, std::string_view key, int depth);
   Value encode_rare(PyObject* object, std::string_view key, int depth);
+  Value encode_model(Model& model, int depth);
+  Value encode_decimal(PyObject* decimal);
   Value encode_string(PyObject* string);
   Value encode_float(PyObject* number);
   Value encode_integer(PyObject* integer);
@@ -36,7 +41,7 @@ class Encoder {
   Value take_entries(size_t first);
   Value borrow(Borrowed source);
   template <class Replace>
-  Value replace_members(const Model& model, Replace&& replace);
+  Value replace_members(Model& model, Replace&& replace);
 
   Repeats repeats_;
   Arena arena_;

@@ -1,4 +1,4 @@
-// Letting go of the GIL, and daemon threads that want it back while the interpreter exits.
+// Letting go of the GIL, forks meanwhile, and daemon threads that want it back while the interpreter exits.
 //
 // CPython before 3.13.8 ends such a thread with pthread_exit(), which unwinds its stack. That would release references
 // without the GIL, and abort the process at the first noexcept frame. So the thread waits for the exit instead, as it
@@ -8,6 +8,9 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 #include <unistd.h>
+
+#include <atomic>
+#include <optional>
 
 namespace kubelith::python {
 
@@ -25,17 +28,41 @@ auto park_at_exit(Call&& call) noexcept {
   }
 }
 
-class WithoutGil {
+// For waiting. Work in the core takes WithoutGil.
+class GilReleased {
  public:
-  WithoutGil() : state_(PyEval_SaveThread()) {}
-  WithoutGil(const WithoutGil&) = delete;
-  WithoutGil& operator=(const WithoutGil&) = delete;
-  ~WithoutGil() {
+  GilReleased() : state_(PyEval_SaveThread()) {}
+  GilReleased(const GilReleased&) = delete;
+  GilReleased& operator=(const GilReleased&) = delete;
+  ~GilReleased() {
     park_at_exit([&] { PyEval_RestoreThread(state_); });
   }
 
  private:
   PyThreadState* state_;
+};
+
+inline std::atomic<int> threads_in_core = 0;
+
+// Runs before each fork. A child has only the thread that forked, so a lock that another held in the core or in RE2
+// would stay locked for ever. The forking thread holds the GIL, so no further thread enters meanwhile.
+inline void wait_for_threads_in_core() {
+  constexpr useconds_t kPause = 200;
+  while (threads_in_core.load() != 0) usleep(kPause);
+}
+
+class WithoutGil {
+ public:
+  WithoutGil() {
+    ++threads_in_core;
+    released_.emplace();
+  }
+  WithoutGil(const WithoutGil&) = delete;
+  WithoutGil& operator=(const WithoutGil&) = delete;
+  ~WithoutGil() { --threads_in_core; }
+
+ private:
+  std::optional<GilReleased> released_;
 };
 
 }  // namespace kubelith::python

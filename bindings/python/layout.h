@@ -17,6 +17,8 @@ enum class Leaf : uint8_t {
   Plain,
   Float,
   Quantity,  // a str, even if it was written as a number
+  // The official clients before 37 pass a value of any type through str(), int(), float() or bool().
+  Coerced,
   Time,
   Class,
   Resource,  // of the class that its apiVersion and kind name
@@ -24,13 +26,18 @@ enum class Leaf : uint8_t {
 };
 
 struct Member {
-  Ref attribute;  // for a class of the official client, its key in the instance's __dict__
+  Ref name;
+  Ref key;  // in the __dict__ of an instance of the official client
+  Ref json_key;
   std::string json_name;
   int slot = -1;           // in Layout::record
   std::string containers;  // outermost first: '[' for a list and '{' for a dict
   Leaf leaf = Leaf::Plain;
   bool is_required = false;
+  bool is_listed = true;  // in to_dict() even if it is unset; or for Leaf::Rest, there at all
   bool is_base64 = false;
+  bool is_micro_time = false;
+  PyTypeObject* coerced_to = nullptr;
   // Of Leaf::Class. Its layout is looked up on first use, so that classes are made only when needed.
   Ref class_name;
   Ref class_layout_object;
@@ -45,9 +52,16 @@ struct Layout {
   Ref utc;
   schema::TypeId record = schema::kAnyType;  // what the core reads this class as, if it is built in
   std::vector<Member> members;
-  // Only for a class of the official client: the __dict__ of an instance with nothing set.
-  Ref blank;
-  bool is_pydantic = false;
+  // What to_dict() gives if nothing is set.
+  Ref unset_by_name;
+  Ref unset_by_json_name;
+
+  // The rest is only for a class of the official client.
+  Ref blank;       // the __dict__ of an instance with nothing set
+  Ref fields_set;  // on pydantic; its instances share this, since every field counts as set
+  // The index of each member by its key, and None for each name that can be read without filling the instance.
+  Ref index_by_key;
+  bool is_open = false;  // it has no members: every key is an attribute, and every object below is of this class too
 
   bool names(std::string_view key) const {
     return std::any_of(members.begin(), members.end(), [&](const Member& member) { return member.json_name == key; });
@@ -68,5 +82,11 @@ struct Borrowed {
 };
 
 inline bool is_object(Value value) { return value.is(Value::Kind::Record) || value.is(Value::Kind::Map); }
+
+inline size_t count_members(Value object) {
+  size_t count = 0;
+  object.for_each_member([&](std::string_view, Value) { ++count; });
+  return count;
+}
 
 }  // namespace kubelith::python

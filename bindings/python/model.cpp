@@ -12,10 +12,13 @@ struct Field {
   Layout* layout;  // with a reference to layout->self
   size_t index;
   int slot;  // the member's, kept here for get_field()
+  PyObject* method;
 };
 
 PyTypeObject* storage_type = nullptr;
 PyTypeObject* field_type = nullptr;
+PyTypeObject* callable_field_type = nullptr;
+PyTypeObject* hidden_method_type = nullptr;
 
 Model& model_of(PyObject* self) { return *reinterpret_cast<Model*>(self); }
 Field& field_of(PyObject* self) { return *reinterpret_cast<Field*>(self); }
@@ -56,6 +59,8 @@ PyObject* new_model(PyTypeObject* type, PyObject* /*args*/, PyObject* /*keywords
 int traverse_model(PyObject* self, visitproc visit, void* arg) {
   const Model& model = model_of(self);
   for (PyObject* entry : cache_of(model)) Py_VISIT(entry);
+  Py_VISIT(model.origin);
+  Py_VISIT(model.origin_as_seen);
   Py_VISIT(model.dict);
   if (model.layout != nullptr) Py_VISIT(model.layout->self);
   Py_VISIT(Py_TYPE(self));
@@ -68,6 +73,8 @@ int clear_model(PyObject* self) {
   model.cache = nullptr;
   for (PyObject* entry : cache) Py_XDECREF(entry);
   PyMem_Free(static_cast<void*>(cache.data()));
+  Py_CLEAR(model.origin);
+  Py_CLEAR(model.origin_as_seen);
   Py_CLEAR(model.dict);
   return 0;
 }
@@ -87,9 +94,10 @@ Model& model_for(const Field& field, PyObject* instance) {
   Model* model = as_model(instance);
   if (model == nullptr || model->layout != field.layout) [[unlikely]] {
     PyErr_Format(PyExc_TypeError, "%R is an attribute of another class than %s",
-                 field.layout->members[field.index].attribute.get(), Py_TYPE(instance)->tp_name);
+                 field.layout->members[field.index].name.get(), Py_TYPE(instance)->tp_name);
     throw PythonError();
   }
+  follow_origin(*model);
   return *model;
 }
 
@@ -103,7 +111,7 @@ PyObject* get_field(PyObject* self, PyObject* instance, PyObject* /*type*/) {
   // Most attributes are unset or already built. Those are answered without a look at the member.
   if (reinterpret_cast<PyObject*>(Py_TYPE(instance)) == field.layout->cls.get()) {
     const Model& model = model_of(instance);
-    if (model.layout == field.layout) {
+    if (model.layout == field.layout && model.origin == nullptr) {
       if (model.cache != nullptr && model.cache[field.index] != nullptr) return Py_NewRef(model.cache[field.index]);
       const Value source = model.source.value;
       if (field.slot >= 0 && field.layout->has_slots_of(source) && source.first_field()[field.slot].is_absent()) {
@@ -114,6 +122,16 @@ PyObject* get_field(PyObject* self, PyObject* instance, PyObject* /*type*/) {
   return build_field(field, instance);
 }
 
+// Whether an assigned value may hold a dict in place of a model, or be another container than the member's own.
+bool may_need_converting(const Member& member, PyObject* value) {
+  if (member.leaf == Leaf::Rest) return !PyDict_CheckExact(value);
+  if (value == Py_None) return false;
+  if (member.leaf != Leaf::Class) return !member.containers.empty() && !PyList_Check(value) && !PyDict_Check(value);
+  if (!PyList_Check(value)) return as_model(value) == nullptr;
+  const std::span<PyObject*> items(PySequence_Fast_ITEMS(value), PyList_GET_SIZE(value));
+  return std::any_of(items.begin(), items.end(), [](PyObject* item) { return as_model(item) == nullptr; });
+}
+
 int set_field(PyObject* self, PyObject* instance, PyObject* value) {
   const Field& field = field_of(self);
   const bool done = attempt([&] {
@@ -121,55 +139,108 @@ int set_field(PyObject* self, PyObject* instance, PyObject* value) {
     const Member& member = field.layout->members[field.index];
     if (value == nullptr) raise(PyExc_AttributeError, "a model's attribute cannot be deleted; set it to None");
     if (value == Py_None ? member.is_required : member.is_base64) {
-      call_method(instance, "_check", member.attribute.get(), value);
+      call_method(instance, "_check", member.name.get(), value);
     }
-    assign(model, field.index, value);
+    const Ref converted = may_need_converting(member, value)
+                              ? call_method(instance, "_converted", member.name.get(), value)
+                              : Ref::share(value);
+    assign(model, field.index, converted.get());
   });
   return done ? 0 : -1;
 }
 
+// A method and not the type's own slot, since object.__setattr__() refuses the instances of a type that has one.
+PyObject* set_attribute(PyObject* self, PyObject* const* arguments, Py_ssize_t count) {
+  return guard([&] {
+    if (count != 2 || !PyUnicode_Check(arguments[0])) raise(PyExc_TypeError, "expected a name and a value");
+    PyObject* found = _PyType_Lookup(Py_TYPE(self), arguments[0]);
+    if (found == nullptr || Py_TYPE(found)->tp_descr_set == nullptr) call_method(self, "_check_name", arguments[0]);
+    check(park_at_exit([&] { return PyObject_GenericSetAttr(self, arguments[0], arguments[1]); }));
+    return Ref::share(Py_None);
+  });
+}
+
+PyObject* call_field(PyObject* self, PyObject* arguments, PyObject* keywords) {
+  return PyObject_Call(field_of(self).method, arguments, keywords);
+}
+
+PyObject* deny_hidden_method(PyObject* self, PyObject* /*instance*/, PyObject* type) {
+  return guard([&]() -> Ref {
+    PyErr_Format(PyExc_AttributeError, "%R has no attribute %R", type != nullptr ? type : Py_None,
+                 attribute_of(field_of(self).method, "__name__").get());
+    throw PythonError();
+  });
+}
+
 int traverse_field(PyObject* self, visitproc visit, void* arg) {
   if (const Layout* layout = field_of(self).layout) Py_VISIT(layout->self);
+  Py_VISIT(field_of(self).method);
   Py_VISIT(Py_TYPE(self));
   return 0;
 }
 
 void delete_field(PyObject* self) {
   PyObject_GC_UnTrack(self);
-  Py_DECREF(field_of(self).layout->self);
+  if (const Layout* layout = field_of(self).layout) Py_DECREF(layout->self);
+  Py_XDECREF(field_of(self).method);
   free_instance(self);
+}
+
+// Whether the two have the very same values under the same keys, in the same order.
+bool has_same_entries(PyObject* dict, PyObject* other) {
+  if (PyDict_GET_SIZE(dict) != PyDict_GET_SIZE(other)) return false;
+  std::pair<PyObject*, PyObject*> entry;
+  std::pair<PyObject*, PyObject*> other_entry;
+  for (Py_ssize_t at = 0, other_at = 0; PyDict_Next(dict, &at, &entry.first, &entry.second) != 0;) {
+    PyDict_Next(other, &other_at, &other_entry.first, &other_entry.second);
+    if (entry != other_entry) return false;
+  }
+  return true;
+}
+
+constexpr unsigned kTypeFlags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_IMMUTABLETYPE;
+
+PyTypeObject* make_storage_type() {
+  static PyMemberDef members[] = {
+      {"__dictoffset__", T_PYSSIZET, offsetof(Model, dict), READONLY},
+      {"__weaklistoffset__", T_PYSSIZET, offsetof(Model, weak_references), READONLY},
+      {"_origin", T_OBJECT, offsetof(Model, origin)},
+      {"_origin_as_seen", T_OBJECT, offsetof(Model, origin_as_seen)},
+      {},
+  };
+  static PyGetSetDef properties[] = {{"_own_attributes", PyObject_GenericGetDict, PyObject_GenericSetDict}, {}};
+  static PyMethodDef methods[] = {
+      {"_set_attribute", reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(set_attribute)), METH_FASTCALL}, {}};
+  PyType_Slot slots[] = {
+      slot(Py_tp_new, new_model),   slot(Py_tp_traverse, traverse_model),
+      slot(Py_tp_clear, clear_model), slot(Py_tp_dealloc, delete_model),
+      slot(Py_tp_members, members), slot(Py_tp_getset, properties),
+      slot(Py_tp_methods, methods), {},
+  };
+  return make_type("kubelith._native.Storage", sizeof(Model), kTypeFlags | Py_TPFLAGS_BASETYPE, slots);
+}
+
+// For `instance.name(...)`, CPython calls a method descriptor without asking its __get__. That lets one name be both a
+// field and a method of Mapping, as `items` must be.
+PyTypeObject* make_field_type(const char* name, descrgetfunc get, descrsetfunc set, bool is_callable) {
+  std::vector<PyType_Slot> slots{slot(Py_tp_descr_get, get), slot(Py_tp_traverse, traverse_field),
+                                 slot(Py_tp_dealloc, delete_field)};
+  if (set != nullptr) slots.push_back(slot(Py_tp_descr_set, set));
+  if (is_callable) slots.push_back(slot(Py_tp_call, call_field));
+  slots.push_back({});
+  const unsigned flags = Py_TPFLAGS_DISALLOW_INSTANTIATION | (is_callable ? Py_TPFLAGS_METHOD_DESCRIPTOR : 0);
+  return make_type(name, sizeof(Field), kTypeFlags | flags, slots.data());
 }
 
 }  // namespace
 
-std::pair<PyTypeObject*, PyTypeObject*> make_model_types() {
-  static PyMemberDef offsets[] = {
-      {"__dictoffset__", T_PYSSIZET, offsetof(Model, dict), READONLY},
-      {"__weaklistoffset__", T_PYSSIZET, offsetof(Model, weak_references), READONLY},
-      {},
-  };
-  static PyGetSetDef properties[] = {{"__dict__", PyObject_GenericGetDict, PyObject_GenericSetDict}, {}};
-  PyType_Slot storage_slots[] = {
-      slot(Py_tp_new, new_model),
-      slot(Py_tp_traverse, traverse_model),
-      slot(Py_tp_clear, clear_model),
-      slot(Py_tp_dealloc, delete_model),
-      slot(Py_tp_members, offsets),
-      slot(Py_tp_getset, properties),
-      {},
-  };
-  PyType_Slot field_slots[] = {
-      slot(Py_tp_descr_get, get_field),
-      slot(Py_tp_descr_set, set_field),
-      slot(Py_tp_traverse, traverse_field),
-      slot(Py_tp_dealloc, delete_field),
-      {},
-  };
-  constexpr unsigned kFlags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_IMMUTABLETYPE;
-  storage_type = make_type("kubelith._native.Storage", sizeof(Model), kFlags | Py_TPFLAGS_BASETYPE, storage_slots);
-  field_type =
-      make_type("kubelith._native.Field", sizeof(Field), kFlags | Py_TPFLAGS_DISALLOW_INSTANTIATION, field_slots);
-  return {storage_type, field_type};
+void add_model_types(PyObject* module) {
+  storage_type = make_storage_type();
+  field_type = make_field_type("kubelith._native.Field", get_field, set_field, false);
+  callable_field_type = make_field_type("kubelith._native.CallableField", get_field, set_field, true);
+  hidden_method_type = make_field_type("kubelith._native.HiddenMethod", deny_hidden_method, nullptr, true);
+  check(PyModule_AddType(module, storage_type));
+  check(PyModule_AddType(module, field_type));
 }
 
 Model* as_model(PyObject* object) {
@@ -189,12 +260,14 @@ Ref make_model(PyTypeObject* type, Layout& layout, Borrowed source) {
   return self;
 }
 
-Ref make_field(Layout& layout, size_t index) {
+Ref make_field(Layout& layout, size_t index, PyObject* method) {
   if (index >= layout.members.size()) raise(PyExc_IndexError, "the layout has no such member");
   if (PyType_IsSubtype(reinterpret_cast<PyTypeObject*>(layout.cls.get()), storage_type) == 0) {
     raise(PyExc_TypeError, "the layout is not a model's");
   }
-  Ref self = Ref::take(field_type->tp_alloc(field_type, 0));
+  PyTypeObject* type = method != nullptr ? callable_field_type : field_type;
+  Ref self = Ref::take(type->tp_alloc(type, 0));
+  field_of(self.get()).method = Py_XNewRef(method);
   Py_INCREF(layout.self);
   field_of(self.get()).layout = &layout;
   field_of(self.get()).index = index;
@@ -202,7 +275,38 @@ Ref make_field(Layout& layout, size_t index) {
   return self;
 }
 
+Ref make_hidden_method(PyObject* method) {
+  Ref self = Ref::take(hidden_method_type->tp_alloc(hidden_method_type, 0));
+  field_of(self.get()).method = Py_NewRef(method);
+  return self;
+}
+
+void follow_origin(Model& model) {
+  if (model.origin == nullptr || model.origin_as_seen == nullptr) return;
+  if (!PyDict_Check(model.origin) || !PyDict_Check(model.origin_as_seen)) return;
+  if (!has_same_entries(model.origin, model.origin_as_seen)) call_method(&model.ob_base, "_follow_origin");
+}
+
+Ref members_of(Model& model) {
+  follow_origin(model);
+  Ref members = Ref::take(PyDict_New());
+  for (size_t index = 0; index < model.layout->members.size(); ++index) {
+    const Member& member = model.layout->members[index];
+    const Ref attribute = read_attribute(model, index);
+    if (member.leaf == Leaf::Rest) {
+      check(PyDict_Merge(members.get(), attribute.get(), 0));
+      continue;
+    }
+    const bool is_assigned = model.cache != nullptr && model.cache[index] != nullptr;
+    if (attribute.get() != Py_None || (!is_assigned && !model.layout->read(model.source.value, member).is_absent())) {
+      check(PyDict_SetItem(members.get(), member.json_key.get(), attribute.get()));
+    }
+  }
+  return members;
+}
+
 Ref copy_model(Model& model) {
+  follow_origin(model);
   Ref copy = make_model(Py_TYPE(&model.ob_base), *model.layout, model.source);
   for (size_t index = 0; index < model.layout->members.size(); ++index) {
     const Ref attribute = read_attribute(model, index);

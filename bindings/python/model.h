@@ -12,18 +12,34 @@ struct Model {
   // For each member, its object if that may differ from the document: it was assigned, or it is a list, dict or model
   // that has been read. Other values are immutable, and cheaper to make again than to keep. Null until one is needed.
   PyObject** cache;
+  // Of a model that stands in place of an assigned dict: that dict, and a copy of it as it was last seen.
+  PyObject* origin;
+  PyObject* origin_as_seen;
   PyObject* dict;
   PyObject* weak_references;
 };
 
-// Returns the types `Storage` and `Field`.
-std::pair<PyTypeObject*, PyTypeObject*> make_model_types();
+// Adds `Storage`, `Field` and the like to the module.
+void add_model_types(PyObject* module);
 
 // Null if `object` is something else.
 Model* as_model(PyObject* object);
 
 Ref make_model(PyTypeObject* type, Layout& layout, Borrowed source);
-Ref make_field(Layout& layout, size_t index);
+// If `method` is not null, `model.name` reads the field and `model.name(...)` calls the method.
+Ref make_field(Layout& layout, size_t index, PyObject* method);
+// A method that can be called, but that hasattr() denies.
+Ref make_hidden_method(PyObject* method);
+
+inline bool is_of_exact_class(const Model& model) {
+  return reinterpret_cast<PyObject*>(model.ob_base.ob_type) == model.layout->cls.get();
+}
+
+// Takes over whatever has changed in the model's origin. Call it before looking at `cache`.
+void follow_origin(Model& model);
+
+// A dict of the members that are set, by JSON name. A null that was written is None, and unknown fields come last.
+Ref members_of(Model& model);
 
 // A model of the same class with the same attribute objects, and an empty __dict__.
 Ref copy_model(Model& model);

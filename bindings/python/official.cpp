@@ -1,7 +1,5 @@
 #include "bindings/python/official.h"
 
-#include <algorithm>
-
 #include "bindings/python/scalars.h"
 #include "bindings/python/to_python.h"
 
@@ -18,6 +16,8 @@ PyTypeObject* handle_type = nullptr;
 
 struct {
   PyObject* handle;
+  PyObject* layout;
+  PyObject* missing_attribute;
   PyObject* unknown_fields;
   PyObject* fields_set;
   PyObject* extra;
@@ -33,6 +33,13 @@ void delete_handle(PyObject* self) {
 
 Ref dict_of(PyObject* instance) { return Ref::take(PyObject_GenericGetDict(instance, nullptr)); }
 
+Ref instance_with(const Layout& layout, const Ref& dict) {
+  auto* type = reinterpret_cast<PyTypeObject*>(layout.cls.get());
+  Ref instance = Ref::take(type->tp_alloc(type, 0));
+  check(PyObject_GenericSetDict(instance.get(), dict.get(), nullptr));
+  return instance;
+}
+
 // Borrowed from `dict`; null if it has none.
 Handle* handle_in(const Ref& dict) {
   PyObject* found = PyDict_GetItemWithError(dict.get(), names.handle);
@@ -40,73 +47,130 @@ Handle* handle_in(const Ref& dict) {
   return found != nullptr && Py_IS_TYPE(found, handle_type) ? reinterpret_cast<Handle*>(found) : nullptr;
 }
 
-// The members of `object` that the class has no attribute for, given that it has `known` of them; or null.
-Ref make_unknown_fields(const Layout& layout, Value object, size_t known) {
-  size_t count = 0;
-  object.for_each_member([&](std::string_view, Value) { ++count; });
-  if (count == known) return {};
-  Ref unknown = Ref::take(PyDict_New());
-  object.for_each_member([&](std::string_view key, Value value) {
-    const auto has_key = [&](const Member& member) { return member.json_name == key; };
-    if (std::any_of(layout.members.begin(), layout.members.end(), has_key)) return;
-    check(PyDict_SetItem(unknown.get(), make_key(key).get(), make_plain(value).get()));
-  });
-  return unknown;
+// Dicts become instances of an open layout's class. Only what was kept as text takes this way.
+Ref open_from_plain(Layout& layout, Ref plain) {
+  if (PyList_Check(plain.get())) {
+    for (Py_ssize_t i = 0; i < PyList_GET_SIZE(plain.get()); ++i) {
+      Ref item = open_from_plain(layout, Ref::share(PyList_GET_ITEM(plain.get(), i)));
+      check(PyList_SetItem(plain.get(), i, item.release()));
+    }
+  }
+  if (!PyDict_Check(plain.get())) return plain;
+  PyObject* key = nullptr;
+  PyObject* item = nullptr;
+  for (Py_ssize_t position = 0; PyDict_Next(plain.get(), &position, &key, &item) != 0;) {
+    check(PyDict_SetItem(plain.get(), key, open_from_plain(layout, Ref::share(item)).get()));
+  }
+  return instance_with(layout, plain);
+}
+
+Ref make_open_value(Layout& layout, Borrowed borrowed) {
+  const Value value = borrowed.value;
+  if (is_object(value)) return make_official(layout, borrowed);
+  if (value.is(Value::Kind::Raw)) return open_from_plain(layout, make_plain(value));
+  if (!value.is(Value::Kind::List)) return make_plain(value);
+  return make_list(value, [&](Value item) { return make_open_value(layout, {borrowed.owner, item}); });
 }
 
 void fill(PyObject* instance, Handle& handle) {
   const Ref keep_handle = Ref::share(&handle.ob_base);
   Layout& layout = *handle.layout;
-  const Ref filled = Ref::take(PyDict_Copy(layout.blank.get()));
+  const Borrowed source = handle.source;
+  const Ref filled =
+      layout.is_open ? make_dict(source.value, [&](Value item) { return make_open_value(layout, {source.owner, item}); })
+                     : Ref::take(PyDict_Copy(layout.blank.get()));
   size_t known = 0;
   for (Member& member : layout.members) {
-    const Value value = layout.read(handle.source.value, member);
+    const Value value = layout.read(source.value, member);
     if (value.is_absent()) continue;
     ++known;
-    const Ref attribute = make_attribute(layout, member, {handle.source.owner, value});
-    check(PyDict_SetItem(filled.get(), member.attribute.get(), attribute.get()));
+    check(PyDict_SetItem(filled.get(), member.key.get(), make_attribute(layout, member, {source.owner, value}).get()));
   }
-  const Ref fields_set = layout.is_pydantic ? Ref::take(PySet_New(layout.blank.get())) : Ref();
   Ref private_attributes = Ref::share(Py_None);
-  if (const Ref unknown = make_unknown_fields(layout, handle.source.value, known)) {
-    if (layout.is_pydantic) private_attributes = Ref::take(PyDict_New());
-    check(
-        PyDict_SetItem((layout.is_pydantic ? private_attributes : filled).get(), names.unknown_fields, unknown.get()));
+  if (!layout.is_open && known != count_members(source.value)) {
+    if (layout.fields_set) private_attributes = Ref::take(PyDict_New());
+    const Ref& holder = layout.fields_set ? private_attributes : filled;
+    check(PyDict_SetItem(holder.get(), names.unknown_fields, make_rest(layout, source.value).get()));
   }
 
   // Another thread may have run, and filled it. From here on none can.
   const Ref current = dict_of(instance);
   if (handle_in(current) == nullptr) return;
-  if (layout.is_pydantic) {
-    check(PyObject_GenericSetAttr(instance, names.fields_set, fields_set.get()));
+  if (layout.fields_set) {
+    check(PyObject_GenericSetAttr(instance, names.fields_set, layout.fields_set.get()));
     check(PyObject_GenericSetAttr(instance, names.extra, Py_None));
     check(PyObject_GenericSetAttr(instance, names.private_attributes, private_attributes.get()));
   }
-  if (PyDict_GET_SIZE(current.get()) > 1) {  // something was stored on it before anything was read
+  if (PyDict_GET_SIZE(current.get()) > 1) {  // what has been read or stored so far
     check(PyDict_Update(filled.get(), current.get()));
     check(PyDict_DelItem(filled.get(), names.handle));
   }
   check(PyObject_GenericSetDict(instance, filled.get(), nullptr));
 }
 
+void fill_member(PyObject* instance, Handle& handle, Member& member) {
+  const Ref keep_handle = Ref::share(&handle.ob_base);
+  const Value value = handle.layout->read(handle.source.value, member);
+  const Ref attribute = make_attribute(*handle.layout, member, {handle.source.owner, value});
+  // Another thread may have got here first, and both must see its object.
+  if (PyDict_SetDefault(dict_of(instance).get(), member.key.get(), attribute.get()) == nullptr) throw PythonError();
+}
+
+void prepare_to_read(PyObject* instance, PyObject* name) {
+  const Ref dict = dict_of(instance);
+  Handle* handle = handle_in(dict);
+  if (handle == nullptr) return;
+  PyObject* index = PyDict_GetItem(handle->layout->index_by_key.get(), name);
+  if (index == nullptr) {
+    fill(instance, *handle);
+  } else if (index != Py_None && check(PyDict_Contains(dict.get(), name)) == 0) {
+    fill_member(instance, *handle, handle->layout->members[PyLong_AsSize_t(index)]);
+  }
+}
+
 PyObject* get_attribute(PyObject* self, PyObject* name) {
-  const bool is_filled = attempt([&] {
-    if (Handle* handle = handle_in(dict_of(self))) fill(self, *handle);
-  });
-  return is_filled ? PyObject_GenericGetAttr(self, name) : nullptr;
+  return attempt([&] { prepare_to_read(self, name); }) ? PyObject_GenericGetAttr(self, name) : nullptr;
+}
+
+// What CPython would make of __getattribute__ and __getattr__, less two look-ups and a call for each attribute.
+PyObject* get_attribute_or_missing(PyObject* self, PyObject* name) {
+  const Ref missing = Ref::share(_PyType_Lookup(Py_TYPE(self), names.missing_attribute));
+  PyObject* found = get_attribute(self, name);
+  if (found != nullptr || !missing || PyErr_ExceptionMatches(PyExc_AttributeError) == 0) return found;
+  PyErr_Clear();
+  return guard([&] { return call(missing.get(), self, name); });
 }
 
 }  // namespace
 
-Ref make_official_hook() {
-  names = {intern("_kubelith_source").release(), intern(kUnknownFields).release(),
+void make_official_types() {
+  names = {intern("_kubelith_source").release(),        intern("_kubelith_layout").release(),
+           intern("__getattr__").release(),             intern(kUnknownFields).release(),
            intern("__pydantic_fields_set__").release(), intern("__pydantic_extra__").release(),
            intern("__pydantic_private__").release()};
   PyType_Slot slots[] = {slot(Py_tp_dealloc, delete_handle), {}};
   handle_type = make_type("kubelith._native.Handle", sizeof(Handle),
                           Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots);
+}
+
+void adopt_official_class(Layout& layout) {
   static PyMethodDef method{"__getattribute__", get_attribute, METH_O};
-  return Ref::take(PyDescr_NewMethod(&PyBaseObject_Type, &method));
+  PyObject* cls = layout.cls.get();
+  check(PyObject_SetAttrString(cls, method.ml_name, Ref::take(PyDescr_NewMethod(&PyBaseObject_Type, &method)).get()));
+  reinterpret_cast<PyTypeObject*>(cls)->tp_getattro = get_attribute_or_missing;
+  if (layout.is_open || official_layout_of(reinterpret_cast<PyTypeObject*>(cls)) != nullptr) return;
+  // A capsule is quicker to open than the layout's own object, which the class keeps alive through it.
+  const Ref capsule = Ref::take(PyCapsule_New(&layout, nullptr, [](PyObject* self) {
+    Py_DECREF(static_cast<Layout*>(PyCapsule_GetPointer(self, nullptr))->self);
+  }));
+  Py_INCREF(layout.self);
+  check(PyObject_SetAttr(cls, names.layout, capsule.get()));
+}
+
+Layout* official_layout_of(PyTypeObject* type) {
+  if (type->tp_getattro != get_attribute_or_missing) return nullptr;
+  PyObject* capsule = PyDict_GetItem(type->tp_dict, names.layout);
+  return capsule != nullptr ? static_cast<Layout*>(PyCapsule_GetPointer(capsule, nullptr)) : nullptr;
 }
 
 Ref make_official(Layout& layout, Borrowed object) {
@@ -118,21 +182,21 @@ Ref make_official(Layout& layout, Borrowed object) {
 
   const Ref dict = Ref::take(PyDict_New());
   check(PyDict_SetItem(dict.get(), names.handle, handle.get()));
-  auto* type = reinterpret_cast<PyTypeObject*>(layout.cls.get());
-  Ref instance = Ref::take(type->tp_alloc(type, 0));
-  check(PyObject_GenericSetDict(instance.get(), dict.get(), nullptr));
-  return instance;
+  return instance_with(layout, dict);
 }
 
-std::optional<Borrowed> unused_source(PyObject* instance) {
-  const Ref dict = dict_of(instance);
-  const Handle* handle = handle_in(dict);
-  return handle != nullptr && PyDict_GET_SIZE(dict.get()) == 1 ? std::optional(handle->source) : std::nullopt;
+OfficialParts parts_of(PyObject* instance) {
+  OfficialParts parts{.attributes = dict_of(instance), .source = {}};
+  if (const Handle* handle = handle_in(parts.attributes)) {
+    parts.source = handle->source;
+    parts.keep_source = Ref::share(handle->source.owner);
+  }
+  return parts;
 }
 
 Ref unknown_fields_of(PyObject* instance) {
   Ref holder = attribute_of(instance, "__dict__");
-  if (PyObject_HasAttr(instance, names.private_attributes) != 0) {
+  if (_PyType_Lookup(Py_TYPE(instance), names.private_attributes) != nullptr) {
     holder = Ref::take(PyObject_GetAttr(instance, names.private_attributes));
   }
   PyObject* found = PyDict_Check(holder.get()) ? PyDict_GetItem(holder.get(), names.unknown_fields) : nullptr;

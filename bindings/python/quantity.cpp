@@ -36,6 +36,13 @@ auto binary(py::object (*apply)(const Quantity&, const Quantity&)) {
   };
 }
 
+// An operator that is written in Python, which has decimals of any precision.
+auto from_arithmetic(const char* name) {
+  return [name](py::handle self, py::handle other) {
+    return py::module_::import("kubelith._arithmetic").attr(name)(self, other);
+  };
+}
+
 }  // namespace
 
 bool is_quantity(PyObject* object) { return py::isinstance<Quantity>(object); }
@@ -66,6 +73,11 @@ void bind_quantity(py::module_& module) {
       .def("__radd__", binary([](Side a, Side b) { return py::cast(b + a); }))
       .def("__sub__", binary([](Side a, Side b) { return py::cast(a - b); }))
       .def("__rsub__", binary([](Side a, Side b) { return py::cast(b - a); }))
+      .def("__mul__", from_arithmetic("multiply"))
+      .def("__rmul__", from_arithmetic("multiply"))
+      .def("__truediv__", from_arithmetic("divide"))
+      .def("__floordiv__", from_arithmetic("count_in"))
+      .def("__abs__", [](Side self) { return self.sign() < 0 ? -self : self; })
       .def("__reduce__",
            [](Side self) { return py::make_tuple(py::type::of<Quantity>(), py::make_tuple(self.to_string())); });
 }

@@ -67,6 +67,11 @@ Ref call_method(PyObject* object, const char* name, Objects*... arguments) {
       park_at_exit([&] { return PyObject_CallMethodObjArgs(object, method.get(), arguments..., nullptr); }));
 }
 
+template <class... Objects>
+Ref call(PyObject* function, Objects*... arguments) {
+  return Ref::take(park_at_exit([&] { return PyObject_CallFunctionObjArgs(function, arguments..., nullptr); }));
+}
+
 // Runs the body of a function that CPython calls, which no C++ exception may leave.
 template <class Work>
 PyObject* guard(Work&& work) noexcept {

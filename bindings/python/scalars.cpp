@@ -85,12 +85,13 @@ Ref make_time(std::string_view text, PyObject* utc) {
 
 bool is_date_or_time(PyObject* object) { return PyDate_Check(object); }
 
+Ref isoformat(PyObject* date_or_time, bool needs_fraction) {
+  if (!needs_fraction || !PyDateTime_Check(date_or_time)) return call_method(date_or_time, "isoformat");
+  return call_method(date_or_time, "isoformat", make_key("T").get(), make_key("microseconds").get());
+}
+
 std::string format_time(PyObject* date_or_time, std::string_view key) {
-  const std::vector<std::string_view>& fields = micro_time_fields();
-  const bool needs_fraction = PyDateTime_Check(date_or_time) && std::count(fields.begin(), fields.end(), key) != 0;
-  const Ref iso = needs_fraction
-                      ? call_method(date_or_time, "isoformat", make_key("T").get(), make_key("microseconds").get())
-                      : call_method(date_or_time, "isoformat");
+  const Ref iso = isoformat(date_or_time, is_micro_time_field(key));
   std::string text(utf8_of(iso.get()));
   constexpr std::string_view kUtc = "+00:00";
   if (text.ends_with(kUtc)) {
@@ -109,6 +110,11 @@ const std::vector<std::string_view>& micro_time_fields() {
     return found;
   }();
   return names;
+}
+
+bool is_micro_time_field(std::string_view key) {
+  const std::vector<std::string_view>& fields = micro_time_fields();
+  return std::find(fields.begin(), fields.end(), key) != fields.end();
 }
 
 }  // namespace kubelith::python

@@ -10,23 +10,6 @@ namespace {
 
 using Kind = Value::Kind;
 
-template <class MakeItem>
-Ref make_list(Value value, MakeItem&& make_item) {
-  const std::span<Value> items = value.items();
-  Ref list = Ref::take(PyList_New(static_cast<Py_ssize_t>(items.size())));
-  for (size_t i = 0; i < items.size(); ++i) PyList_SET_ITEM(list.get(), i, make_item(items[i]).release());
-  return list;
-}
-
-template <class MakeItem>
-Ref make_dict(Value value, MakeItem&& make_item) {
-  Ref dict = Ref::take(PyDict_New());
-  value.for_each_member([&](std::string_view key, Value item) {
-    check(PyDict_SetItem(dict.get(), make_key(key).get(), make_item(item).get()));
-  });
-  return dict;
-}
-
 // The key that starts at `at`, which moves past it. Null if it has another escape than \".
 Ref take_simple_key(const char*& at, std::string& unescaped) {
   const char* const begin = ++at;
@@ -66,6 +49,24 @@ Ref take_field_set(const char*& at, std::string& scratch) {
   return make_plain(read_json(arena, json));
 }
 
+Ref make_resource(const Layout& layout, Borrowed object) {
+  const Ref found =
+      call_method(layout.classes.get(), "layout_of_kind", make_key(object.value.get("apiVersion").as_string()).get(),
+                  make_key(object.value.get("kind").as_string()).get());
+  return found.get() == Py_None ? make_plain(object.value) : make_instance(layout_of(found.get()), object);
+}
+
+// The value is given as it came if its class cannot be made from it.
+Ref coerce(Ref object, PyTypeObject* type) {
+  if (object.get() == Py_None || Py_IS_TYPE(object.get(), type)) return object;
+  if (PyObject* coerced = PyObject_CallOneArg(reinterpret_cast<PyObject*>(type), object.get())) return Ref::take(coerced);
+  if (PyErr_ExceptionMatches(PyExc_TypeError) == 0 && PyErr_ExceptionMatches(PyExc_ValueError) == 0) throw PythonError();
+  PyErr_Clear();
+  return object;
+}
+
+}  // namespace
+
 Layout& class_layout(const Layout& layout, Member& member) {
   if (member.class_layout == nullptr) [[unlikely]] {
     Ref found = call_method(layout.classes.get(), "layout", member.class_name.get());
@@ -78,18 +79,13 @@ Layout& class_layout(const Layout& layout, Member& member) {
   return *member.class_layout;
 }
 
-Ref make_resource(const Layout& layout, Borrowed object) {
-  const Ref found =
-      call_method(layout.classes.get(), "layout_of_kind", make_key(object.value.get("apiVersion").as_string()).get(),
-                  make_key(object.value.get("kind").as_string()).get());
-  return found.get() == Py_None ? make_plain(object.value) : make_instance(layout_of(found.get()), object);
-}
-
 Ref make_rest(const Layout& layout, Value object) {
   Ref dict = Ref::take(PyDict_New());
-  object.for_each_member([&](std::string_view key, Value item) {
-    if (!layout.names(key)) check(PyDict_SetItem(dict.get(), make_key(key).get(), make_plain(item).get()));
-  });
+  // Each of kubelith's classes names every field of its record.
+  (layout.has_slots_of(object) && !layout.blank ? object.unknown_fields() : object)
+      .for_each_member([&](std::string_view key, Value item) {
+        if (!layout.names(key)) check(PyDict_SetItem(dict.get(), make_key(key).get(), make_plain(item).get()));
+      });
   return dict;
 }
 
@@ -99,6 +95,7 @@ Ref make_leaf(const Layout& layout, Member& member, Borrowed borrowed) {
   switch (member.leaf) {
     case Leaf::Plain: break;
     case Leaf::Rest: return make_rest(layout, value);
+    case Leaf::Coerced: return coerce(make_plain(value), member.coerced_to);
     case Leaf::Float:
       if (is_number) return Ref::take(PyFloat_FromDouble(value.as_double()));
       break;
@@ -116,17 +113,6 @@ Ref make_leaf(const Layout& layout, Member& member, Borrowed borrowed) {
   }
   return make_plain(value);
 }
-
-// `level` counts the member's containers that have been entered.
-Ref make_level(const Layout& layout, Member& member, Borrowed borrowed, size_t level) {
-  if (level == member.containers.size()) return make_leaf(layout, member, borrowed);
-  const auto make_item = [&](Value item) { return make_level(layout, member, {borrowed.owner, item}, level + 1); };
-  const Value value = borrowed.value;
-  if (member.containers[level] == '[') return value.is(Kind::List) ? make_list(value, make_item) : make_plain(value);
-  return is_object(value) ? make_dict(value, make_item) : make_plain(value);
-}
-
-}  // namespace
 
 Ref make_plain(Value value) {
   switch (value.kind()) {
@@ -149,6 +135,8 @@ Ref make_instance(Layout& layout, Borrowed object) {
   return make_model(reinterpret_cast<PyTypeObject*>(layout.cls.get()), layout, object);
 }
 
-Ref make_attribute(Layout& layout, Member& member, Borrowed value) { return make_level(layout, member, value, 0); }
+Ref make_attribute(Layout& layout, Member& member, Borrowed value) {
+  return make_levels(member, value.value, 0, [&](Value leaf) { return make_leaf(layout, member, {value.owner, leaf}); });
+}
 
 }  // namespace kubelith::python

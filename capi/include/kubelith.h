@@ -497,7 +497,7 @@ KL_API kl_status kl_validator_explain(const kl_validator* self, const char* path
                                       const char* descriptions, int depth, kl_document** answer, kl_error** error);
 
 /**
- * Write typed source code for the validator's CRDs. `language` is "python" or "go".
+ * Write typed source code for the validator's CRDs. `language` is "python", "python-exact" or "go".
  *
  * `package` names the Go package. It may be NULL, for "crds", and must be for Python.
  */

@@ -32,10 +32,10 @@ kl_status kl_validator_generate(const kl_validator* self, const char* language, 
     kl_buffer*& out = result(source, "source");
     const Validator& validator = non_null(self, "self")->validator;
     const std::string_view wanted = non_null(language, "language");
-    if (wanted != "go" && wanted != "python")
+    if (wanted != "go" && wanted != "python" && wanted != "python-exact")
       throw std::invalid_argument(concat("the language must be python or go, not ", quote(wanted)));
     if (wanted != "go" && package != nullptr) throw std::invalid_argument("only Go source has a package name");
     out = new kl_buffer{wanted == "go" ? typed::go_source(validator, package != nullptr ? package : "crds")
-                                       : typed::python_source(validator)};
+                                       : typed::python_source(validator, wanted == "python-exact")};
   });
 }

@@ -102,10 +102,6 @@ func unmarshalOpen(data []byte, known any, additional *map[string]json.RawMessag
 }
 )go";
 
-bool is_among(std::string_view words, std::string_view word) {
-  return words.find(concat(' ', word, ' ')) != std::string_view::npos;
-}
-
 bool is_made_of(std::string_view text, std::string_view punctuation) {
   return !text.empty() && std::all_of(text.begin(), text.end(), [&](char c) {
     return is_ascii_letter(c) || is_ascii_digit(c) || punctuation.find(c) != std::string_view::npos;

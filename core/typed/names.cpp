@@ -43,6 +43,10 @@ std::string pascal_case(std::string_view json_name) {
   return name;
 }
 
+bool is_among(std::string_view words, std::string_view word) {
+  return words.find(concat(' ', word, ' ')) != std::string_view::npos;
+}
+
 std::string UniqueNames::take(const std::string& wanted) {
   std::string name = wanted;
   while (!last_suffix_.emplace(name, 1).second) name = concat(wanted, '_', ++last_suffix_[wanted]);

@@ -13,6 +13,9 @@ std::string snake_case(std::string_view json_name);
 // "hostIPs" gives "HostIPs", and "x-y" gives "XY". The same characters are kept, so it may be empty.
 std::string pascal_case(std::string_view json_name);
 
+// Each of `words` has a space on both sides.
+bool is_among(std::string_view words, std::string_view word);
+
 // Hands out each name once. A name that is taken gains "_2", "_3" and so on.
 class UniqueNames {
  public:

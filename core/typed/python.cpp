@@ -1,5 +1,7 @@
 #include "core/typed/python.h"
 
+#include <map>
+
 #include "core/codec/writer.h"
 #include "core/decide/answer.h"
 #include "core/typed/outline.h"
@@ -13,6 +15,11 @@ constexpr std::string_view kReserved =
     " and as assert async await break class continue def del elif else except exec finally for from global if import in"
     " is lambda nonlocal not or pass raise return try while with yield"
     " additional_fields attribute_map local_vars_configuration openapi_types self to_dict to_str ";
+
+// What else a model has. A field may take one of these names, and then hides it.
+constexpr std::string_view kHidable =
+    " api_resource from_dict from_json model_copy model_dump model_dump_json model_validate model_validate_json partial"
+    " to_json ";
 
 // What the prologue imports, of the names that a version and a kind could spell.
 constexpr const char* kImportedTypes[] = {"TypeVar", "V1ListMeta", "V1ObjectMeta"};
@@ -35,20 +42,20 @@ if TYPE_CHECKING:
     from datetime import datetime as _datetime
     from typing import Any, Generic, Literal, TypeVar
 
-    from kubelith.models import V1ListMeta, V1ObjectMeta
+)";
 
+constexpr std::string_view kFieldClass = R"(
     _T = TypeVar("_T")
+    _Assigned = TypeVar("_Assigned")
 
-    class _Field(Generic[_T]):
-        # An unset field is None. `| Any` allows for that without forcing a check at every step.
-        def __get__(self, instance: object, owner: object = None) -> _T | Any: ...
-        def __set__(self, instance: object, value: _T | None) -> None: ...
+    class _Field(Generic[_T, _Assigned]):
+        def __get__(self, instance: object, owner: object = None) -> _T: ...
+        def __set__(self, instance: object, value: _Assigned) -> None: ...
 )";
 
 // A reserved name gains a leading underscore, as in the official client. No other name has one.
 std::string attribute_name(const Outline& field) {
-  const bool is_reserved = kReserved.find(concat(' ', field.snake_name, ' ')) != std::string_view::npos;
-  return is_reserved ? '_' + field.snake_name : field.snake_name;
+  return is_among(kReserved, field.snake_name) ? '_' + field.snake_name : field.snake_name;
 }
 
 std::string class_name(const Outline& object) {
@@ -96,6 +103,7 @@ std::string annotation(const Outline& outline, bool is_argument) {
 struct Class {
   PlacedObject placed;
   const KnownKind* kind;  // null for a part of one
+  const KnownKind* root;
 
   // The constructor fills in a kind's own names.
   bool requires_value(const Outline& field) const {
@@ -116,7 +124,7 @@ std::vector<Class> classes_of(const std::vector<KindOutline>& outlines) {
     const std::vector<PlacedObject> objects = objects_in(root.outline);
     for (auto placed = objects.rbegin(); placed != objects.rend(); ++placed) {
       if (!placed->object->is_built_in)
-        classes.push_back({*placed, placed->object == &root.outline ? &root.kind : nullptr});
+        classes.push_back({*placed, placed->object == &root.outline ? &root.kind : nullptr, &root.kind});
     }
   }
   return classes;
@@ -130,14 +138,22 @@ void write_docstring(std::string& out, std::string_view description) {
   out += concat(lines.size() > 1 ? "\n        " : "", R"(""")", '\n');
 }
 
-void write_class(std::string& out, const Class& type) {
+// Without exact types, `| Any` allows for an unset field's None without forcing a check at every step.
+std::string field_annotation(const Outline& field, bool is_required, bool has_exact_types) {
+  const std::string_view unset = is_required && has_exact_types ? "" : " | None";
+  return concat("_Field[", annotation(field, false), has_exact_types ? unset : " | Any", ", ", annotation(field, true),
+                unset, ']');
+}
+
+void write_class(std::string& out, const Class& type, bool has_exact_types) {
   const Outline& object = *type.placed.object;
   out += concat("\n    class ", object.type_name, "(kubelith.Model):\n");
   write_docstring(out, type.placed.description);
   std::string parameters;
   for (const Outline& field : object.fields) {
     const std::string name = attribute_name(field);
-    out += concat("\n        ", name, ": _Field[", annotation(field, false), "]\n");
+    out += concat("\n        ", name, ": ", field_annotation(field, type.requires_value(field), has_exact_types),
+                  is_among(kHidable, name) ? "  # type: ignore\n" : "\n");
     write_docstring(out, field.description);
     parameters += concat("            ", name, ": ", annotation(field, true),
                          type.requires_value(field) ? ",\n" : " | None = None,\n");
@@ -162,11 +178,27 @@ void write_long_text(std::string& out, std::string_view text) {
   }
 }
 
+// The place among the validator's schemas of the CRD that is in use for each definition.
+std::map<const Definition*, int64_t> places_of_definitions(const Validator& validator) {
+  std::map<std::pair<std::string_view, std::string_view>, int64_t> by_group_and_kind;
+  int64_t place = 0;
+  for (const SchemaSource& source : validator.schemas()) {
+    const Value spec = source.object->value.get("spec");
+    by_group_and_kind.try_emplace({spec.get("group").as_string(), spec.get("names").get("kind").as_string()}, place++);
+  }
+  std::map<const Definition*, int64_t> places;
+  for (const auto& [key, definition] : validator.custom_resources().definitions()) {
+    places[definition.get()] = by_group_and_kind.at({key.first, key.second});
+  }
+  return places;
+}
+
 }  // namespace
 
 Value python_classes(Arena& arena, const Validator& validator) {
   const Answer answer(arena);
   const std::vector<KindOutline> outlines = outlines_for_python(arena, validator);
+  const std::map<const Definition*, int64_t> places = places_of_definitions(validator);
   std::vector<Entry> classes;
   for (const Class& type : classes_of(outlines)) {
     std::vector<Value> attributes;
@@ -181,7 +213,9 @@ Value python_classes(Arena& arena, const Validator& validator) {
     classes.push_back(answer.entry(
         type.placed.object->type_name,
         answer.list({api_version, kind, answer.text(type.placed.description),
-                     Value::boolean(type.placed.object->preserves_unknown_fields), answer.list(attributes)})));
+                     Value::boolean(type.placed.object->preserves_unknown_fields), answer.list(attributes),
+                     answer.text(type.kind != nullptr ? type.kind->plural : ""), Value::boolean(type.root->namespaced),
+                     Value::integer(arena, places.at(type.root->definition))})));
   }
   return answer.map(classes);
 }
@@ -199,12 +233,13 @@ std::string definitions_text(const Validator& validator) {
   return text;
 }
 
-std::string python_source(const Validator& validator) {
+std::string python_source(const Validator& validator, bool has_exact_types) {
   Arena arena;
   const std::vector<KindOutline> outlines = outlines_for_python(arena, validator);
   const std::vector<Class> classes = classes_of(outlines);
-  std::string out(kPrologue);
-  for (const Class& type : classes) write_class(out, type);
+  std::string out = concat(kPrologue, "    from kubelith.", has_exact_types ? "exact" : "models",
+                           " import V1ListMeta, V1ObjectMeta\n", kFieldClass);
+  for (const Class& type : classes) write_class(out, type, has_exact_types);
   out +=
       "\nelse:\n    # The classes themselves are made from their CRDs, which also judge their objects.\n    import "
       "kubelith._custom\n\n";

@@ -2,64 +2,35 @@
 
 from __future__ import annotations
 
-import keyword
-from collections.abc import Callable, Collection, Mapping, Sequence
-from datetime import UTC
-from functools import cached_property
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection, Mapping
+from datetime import UTC, datetime
+from functools import partial
+from typing import Any
 
-from kubelith import _native
+from kubelith import _mapping, _native
+from kubelith._constructors import check_attribute_names, positional_constructor
+from kubelith._description import ADDITIONAL_FIELDS
+from kubelith._description import Attribute as Attribute
+from kubelith._description import Description as Description
+from kubelith._lazy_dict import LazyDict
 from kubelith._model import Model
+from kubelith._sending import JsonNames, OpenapiTypes
 
+_HINTS: dict[str, Any] = {
+    "str": str,
+    "base64": str,
+    "quantity": str,
+    "int": int,
+    "bool": bool,
+    "float": float,
+    "datetime": datetime,
+    "int_or_str": int | str,
+    "rest": dict[str, Any],
+}
 _OPENAPI_NAMES = {"quantity": "str", "base64": "str", "int_or_str": "object", "resource": "object"}
 
 # By apiVersion and kind, the classes that models_from_crd() gave last.
 CUSTOM_KINDS: dict[tuple[str, str], Namespace] = {}
-
-
-class Attribute(NamedTuple):
-    """One field of a class.
-
-    `type` is the name of a class in the same namespace, or one of str, int, bool, float, datetime, quantity, base64,
-    int_or_str, object (any JSON) and resource (the class that the value's kind names), inside any number of
-    list[...] and dict[...]; or rest, a dict of the fields that have no attribute.
-    """
-
-    name: str
-    json_name: str
-    type: str
-    required: bool = False
-    aliases: Sequence[str] = ()
-    listed: bool = True  # if not, it is left out of attribute_map and openapi_types, and passed only by keyword
-
-
-class Description:
-    """One class. `api_version` and `kind` are those of an object that stands alone; `record` is the core's name."""
-
-    def __init__(
-        self,
-        attributes: Sequence[Attribute],
-        api_version: str = "",
-        kind: str = "",
-        *,
-        record: str = "",
-        doc: str | None = None,
-    ) -> None:
-        self.attributes = attributes
-        self.unlisted = [attribute for attribute in attributes if not attribute.listed]
-        self.api_version = api_version
-        self.kind = kind
-        self.record = record
-        self.doc = doc
-
-
-def is_attribute_name(name: str) -> bool:
-    """Whether a field can go by this name. It must be a plain identifier that hides nothing of Model's."""
-    taken = name in ("self", "attribute_map", "openapi_types", "_layout", "_description", "_namespace")
-    hides = name != "discriminator" and hasattr(Model, name) and name != "mro"
-    return (
-        name.isascii() and name.isidentifier() and not (keyword.iskeyword(name) or name[:2] == "__" or taken or hides)
-    )
 
 
 class Namespace:
@@ -83,6 +54,7 @@ class Namespace:
         self._names = names
         self._describe = describe
         self._list_kinds = kinds
+        self._known_kinds: Mapping[tuple[str, str], str] | None = None
         self._recipe = recipe
         self._classes: dict[str, type[Model]] = {}
 
@@ -122,33 +94,56 @@ class Namespace:
         cls = self.class_of_kind(api_version, kind)
         return None if cls is None else cls._layout
 
-    @cached_property
+    @property
     def _kinds(self) -> Mapping[tuple[str, str], str]:
-        return self._list_kinds()
+        if self._known_kinds is None:
+            self._known_kinds = self._list_kinds()
+        return self._known_kinds
 
     def _new_class(self, name: str, description: Description, body: dict[str, Any]) -> type[Model]:
-        return type(name, (Model,), body | {"__init__": _make_constructor(name, description.attributes)})
+        return type(name, (Model,), body | {"__init__": positional_constructor(name, description)})
 
     def _make_class(self, name: str) -> type[Model]:
         description = self._describe(name)
+        check_attribute_names(name, description)
         listed = [attribute for attribute in description.attributes if attribute.listed]
+        annotations = LazyDict()  # they name other classes, which should be made only when needed
+        annotations.pending = partial(self._annotations, description)
         body = {
             "__module__": self._module,
             "__doc__": description.doc,
             "__slots__": (),
-            "openapi_types": {attribute.name: _openapi_type(attribute.type) for attribute in listed},
-            "attribute_map": {attribute.name: attribute.json_name for attribute in listed},
+            "__annotations__": annotations,
+            "openapi_types": OpenapiTypes({attribute.name: _openapi_type(attribute.type) for attribute in listed}),
+            "attribute_map": JsonNames({attribute.name: attribute.json_name for attribute in listed}),
             "_description": description,
             "_namespace": self,
+            **({"api_resource": description.resource} if description.resource else {}),
         }
         cls = self._new_class(name, description, body)
-        members = [attribute[:4] for attribute in description.attributes]
+        attributes = [*description.fields, ADDITIONAL_FIELDS._replace(listed=description.is_open)]
+        members = [(each.name, each.name, each.json_name, each.type, each.required, each.listed) for each in attributes]
         cls._layout = _native.make_layout(cls, members, self, description.record, UTC)
-        for index, attribute in enumerate(description.attributes):
-            field = cls._layout.field(index)
-            for spelling in (attribute.name, *attribute.aliases):
-                setattr(cls, spelling, field)
+        for index, attribute in enumerate(attributes):
+            spellings = [attribute.name, *attribute.aliases]
+            if attribute.type == ADDITIONAL_FIELDS.type:
+                spellings = ["_unknown_fields", *(spellings if description.is_open else ())]
+            for spelling in spellings:
+                setattr(cls, spelling, cls._layout.field(index, _mapping.METHODS.get(spelling)))
         return cls
+
+    def _annotations(self, description: Description) -> dict[str, Any]:
+        return {
+            each.name: self._hint(each.type) if each.required else self._hint(each.type) | None
+            for each in description.attributes
+        }
+
+    def _hint(self, type_: str) -> Any:
+        if type_.startswith("list["):
+            return list.__class_getitem__(self._hint(type_[5:-1]))
+        if type_.startswith("dict["):
+            return dict.__class_getitem__((str, self._hint(type_[5:-1])))
+        return self.__getattr__(type_) if type_[0].isupper() else _HINTS.get(type_, Any)
 
 
 def _openapi_type(type_: str) -> str:
@@ -158,39 +153,20 @@ def _openapi_type(type_: str) -> str:
     return f"list[{inner}]" if type_.startswith("list") else f"dict(str, {inner})"
 
 
-def _make_constructor(class_name: str, attributes: Sequence[Attribute]) -> Any:
-    """Compiled from source, as a dataclass's is, so that it has a true signature and costs no more than one by hand."""
-    positional: list[str] = []
-    by_keyword: list[str] = []
-    lines = ["if local_vars_configuration is not None: self.local_vars_configuration = local_vars_configuration"]
-    for name, _, _, required, aliases, listed in attributes:
-        for spelling in (name, *aliases):
-            if not is_attribute_name(spelling):
-                raise ValueError(f"{spelling!r} cannot be the name of an attribute of {class_name}")
-        (positional if listed else by_keyword).append(f"{name}=None")
-        for alias in aliases:
-            by_keyword.append(f"{alias}=None")
-            lines.append(f"if {alias} is not None: {name} = {alias}")
-        lines.append(f"self.{name} = {name}" if required else f"if {name} is not None: self.{name} = {name}")
-    parameters = ["self", *positional, "local_vars_configuration=None", *(["*", *by_keyword] if by_keyword else [])]
-    scope: dict[str, Any] = {}
-    exec(f"def __init__({', '.join(parameters)}):\n " + "\n ".join(lines), {"__name__": __name__}, scope)
-    scope["__init__"].__qualname__ = f"{class_name}.__init__"
-    return scope["__init__"]
-
-
 def namespace_of_table(module: str, table: Mapping[str, str]) -> Namespace:
     """Reads the table that schema/emit_python.py writes."""
 
     def describe(name: str) -> Description:
-        record, api_version, kind, entries = table[name].split(";")
+        record, api_version, kind, plural, scope, entries = table[name].split(";")
         attributes = []
         for entry in entries.split():
             names, json_name, type_, flags = entry.split(":")
             first, *aliases = names.split("|")
-            attributes.append(Attribute(first, json_name, type_, "!" in flags, aliases, "+" not in flags))
+            attributes.append(
+                Attribute(first, json_name, type_, "!" in flags, aliases, "+" not in flags, "~" not in flags)
+            )
         doc = f"The {record.partition('.')[2]} of {record.partition('.')[0]}." if record else None
-        return Description(attributes, api_version, kind, record=record, doc=doc)
+        return Description(attributes, api_version, kind, record=record, doc=doc, plural=plural, namespaced=bool(scope))
 
     def kinds() -> dict[tuple[str, str], str]:
         rows = ((name, row.split(";", 3)) for name, row in table.items())

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import re
 from datetime import datetime, tzinfo
+from functools import wraps
 from types import ModuleType
 from typing import Any
 
 from kubelith import _native
+from kubelith._errors import ParseError
 from kubelith.gen.models import BUILT_IN
 
 _MICRO_TIMES = frozenset(_native.micro_time_fields())
+# Client 37 sends a model through the function that its to_dict() names under this, if that one names it back.
+_PARTNER = "_openapi_generator_to_dict"
 
 
 class OfficialClasses:
@@ -22,6 +26,40 @@ class OfficialClasses:
         self._configuration = client.Configuration()
         self._configuration.client_side_validation = client_side_validation
         self._layouts: dict[object, _native.Layout | None] = {}
+        self._adopted: dict[type, _native.Layout] = {}
+        self._original_to_dict: dict[type, Any] | None = None  # while it is replaced
+
+    def replace_to_dict(self) -> None:
+        """In each class that has been parsed into, and each that will be."""
+        self._original_to_dict = {}
+        for cls, layout in list(self._adopted.items()):
+            self._replace_to_dict(cls, layout)
+
+    def restore_to_dict(self) -> None:
+        originals, self._original_to_dict = self._original_to_dict or {}, None
+        for cls, original in originals.items():
+            setattr(cls, "to_dict", original)  # noqa: B010
+
+    def _replace_to_dict(self, cls: Any, layout: _native.Layout) -> None:
+        if (
+            self._original_to_dict is None
+            or hasattr(cls.to_dict, "__wrapped__")
+            or cls.to_dict.__module__ != cls.__module__
+        ):
+            return
+        original = self._original_to_dict.setdefault(cls, cls.to_dict)
+        takes_serialize = original.__code__.co_argcount > 1
+
+        @wraps(original)
+        def to_dict(model: Any, serialize: bool = False) -> Any:
+            if type(model) is cls and (takes_serialize or not serialize):
+                return _native.to_dict(model, layout, bool(serialize))
+            return original(model, serialize) if serialize else original(model)
+
+        if partner := vars(original).get(_PARTNER):
+            vars(to_dict)[_PARTNER] = wraps(partner)(lambda model: partner(model))
+            vars(vars(to_dict)[_PARTNER])[_PARTNER] = to_dict
+        cls.to_dict = to_dict
 
     def layout(self, type_: object) -> _native.Layout | None:
         """Of a model class of this client, or of its name. None for any other type."""
@@ -48,14 +86,25 @@ class OfficialClasses:
                 "discriminator": None,
             }
         members = [
-            (keys[name], json_name, _native_type(cls.openapi_types[name], is_pydantic), False)
+            (name, keys[name], json_name, _native_type(cls.openapi_types[name], is_pydantic), False, True)
             for name, json_name in cls.attribute_map.items()
         ]
         description = BUILT_IN.describe(cls.__name__)
-        cls.__getattribute__ = _native.fill_then_get_attribute
-        return _native.make_layout(
-            cls, members, self, description.record if description else "", self._utc, blank, is_pydantic
-        )
+        layout = _native.make_layout(cls, members, self, description.record if description else "", self._utc)
+        properties = () if is_pydantic else cls.attribute_map
+        layout.adopt(blank, ["__class__", "attribute_map", "openapi_types", "to_dict", *properties], is_pydantic)
+        self._replace_to_dict(cls, self._adopted.setdefault(cls, layout))
+        return layout
+
+
+def read_json(text: Any, layout: _native.Layout | None) -> _native.Document | None:
+    """None unless `text` is a JSON object."""
+    if not isinstance(text, str | bytes) or text[:64].lstrip()[:1] not in ("{", b"{"):
+        return None
+    try:
+        return _native.read(text, layout, True)
+    except ParseError:
+        return None
 
 
 def _native_type(openapi_type: str, is_pydantic: bool) -> str:
@@ -63,8 +112,8 @@ def _native_type(openapi_type: str, is_pydantic: bool) -> str:
         return f"{container[1].lower()}[{_native_type(container[2], is_pydantic)}]"
     if openapi_type[0].isupper() or openapi_type == "datetime":
         return openapi_type
-    # The older clients pass these through str() and float().
-    return "object" if is_pydantic else {"str": "quantity", "float": "float"}.get(openapi_type, "object")
+    # The older clients pass these through their classes, so that V1Status.status is a str even if an object came.
+    return f"{openapi_type}()" if not is_pydantic and openapi_type in ("str", "int", "float", "bool") else "object"
 
 
 def complete(obj: Any, sent: Any, *, deep: bool) -> None:

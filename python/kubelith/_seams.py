@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from importlib import import_module
 from importlib.util import find_spec
 from inspect import signature
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from kubelith import _native
-from kubelith._errors import ParseError
-from kubelith._model import Model, to_wire
-from kubelith._official import OfficialClasses, complete
+from kubelith._dynamic import faster_request
+from kubelith._lazy_dict import LazyDict
+from kubelith._model import Model
+from kubelith._official import OfficialClasses, complete, read_json
+from kubelith._sending import as_written
 from kubelith.gen.models import BUILT_IN
 
 _Method = Callable[..., Any]
@@ -39,34 +41,46 @@ class Seams:
                 known = f"{known_releases[0]} to {known_releases[-1]}"
                 raise UnknownClientError(f"its version is {version}, and kubelith knows {known}")
             self._client = import_module(f"{package}.client")
-            watch = import_module(f"{package}.watch").Watch if find_spec(f"{package}.watch") else None
+            watch, dynamic = (
+                import_module(name) if find_spec(name) else None for name in (f"{package}.watch", f"{package}.dynamic")
+            )
         except ImportError as error:
             raise UnknownClientError(f"it cannot be imported ({error})") from None
 
         try:
-            self._methods = self._find_methods(watch)
+            self._methods = self._find_methods(watch, dynamic)
         except (AttributeError, KeyError, TypeError) as error:
             raise UnknownClientError(f"it is not built as kubelith expects ({error!r})") from None
 
-    def _find_methods(self, watch: Any) -> list[tuple[type, str, _Method, _Method]]:
+    def _find_methods(
+        self, watch: ModuleType | None, dynamic: ModuleType | None
+    ) -> list[tuple[type, str, _Method, _Method]]:
         """Each is a class, a name, the original and its replacement."""
         api_client = self._client.ApiClient
         self._is_pydantic = "content_type" in signature(api_client.deserialize).parameters
+        self._steps = [name for name in vars(api_client) if name.startswith("_ApiClient__deserialize")]
         self._check_sample()
-        wrappers = [
+        wrappers: list[tuple[type, str, Callable[[_Method], _Method]]] = [
             (api_client, "deserialize", self._deserialize_text if self._is_pydantic else self._deserialize_response),
             (api_client, "sanitize_for_serialization", self._sanitize),
-            *([(watch, "unmarshal_event", self._unmarshal_event)] if watch else []),
         ]
+        if watch:
+            wrappers.append((watch.Watch, "unmarshal_event", self._unmarshal_event))
+        if dynamic:
+            wrappers.append((dynamic.DynamicClient, "request", partial(faster_request, dynamic)))
         return [(cls, name, vars(cls)[name], wrap(vars(cls)[name])) for cls, name, wrap in wrappers]
 
     def install(self) -> None:
         for cls, name, original, replacement in self._methods:
             setattr(cls, name, wraps(original)(replacement))
+        for classes in self._classes.values():
+            classes.replace_to_dict()
 
     def uninstall(self) -> None:
         for cls, name, original, _ in self._methods:
             setattr(cls, name, original)
+        for classes in self._classes.values():
+            classes.restore_to_dict()
 
     def _check_sample(self) -> None:
         """Parses one pod both ways. That shows the client's time zone class, and any change in how models are read."""
@@ -80,17 +94,23 @@ class Seams:
         self._classes = {checks: OfficialClasses(self._client, utc, checks) for checks in (False, True)}
         self._passes_configuration = getattr(expected, "local_vars_configuration", None) is api.configuration
         dump = type(expected).model_dump if self._is_pydantic else type(expected).to_dict
-        if dump(self._parse(api, _SAMPLE, "V1Pod")) != dump(expected):
+        layout, document = self._classes[False].layout("V1Pod"), read_json(_SAMPLE, None)
+        if not (layout and document) or dump(document.member(layout, "")) != dump(expected):
             raise UnknownClientError("its models are not laid out as kubelith expects")
 
     def _layout(self, api: Any, type_: object) -> _native.Layout | None:
+        """None unless `type_` is a model, and `api` would make it in the client's own way."""
+        module = self._client.ApiClient.__module__
+        for step in self._steps:
+            if getattr(getattr(api, step), "__module__", None) != module:
+                return None
         checks = not self._passes_configuration or bool(api.configuration.client_side_validation)
         return self._classes[checks].layout(type_)
 
     def _parse(self, api: Any, text: object, type_: object) -> Any:
         """None unless `text` is a JSON object and `type_` a model."""
         layout = self._layout(api, type_)
-        document = None if layout is None else _read_json(text, layout)
+        document = None if layout is None else read_json(text, layout)
         return None if layout is None or document is None else document.member(layout, "")
 
     def _deserialize_response(self, original: _Method) -> _Method:
@@ -98,6 +118,7 @@ class Seams:
             parsed = self._parse(api, response.data, response_type)
             return original(api, response, response_type) if parsed is None else parsed
 
+        self._deserialize: _Method = deserialize
         return deserialize
 
     def _deserialize_text(self, original: _Method) -> _Method:
@@ -106,42 +127,41 @@ class Seams:
             parsed = self._parse(api, response_text, response_type) if is_json else None
             return original(api, response_text, response_type, content_type) if parsed is None else parsed
 
+        self._deserialize = deserialize
         return deserialize
 
     def _unmarshal_event(self, original: _Method) -> _Method:
         event_layout = BUILT_IN.layout("V1WatchEvent")
 
         def unmarshal_event(watch: Any, data: Any, *args: Any, **kwargs: Any) -> Any:
-            # The asyncio clients have another name for the type.
-            layout = self._layout(watch._api_client, next(iter((*args, *kwargs.values())), None))
-            if layout is not None and (document := _read_json(data, event_layout)):
-                event, parsed = document.plain(), document.member(layout, "object")
-                if parsed is not None and event.get("type") in _CHANGES and "metadata" in event["object"]:
-                    event["raw_object"], event["object"] = event["object"], parsed
-                    watch.resource_version = (event["raw_object"]["metadata"] or {}).get("resourceVersion")
+            api = watch._api_client
+            if getattr(api.deserialize, "__func__", None) is self._deserialize:
+                # The asyncio clients have another name for the type.
+                layout = self._layout(api, args[0] if args else next(iter(kwargs.values()), None))
+                document = layout and read_json(data, event_layout)
+                if layout and document and (parts := document.event(layout)) and parts[0] in _CHANGES:
+                    event = LazyDict(type=parts[0], object=parts[1])
+                    event.pending = lambda: {"raw_object": document.plain("object")}
+                    watch.resource_version = parts[2]
                     return event
             return original(watch, data, *args, **kwargs)
 
         return unmarshal_event
 
     def _sanitize(self, original: _Method) -> _Method:
-        def sanitize_for_serialization(api: Any, obj: Any) -> Any:
-            if not hasattr(type(obj), "attribute_map"):
-                return original(api, obj)
+        def by_the_client(api: Any, obj: Any) -> Any:
             if isinstance(obj, Model):
-                return to_wire(obj)
+                return as_written(obj)
             sent = original(api, obj)
-            # The older clients come back here for each nested model. Those on pydantic do not.
-            complete(obj, sent, deep=self._is_pydantic)
+            if hasattr(type(obj), "attribute_map"):
+                # The older clients come back here for each nested model. Those on pydantic do not.
+                complete(obj, sent, deep=self._is_pydantic)
             return sent
 
+        def sanitize_for_serialization(api: Any, obj: Any) -> Any:
+            # An override expects to be called for every part.
+            if getattr(api.sanitize_for_serialization, "__func__", None) is not sanitize_for_serialization:
+                return by_the_client(api, obj)
+            return _native.to_request(obj, partial(by_the_client, api))
+
         return sanitize_for_serialization
-
-
-def _read_json(text: Any, layout: _native.Layout) -> _native.Document | None:
-    if not isinstance(text, str | bytes) or text[:64].lstrip()[:1] not in ("{", b"{"):
-        return None
-    try:
-        return _native.read(text, layout, True)
-    except ParseError:
-        return None

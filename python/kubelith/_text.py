@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any, Literal, TypeVar, overload
 
 from kubelith import _native
+from kubelith._conversion import with_json_names
 from kubelith._errors import KindError, ParseError
 from kubelith._files import File, name_of, read_document, read_pieces
 from kubelith._input import OfficialModel, Text
 from kubelith._model import Model
+from kubelith._wire import names_to_fill, to_wire
 from kubelith.gen.models import BUILT_IN
 
 _M = TypeVar("_M", bound=Model | dict[str, Any])
@@ -61,11 +63,11 @@ def from_dict(mapping: Mapping[str, Any], type: None = None) -> Any: ...
 def from_dict(mapping: Mapping[str, Any], type: type[_M]) -> _M: ...
 def from_dict(mapping: Mapping[str, Any], type: _Class = None) -> Any:
     """As loads(), from a mapping with the keys of the JSON, or from what a model's to_dict() gave. It is copied."""
-    if not isinstance(mapping, Mapping):
+    if isinstance(mapping, Model) or not isinstance(mapping, Mapping):
         raise TypeError(f"expected a mapping, not {mapping.__class__.__name__}")
     cls = type or BUILT_IN.class_of_kind(str(mapping.get("api_version")), str(mapping.get("kind")))
     if cls is not None and issubclass(cls, Model) and mapping.keys() >= cls.attribute_map.keys():
-        mapping = _with_json_names(mapping, cls)
+        mapping = with_json_names(mapping, cls)
     try:
         return loads(_native.write(mapping, False, 0, is_input=True), type)
     except ParseError as error:
@@ -82,11 +84,24 @@ def dumps(
     """Write a model, a model of the official client, or dicts and lists of them.
 
     Attributes that are None are left out, and fields that the class does not know are kept. JSON is ASCII, as from
-    json.dumps(), and on one line unless `indent` gives the spaces for each level.
+    json.dumps(), and on one line unless `indent` gives the spaces for each level. A model that was built, not read,
+    gains its class's apiVersion and kind.
     """
     if format not in ("json", "yaml"):
         raise ValueError(f"the format must be 'json' or 'yaml', not {format!r}")
-    return _native.write(obj, format == "yaml", indent)
+    if isinstance(obj, list):
+        obj = [to_wire(item) if names_to_fill(item)[1] else item for item in obj]
+    return _native.write(obj, format == "yaml", indent, *names_to_fill(obj))
+
+
+def dumps_all(
+    objects: Iterable[Model | OfficialModel | Mapping[str, Any]], format: Literal["json", "yaml"] = "yaml"
+) -> str:
+    """As dumps(), for a stream that load_all() and kubectl read: YAML with `---` between documents, or JSON Lines."""
+    if isinstance(objects, Mapping | str | bytes):
+        raise TypeError("`objects` is a list; put the one object in brackets")
+    texts = [dumps(obj, format) for obj in objects]
+    return "---\n".join(texts) if format == "yaml" else "".join(f"{text}\n" for text in texts)
 
 
 def _layout_of(cls: _Class) -> _native.Layout | None:
@@ -108,7 +123,7 @@ def _build(document: _native.Document, wanted: _Class) -> Any:
             raise KindError(message, "wrong-kind", *document.position())
         return document.model(wanted, wanted._layout)
     cls = BUILT_IN.V1WatchEvent if is_event else BUILT_IN.class_of_kind(api_version, kind)
-    if cls and (wanted is None or cls._namespace is BUILT_IN):
+    if cls and (wanted is None or cls._description.record):
         return document.model(cls, cls._layout)
     if wanted is dict:
         return document.plain()
@@ -135,29 +150,3 @@ def _build_all(documents: Iterator[_native.Document], wanted: _Class, file: str 
     except ParseError as error:
         error.file = file
         raise
-
-
-def _with_json_names(mapping: Mapping[str, Any], cls: type[Model]) -> dict[str, Any]:
-    """Undoes to_dict()."""
-
-    def convert(value: Any, type_: str) -> Any:
-        if isinstance(value, list) and type_.startswith("list["):
-            return [convert(item, type_[5:-1]) for item in value]
-        if not isinstance(value, Mapping):
-            return value
-        if type_.startswith("dict["):
-            return {key: convert(item, type_[5:-1]) for key, item in value.items()}
-        if type_ == "resource":
-            inner = cls._namespace.class_of_kind(str(value.get("api_version")), str(value.get("kind")))
-        else:
-            inner = getattr(cls._namespace, type_, None)
-        return value if inner is None else _with_json_names(value, inner)
-
-    attributes = {name: each for each in cls._description.attributes for name in (each.name, *each.aliases)}
-    renamed = {}
-    for key, value in mapping.items():
-        if (attribute := attributes.get(key)) is None:
-            renamed[key] = value
-        elif value is not None:
-            renamed[attribute.json_name] = convert(value, attribute.type)
-    return renamed

@@ -10,6 +10,9 @@ from pathlib import Path
 import pytest
 
 import kubelith
+from kubelith._classes import CUSTOM_KINDS
+
+from .clients import WIDGET_CRD, serving_widgets
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -71,6 +74,24 @@ def growth():
         return sys.getallocatedblocks() + (counts.mapped + counts.in_use) // 1024
 
     return lambda work: -blocks_after(work, 5) + blocks_after(work, 40)
+
+
+@pytest.fixture(autouse=True)
+def forget_custom_kinds():
+    """Other tests expect loads() not to know them."""
+    yield
+    CUSTOM_KINDS.clear()
+
+
+@pytest.fixture
+def widgets():
+    return kubelith.models_from_crd(WIDGET_CRD)
+
+
+@pytest.fixture(scope="session")
+def live_widgets(control_plane):
+    with serving_widgets(control_plane / "kubeconfig"):
+        yield
 
 
 @pytest.fixture

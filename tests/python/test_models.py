@@ -37,8 +37,8 @@ def test_constructor_and_properties():
     assert models.V1Pod()
     with pytest.raises(TypeError, match="unhashable"):
         hash(request)
-    with pytest.raises(TypeError, match="imagePullPolicy"):
-        models.V1Container(name="a", imagePullPolicy="Always")
+    with pytest.raises(TypeError, match="pull_policy"):
+        models.V1Container(name="a", pull_policy="Always")
     with pytest.raises(AttributeError, match="set it to None"):
         del request.name
 
@@ -107,10 +107,10 @@ def test_deep_copies_are_whole_and_apart(duplicate):
     assert kubelith.dumps(duplicate(pod)) == POD
     pod.spec.containers[0].image = "web:2"
     pod.metadata.name = None
-    pod.owner = pod
+    pod._owner = pod
     twin = duplicate(pod)
     assert kubelith.dumps(twin) == kubelith.dumps(pod)
-    assert twin.owner is twin
+    assert twin._owner is twin
     twin.spec.containers[0].image = "web:3"
     assert pod.spec.containers[0].image == "web:2"
     named = duplicate(NamedPod("a"))
@@ -155,7 +155,7 @@ def test_parsing_changing_and_dropping_does_not_grow(pod_list, growth):
         pods = kubelith.loads(pod_list)
         for pod in pods.items[:5]:
             pod.metadata.labels["seen"] = "yes"
-            pod.spec.parent = pod
+            pod.spec._parent = pod
             kubelith.validate(pickle.loads(pickle.dumps(pod)))
             pod.to_dict()
         kubelith.dumps(pods)

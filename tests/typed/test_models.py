@@ -136,7 +136,7 @@ def test_assignment(widgets):
 
 
 def test_a_misspelling_names_the_nearest_field(widgets):
-    for wrong in ("host_ip", "hostIPs"):
+    for wrong in ("host_ip", "hostIP"):
         with pytest.raises(TypeError, match=f"V1WidgetSpec has no field '{wrong}'; did you mean 'host_ips'"):
             widgets.V1WidgetSpec(**{wrong: []})
     with pytest.raises(TypeError, match="'prat_name'; did you mean 'part_name'"):
