@@ -73,6 +73,10 @@ class Attribute:
     later_optional: bool = False  # only the mirrored release requires it
 
     @property
+    def flags(self) -> str:
+        return "!" * self.required + "~" * self.later_optional + "+" * (not self.listed)
+
+    @property
     def names(self) -> list[str]:
         """As client 35 spells it, and then as later ones do if that differs."""
         words = re.sub(r"(?<=[A-Z])(?=[A-Z][a-z])|(?<=[a-z\d])(?=[A-Z])|-", "_", self.json_name.lstrip("$")).lower()
@@ -151,16 +155,13 @@ def emit_table(classes: list[Class]) -> str:
     lines = [
         HEADER,
         "from kubelith._classes import namespace_of_table\n",
-        "# A row is: record;apiVersion;kind;plural;scope;attributes. An attribute is names:JSON name:type:flags. The flag",
+        "# A row is: record;apiVersion;kind;plural;scope;attributes. An attribute is names:JSON name:type:flags.",
         "# ! means required, ~ that only release 35 requires it, and + that release 35 lacks it.",
         "# Strings load much faster than nested tuples.",
         "_TABLE = {",
     ]
     for class_ in classes:
-        attributes = " ".join(
-            f"{'|'.join(a.names)}:{a.json_name}:{a.type}:{'!' * a.required}{'~' * a.later_optional}{'+' * (not a.listed)}"
-            for a in class_.attributes
-        )
+        attributes = " ".join(f"{'|'.join(a.names)}:{a.json_name}:{a.type}:{a.flags}" for a in class_.attributes)
         names = f"{class_.api_version};{class_.kind};{class_.plural};{'namespaced' * class_.namespaced}"
         lines.append(f'    "{class_.name}": "{class_.record};{names};{attributes}",')
     lines += ["}", "", 'BUILT_IN = namespace_of_table("kubelith.models", _TABLE)']

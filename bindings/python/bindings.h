@@ -44,7 +44,9 @@ std::shared_ptr<const Document> read_only_document(Reader& reader);
 void bind_documents(py::module_& module);
 void bind_classes(py::module_& module);
 void bind_cluster(py::module_& module);
+void bind_patches(py::module_& module);
 void bind_quantity(py::module_& module);
+void bind_run(py::module_& module);
 void bind_typed(py::module_& module);
 void bind_validator(py::module_& module);
 

@@ -59,7 +59,7 @@ class BoundCluster {
       for (const Object& object : objects) {
         Report report;
         cluster_.add(document, {&object, 1}, report);
-        findings_.add(&object, std::move(report), input.has_positions());
+        findings_.add(object, std::move(report), input.has_positions());
       }
     };
     if (input.document() != nullptr) {

@@ -87,12 +87,24 @@ Borrowed member_of(py::handle document, std::string_view key) {
 }
 
 // `cls` is the layout's class or a subclass of it.
-py::object build_model(py::handle document, const py::type& cls, Layout& layout) {
-  const Borrowed root = root_of(document);
-  if (layout.blank || check(PyObject_IsSubclass(cls.ptr(), layout.cls.get())) == 0 || !is_object(root.value)) {
+py::object model_at(Borrowed object, const py::type& cls, Layout& layout) {
+  if (layout.blank || check(PyObject_IsSubclass(cls.ptr(), layout.cls.get())) == 0 || !is_object(object.value)) {
     throw py::type_error("the document does not fit this class");
   }
-  return to_object(make_model(reinterpret_cast<PyTypeObject*>(cls.ptr()), layout, root));
+  return to_object(make_model(reinterpret_cast<PyTypeObject*>(cls.ptr()), layout, object));
+}
+
+py::object build_model(py::handle document, const py::type& cls, Layout& layout) {
+  return model_at(root_of(document), cls, layout);
+}
+
+// Of the member `key`, which is an object or a list of them.
+py::list build_models(py::handle document, const py::type& cls, Layout& layout, std::string_view key) {
+  const Borrowed member = member_of(document, key);
+  py::list models;
+  if (is_object(member.value)) models.append(model_at(member, cls, layout));
+  for (const Value item : member.value.items()) models.append(model_at({member.owner, item}, cls, layout));
+  return models;
 }
 
 py::object build_member(py::handle document, Layout& layout, std::string_view key) {
@@ -111,7 +123,8 @@ py::object build_event(py::handle document, Layout& layout) {
   const Value type = root.value.get("type");
   const Value object = root.value.get("object");
   const Value version = object.get("metadata").get("resourceVersion");
-  if (!type.is(Value::Kind::String) || !version.is(Value::Kind::String) || count_members(root.value) != 2) return py::none();
+  if (!type.is(Value::Kind::String) || !version.is(Value::Kind::String) || count_members(root.value) != 2)
+    return py::none();
   return py::make_tuple(to_object(make_key(type.as_string())), to_object(make_instance(layout, {root.owner, object})),
                         to_object(make_string(version.as_string())));
 }
@@ -196,10 +209,12 @@ void bind_documents(py::module_& module) {
       .def("names", names_of)
       .def("position", position_of)
       .def("model", build_model)
+      .def("models", build_models)
       .def("member", build_member)
       .def("event", build_event)
-      .def("plain", [](py::handle self, std::string_view key) { return plain_of(member_of(self, key).value); },
-           py::arg("key") = "");
+      .def(
+          "plain", [](py::handle self, std::string_view key) { return plain_of(member_of(self, key).value); },
+          py::arg("key") = "");
   py::class_<Stream>(module, "Stream", py::is_final())
       .def(py::init<py::handle, const Layout*, Place>())
       .def("__iter__", [](py::object self) { return self; })

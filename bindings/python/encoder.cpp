@@ -58,7 +58,8 @@ bool respells_numbers(const Member& member) {
 void restore_numbers(Value& encoded, Value source) {
   for (Entry& entry : encoded.entries()) restore_numbers(entry.value, source.get(entry.key.as_string()));
   const std::span<Value> items = encoded.items();
-  for (size_t i = 0; i < std::min(items.size(), source.items().size()); ++i) restore_numbers(items[i], source.items()[i]);
+  for (size_t i = 0; i < std::min(items.size(), source.items().size()); ++i)
+    restore_numbers(items[i], source.items()[i]);
   if (!source.is(Value::Kind::Int) && !source.is(Value::Kind::Double)) return;
   const bool is_same = encoded.is(Value::Kind::String)
                            ? encoded.as_string() == utf8_of(Ref::take(PyObject_Str(make_plain(source).get())).get())
@@ -206,7 +207,7 @@ Value Encoder::borrow(Borrowed source) {
 // The model's value with `replace(member, attribute)` for each member that may have changed. Absent removes one.
 template <class Replace>
 Value Encoder::replace_members(Model& model, Replace&& replace) {
-  follow_origin(model);
+  follow_origins(model);
   const Layout& layout = *model.layout;
   const Value source = borrow(model.source);
   const size_t count = model.cache != nullptr ? layout.members.size() : 0;

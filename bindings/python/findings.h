@@ -1,33 +1,24 @@
-// Findings on their way to Python, each with the name of its object.
+// Findings and results on their way to Python.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "bindings/python/bindings.h"
-#include "core/rules/finding.h"
+#include "core/run/result.h"
 
 namespace kubelith::python {
 
 class Findings {
  public:
-  // `object` is null for text that could not be read. This needs no GIL.
-  void add(const Object* object, Report report, bool has_positions);
-  // The errors and the warnings, each a list of the rows of kubelith.Finding.
+  // This needs no GIL.
+  void add(const Object& object, Report report, bool has_positions);
+  // The errors and the warnings.
   py::tuple rows() const;
 
  private:
-  struct Group {
-    Report report;
-    bool has_positions;
-    std::string kind;
-    std::string space;
-    std::string name;
-  };
-
-  py::list rows_of(std::vector<Finding> Report::*severity) const;
-
-  std::vector<Group> groups_;
+  std::vector<std::pair<Report, bool>> reports_;
 };
+
+// The rows that kubelith._report and kubelith._results make their findings and results from.
+py::list rows_of(const std::vector<Finding>& findings, bool has_positions);
+py::tuple row_of(const run::Result& result, bool has_positions);
 
 }  // namespace kubelith::python

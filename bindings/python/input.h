@@ -20,6 +20,7 @@ class Input {
   const std::shared_ptr<const Document>& document() const { return document_; }
   std::span<const Object> objects() const { return objects_; }
   // For anything else.
+  std::string_view text() const { return text_; }
   Reader reader() const;
 
   // Makes document() and objects() valid in either case. Throws ReadError unless there is exactly one document.
@@ -40,6 +41,7 @@ class Input {
 
 // Of a `_native.Validator`.
 const Validator& validator_of(py::handle bound);
+std::shared_ptr<const Validator> shared_validator_of(py::handle bound);
 InputMode input_mode_of(py::handle bound);
 
 }  // namespace kubelith::python

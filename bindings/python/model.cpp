@@ -23,6 +23,10 @@ PyTypeObject* hidden_method_type = nullptr;
 Model& model_of(PyObject* self) { return *reinterpret_cast<Model*>(self); }
 Field& field_of(PyObject* self) { return *reinterpret_cast<Field*>(self); }
 
+std::span<PyObject*> items_of(PyObject* list) {
+  return {PySequence_Fast_ITEMS(list), static_cast<size_t>(PyList_GET_SIZE(list))};
+}
+
 std::span<PyObject*> cache_of(const Model& model) {
   return {model.cache, model.cache != nullptr ? model.layout->members.size() : 0};
 }
@@ -59,8 +63,7 @@ PyObject* new_model(PyTypeObject* type, PyObject* /*args*/, PyObject* /*keywords
 int traverse_model(PyObject* self, visitproc visit, void* arg) {
   const Model& model = model_of(self);
   for (PyObject* entry : cache_of(model)) Py_VISIT(entry);
-  Py_VISIT(model.origin);
-  Py_VISIT(model.origin_as_seen);
+  Py_VISIT(model.origins);
   Py_VISIT(model.dict);
   if (model.layout != nullptr) Py_VISIT(model.layout->self);
   Py_VISIT(Py_TYPE(self));
@@ -73,8 +76,7 @@ int clear_model(PyObject* self) {
   model.cache = nullptr;
   for (PyObject* entry : cache) Py_XDECREF(entry);
   PyMem_Free(static_cast<void*>(cache.data()));
-  Py_CLEAR(model.origin);
-  Py_CLEAR(model.origin_as_seen);
+  Py_CLEAR(model.origins);
   Py_CLEAR(model.dict);
   return 0;
 }
@@ -97,7 +99,7 @@ Model& model_for(const Field& field, PyObject* instance) {
                  field.layout->members[field.index].name.get(), Py_TYPE(instance)->tp_name);
     throw PythonError();
   }
-  follow_origin(*model);
+  follow_origins(*model);
   return *model;
 }
 
@@ -111,7 +113,7 @@ PyObject* get_field(PyObject* self, PyObject* instance, PyObject* /*type*/) {
   // Most attributes are unset or already built. Those are answered without a look at the member.
   if (reinterpret_cast<PyObject*>(Py_TYPE(instance)) == field.layout->cls.get()) {
     const Model& model = model_of(instance);
-    if (model.layout == field.layout && model.origin == nullptr) {
+    if (model.layout == field.layout && model.origins == nullptr) {
       if (model.cache != nullptr && model.cache[field.index] != nullptr) return Py_NewRef(model.cache[field.index]);
       const Value source = model.source.value;
       if (field.slot >= 0 && field.layout->has_slots_of(source) && source.first_field()[field.slot].is_absent()) {
@@ -128,7 +130,7 @@ bool may_need_converting(const Member& member, PyObject* value) {
   if (value == Py_None) return false;
   if (member.leaf != Leaf::Class) return !member.containers.empty() && !PyList_Check(value) && !PyDict_Check(value);
   if (!PyList_Check(value)) return as_model(value) == nullptr;
-  const std::span<PyObject*> items(PySequence_Fast_ITEMS(value), PyList_GET_SIZE(value));
+  const std::span<PyObject*> items = items_of(value);
   return std::any_of(items.begin(), items.end(), [](PyObject* item) { return as_model(item) == nullptr; });
 }
 
@@ -204,18 +206,17 @@ PyTypeObject* make_storage_type() {
   static PyMemberDef members[] = {
       {"__dictoffset__", T_PYSSIZET, offsetof(Model, dict), READONLY},
       {"__weaklistoffset__", T_PYSSIZET, offsetof(Model, weak_references), READONLY},
-      {"_origin", T_OBJECT, offsetof(Model, origin)},
-      {"_origin_as_seen", T_OBJECT, offsetof(Model, origin_as_seen)},
+      {"_origins", T_OBJECT, offsetof(Model, origins)},
       {},
   };
   static PyGetSetDef properties[] = {{"_own_attributes", PyObject_GenericGetDict, PyObject_GenericSetDict}, {}};
   static PyMethodDef methods[] = {
       {"_set_attribute", reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(set_attribute)), METH_FASTCALL}, {}};
   PyType_Slot slots[] = {
-      slot(Py_tp_new, new_model),   slot(Py_tp_traverse, traverse_model),
+      slot(Py_tp_new, new_model),     slot(Py_tp_traverse, traverse_model),
       slot(Py_tp_clear, clear_model), slot(Py_tp_dealloc, delete_model),
-      slot(Py_tp_members, members), slot(Py_tp_getset, properties),
-      slot(Py_tp_methods, methods), {},
+      slot(Py_tp_members, members),   slot(Py_tp_getset, properties),
+      slot(Py_tp_methods, methods),   {},
   };
   return make_type("kubelith._native.Storage", sizeof(Model), kTypeFlags | Py_TPFLAGS_BASETYPE, slots);
 }
@@ -281,14 +282,26 @@ Ref make_hidden_method(PyObject* method) {
   return self;
 }
 
-void follow_origin(Model& model) {
-  if (model.origin == nullptr || model.origin_as_seen == nullptr) return;
-  if (!PyDict_Check(model.origin) || !PyDict_Check(model.origin_as_seen)) return;
-  if (!has_same_entries(model.origin, model.origin_as_seen)) call_method(&model.ob_base, "_follow_origin");
+bool has_same_parts(PyObject* one, PyObject* other) {
+  if (PyDict_Check(one) && PyDict_Check(other)) return has_same_entries(one, other);
+  if (!PyList_Check(one) || !PyList_Check(other)) return false;
+  const std::span<PyObject*> items = items_of(one);
+  const std::span<PyObject*> other_items = items_of(other);
+  return std::equal(items.begin(), items.end(), other_items.begin(), other_items.end());
+}
+
+void follow_origins(Model& model) {
+  if (model.origins == nullptr || !PyList_Check(model.origins)) return;
+  const auto has_changed = [](PyObject* origin) {
+    return PyTuple_Check(origin) && PyTuple_GET_SIZE(origin) >= 2 &&
+           !has_same_parts(PyTuple_GET_ITEM(origin, 0), PyTuple_GET_ITEM(origin, 1));
+  };
+  const std::span<PyObject*> origins = items_of(model.origins);
+  if (std::any_of(origins.begin(), origins.end(), has_changed)) call_method(&model.ob_base, "_follow_origins");
 }
 
 Ref members_of(Model& model) {
-  follow_origin(model);
+  follow_origins(model);
   Ref members = Ref::take(PyDict_New());
   for (size_t index = 0; index < model.layout->members.size(); ++index) {
     const Member& member = model.layout->members[index];
@@ -306,7 +319,7 @@ Ref members_of(Model& model) {
 }
 
 Ref copy_model(Model& model) {
-  follow_origin(model);
+  follow_origins(model);
   Ref copy = make_model(Py_TYPE(&model.ob_base), *model.layout, model.source);
   for (size_t index = 0; index < model.layout->members.size(); ++index) {
     const Ref attribute = read_attribute(model, index);

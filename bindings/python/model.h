@@ -12,9 +12,7 @@ struct Model {
   // For each member, its object if that may differ from the document: it was assigned, or it is a list, dict or model
   // that has been read. Other values are immutable, and cheaper to make again than to keep. Null until one is needed.
   PyObject** cache;
-  // Of a model that stands in place of an assigned dict: that dict, and a copy of it as it was last seen.
-  PyObject* origin;
-  PyObject* origin_as_seen;
+  PyObject* origins;  // a list of the program's dicts and lists that it follows; see kubelith._conversion.Origin
   PyObject* dict;
   PyObject* weak_references;
 };
@@ -35,8 +33,10 @@ inline bool is_of_exact_class(const Model& model) {
   return reinterpret_cast<PyObject*>(model.ob_base.ob_type) == model.layout->cls.get();
 }
 
-// Takes over whatever has changed in the model's origin. Call it before looking at `cache`.
-void follow_origin(Model& model);
+// Takes over whatever has changed in the model's origins. Call it before looking at `cache`.
+void follow_origins(Model& model);
+// Whether two lists, or two dicts, hold the very same objects in the same order.
+bool has_same_parts(PyObject* one, PyObject* other);
 
 // A dict of the members that are set, by JSON name. A null that was written is None, and unknown fields come last.
 Ref members_of(Model& model);

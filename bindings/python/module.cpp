@@ -171,6 +171,7 @@ void bind_classes(py::module_& module) {
   module.def("hidden_method", [](py::handle method) { return to_object(make_hidden_method(method.ptr())); });
   module.def("members", [](py::handle model) { return to_object(members_of(model_argument(model))); });
   module.def("is_built", [](py::handle model) { return model_argument(model).source.owner == nullptr; });
+  module.def("has_same_parts", [](py::handle one, py::handle other) { return has_same_parts(one.ptr(), other.ptr()); });
   module.def("to_dict", to_dict);
   module.def("to_request", [](py::handle object, py::handle fallback) {
     return to_object(project_request(object.ptr(), fallback.ptr()));
@@ -189,7 +190,8 @@ void bind_classes(py::module_& module) {
 }  // namespace kubelith::python
 
 // pybind11's entry point gets another name, so that the one below runs first.
-#define PyInit__native initialize_in_main_interpreter  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
+#define PyInit__native \
+  initialize_in_main_interpreter  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
 PYBIND11_MODULE(_native, module) {
   using namespace kubelith::python;
   pthread_atfork(wait_for_threads_in_core, nullptr, nullptr);
@@ -200,6 +202,8 @@ PYBIND11_MODULE(_native, module) {
   bind_documents(module);
   bind_quantity(module);
   bind_validator(module);
+  bind_run(module);
+  bind_patches(module);
   bind_cluster(module);
   bind_typed(module);
 }

@@ -76,9 +76,11 @@ void fill(PyObject* instance, Handle& handle) {
   const Ref keep_handle = Ref::share(&handle.ob_base);
   Layout& layout = *handle.layout;
   const Borrowed source = handle.source;
-  const Ref filled =
-      layout.is_open ? make_dict(source.value, [&](Value item) { return make_open_value(layout, {source.owner, item}); })
-                     : Ref::take(PyDict_Copy(layout.blank.get()));
+  const Ref filled = layout.is_open ? make_dict(source.value,
+                                                [&](Value item) {
+                                                  return make_open_value(layout, {source.owner, item});
+                                                })
+                                    : Ref::take(PyDict_Copy(layout.blank.get()));
   size_t known = 0;
   for (Member& member : layout.members) {
     const Value value = layout.read(source.value, member);
@@ -144,9 +146,12 @@ PyObject* get_attribute_or_missing(PyObject* self, PyObject* name) {
 }  // namespace
 
 void make_official_types() {
-  names = {intern("_kubelith_source").release(),        intern("_kubelith_layout").release(),
-           intern("__getattr__").release(),             intern(kUnknownFields).release(),
-           intern("__pydantic_fields_set__").release(), intern("__pydantic_extra__").release(),
+  names = {intern("_kubelith_source").release(),
+           intern("_kubelith_layout").release(),
+           intern("__getattr__").release(),
+           intern(kUnknownFields).release(),
+           intern("__pydantic_fields_set__").release(),
+           intern("__pydantic_extra__").release(),
            intern("__pydantic_private__").release()};
   PyType_Slot slots[] = {slot(Py_tp_dealloc, delete_handle), {}};
   handle_type = make_type("kubelith._native.Handle", sizeof(Handle),

@@ -2,8 +2,8 @@
 //
 // A new instance has the exact class, and a __dict__ that holds only a handle on its value. The class is given a
 // __getattribute__ that adds a field to that __dict__ when it is read, and replaces the __dict__ with the whole, real
-// one before anything else is. vars(), copy, pickle and pydantic all reach __dict__ through that method, so none of them
-// sees the handle.
+// one before anything else is. vars(), copy, pickle and pydantic all reach __dict__ through that method, so none of
+// them sees the handle.
 #pragma once
 
 #include "bindings/python/layout.h"

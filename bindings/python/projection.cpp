@@ -84,7 +84,7 @@ class Projection {
   }
 
   Ref of_own_model(Model& model) {
-    follow_origin(model);
+    follow_origins(model);
     return of_members(*model.layout, model.source,
                       [&](size_t index) { return model.cache != nullptr ? model.cache[index] : nullptr; });
   }

@@ -59,8 +59,10 @@ Ref make_resource(const Layout& layout, Borrowed object) {
 // The value is given as it came if its class cannot be made from it.
 Ref coerce(Ref object, PyTypeObject* type) {
   if (object.get() == Py_None || Py_IS_TYPE(object.get(), type)) return object;
-  if (PyObject* coerced = PyObject_CallOneArg(reinterpret_cast<PyObject*>(type), object.get())) return Ref::take(coerced);
-  if (PyErr_ExceptionMatches(PyExc_TypeError) == 0 && PyErr_ExceptionMatches(PyExc_ValueError) == 0) throw PythonError();
+  if (PyObject* coerced = PyObject_CallOneArg(reinterpret_cast<PyObject*>(type), object.get()))
+    return Ref::take(coerced);
+  if (PyErr_ExceptionMatches(PyExc_TypeError) == 0 && PyErr_ExceptionMatches(PyExc_ValueError) == 0)
+    throw PythonError();
   PyErr_Clear();
   return object;
 }
@@ -136,7 +138,9 @@ Ref make_instance(Layout& layout, Borrowed object) {
 }
 
 Ref make_attribute(Layout& layout, Member& member, Borrowed value) {
-  return make_levels(member, value.value, 0, [&](Value leaf) { return make_leaf(layout, member, {value.owner, leaf}); });
+  return make_levels(member, value.value, 0, [&](Value leaf) {
+    return make_leaf(layout, member, {value.owner, leaf});
+  });
 }
 
 }  // namespace kubelith::python

@@ -1,14 +1,10 @@
-// Judging objects. The core does all of it with the GIL released.
+// A validator, and the objects that it is given.
 #include "core/pipeline/validator.h"
 
-#include <optional>
-
-#include "bindings/python/findings.h"
 #include "bindings/python/input.h"
 #include "bindings/python/scalars.h"
 #include "core/base/text.h"
 #include "core/codec/writer.h"
-#include "core/pipeline/batch.h"
 #include "core/pipeline/schema_files.h"
 #include "core/schema/feature_gates.h"
 
@@ -54,12 +50,6 @@ void Input::read() {
 
 namespace {
 
-Subject only_subject(Input& input, const char* name) {
-  input.read();
-  if (input.objects().size() != 1) throw py::value_error(concat(name, " is a list; pass one of its items"));
-  return {input.document().get(), input.objects().data()};
-}
-
 // Each schema is (name, text), or a path as bytes.
 ValidatorOptions make_options(const py::object& release, const py::dict& feature_gates, const py::list& schemas) {
   ValidatorOptions options;
@@ -79,10 +69,10 @@ class BoundValidator {
  public:
   BoundValidator(const py::object& release, const py::dict& feature_gates, const py::list& schemas, bool is_server_mode)
       : options_(make_options(release, feature_gates, schemas)),
-        validator_(options_),
+        validator_(std::make_shared<const Validator>(options_)),
         mode_(is_server_mode ? InputMode::Server : InputMode::Kubectl) {}
 
-  const Validator& validator() const { return validator_; }
+  const std::shared_ptr<const Validator>& validator() const { return validator_; }
   InputMode mode() const { return mode_; }
   std::string release() const { return concat("1.", int{options_.release}); }
 
@@ -97,63 +87,25 @@ class BoundValidator {
     return texts;
   }
 
-  py::tuple check(const py::tuple& object, const py::object& previous) const {
-    const Input input(object, mode_);
-    std::optional<Input> before;
-    if (!previous.is_none()) before.emplace(previous, mode_);
-    Findings findings;
-    Batch batch(validator_, [&](const Object* judged, Report report) {
-      findings.add(judged, std::move(report), input.has_positions());
-    });
-    {
-      const WithoutGil released;
-      if (before) {
-        before->document() ? batch.add_previous(before->document(), before->objects())
-                           : batch.add_previous(before->reader());
-      }
-      input.document() ? batch.check(*input.document(), input.objects(), input.objects().size() == 1)
-                       : batch.check(input.reader());
-    }
-    return findings.rows();
-  }
-
-  // The findings and, if there are no errors, the JSON that the server would return.
-  py::tuple dry_run(const py::tuple& object, const py::object& previous) const {
-    Input input(object, mode_);
-    std::optional<Input> before;
-    if (!previous.is_none()) before.emplace(previous, mode_);
-    Findings findings;
-    std::string json;
-    {
-      const WithoutGil released;
-      Arena scratch;
-      Value stored;
-      const Subject subject = only_subject(input, "the object");
-      const Subject old = before ? only_subject(*before, "`previous`") : Subject();
-      findings.add(subject.object, validator_.dry_run(scratch, subject, old, stored), input.has_positions());
-      write_json(json, stored);
-    }
-    return py::make_tuple(findings.rows(), py::bytes(json));
-  }
-
  private:
   ValidatorOptions options_;
-  Validator validator_;
+  std::shared_ptr<const Validator> validator_;
   InputMode mode_;
 };
 
 }  // namespace
 
-const Validator& validator_of(py::handle bound) { return bound.cast<const BoundValidator&>().validator(); }
+const Validator& validator_of(py::handle bound) { return *bound.cast<const BoundValidator&>().validator(); }
+std::shared_ptr<const Validator> shared_validator_of(py::handle bound) {
+  return bound.cast<const BoundValidator&>().validator();
+}
 InputMode input_mode_of(py::handle bound) { return bound.cast<const BoundValidator&>().mode(); }
 
 void bind_validator(py::module_& module) {
   py::class_<BoundValidator>(module, "Validator", py::is_final())
       .def(py::init<const py::object&, const py::dict&, const py::list&, bool>())
       .def("release", &BoundValidator::release)
-      .def("schemas", &BoundValidator::schemas)
-      .def("check", &BoundValidator::check)
-      .def("dry_run", &BoundValidator::dry_run);
+      .def("schemas", &BoundValidator::schemas);
 }
 
 }  // namespace kubelith::python

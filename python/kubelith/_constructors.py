@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 # What a field must not hide. It may hide any other member of Model, which kubelith never asks an instance for.
 _RESERVED = {"self", "attribute_map", "openapi_types", "local_vars_configuration", "to_dict", "to_str"}
-_PRIVATE = {"_layout", "_description", "_namespace", "_check", "_origin", "_manner", "_converted"}
+_PRIVATE = {"_layout", "_description", "_namespace", "_check", "_origins", "_manner", "_converted"}
 
 
 def check_attribute_names(class_name: str, description: Description) -> None:

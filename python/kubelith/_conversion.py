@@ -1,19 +1,22 @@
-"""Dicts that are given where models are expected."""
+"""Dicts that are given where models are expected.
+
+The program's own dicts and lists are never changed. A model takes converted copies, and follows the originals: before
+each use of it, the native side looks whether one has changed, and then has the same change made in the copy.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import datetime
 from enum import Enum, auto
-from operator import is_not
-from typing import TYPE_CHECKING, Any, TypeVar
+from operator import is_
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from kubelith import _native
-from kubelith._description import ADDITIONAL_FIELDS
+from kubelith._description import ADDITIONAL_FIELDS, Attribute
 
 if TYPE_CHECKING:
-    from kubelith._classes import Namespace
     from kubelith._model import Model
 
 _M = TypeVar("_M", bound="Model")
@@ -25,8 +28,42 @@ class Manner(Enum):
     PATCH = auto()  # an unknown key is refused unless it is a directive, and None is null
 
 
-class _Seen(dict[str, Any]):
-    manner: Manner
+class Origin(NamedTuple):
+    """A dict or list of the program's that a model follows."""
+
+    original: Any
+    seen: Any  # a shallow copy, as of the last look
+    field: str  # empty if the model itself stands in place of it
+    catch_up: Callable[[Model, Any], None]  # takes the model, and what was seen before
+
+
+def stands_for_dict(model: _native.Storage) -> bool:
+    return any(not origin.field for origin in model._origins or ())
+
+
+def follow_origins(model: Model) -> None:
+    for origin in list(model._origins):
+        if _native.has_same_parts(origin.original, origin.seen):
+            continue
+        before = origin.seen.copy()
+        _overwrite(origin.seen, origin.original)
+        try:
+            origin.catch_up(model, before)
+        except TypeError:
+            _overwrite(origin.seen, before)  # so that every use fails until the misspelling is mended
+            raise
+
+
+def _overwrite(container: Any, contents: Any) -> None:
+    container.clear()
+    container.update(contents) if isinstance(container, dict) else container.extend(contents)
+
+
+def _follow(model: Model, original: Any, field: str, catch_up: Callable[[Model, Any], None]) -> None:
+    seen = dict(original) if isinstance(original, dict) else list(original)
+    if model._origins is None:
+        model._origins = []
+    model._origins.append(Origin(original, seen, field, catch_up))
 
 
 def nearest_field(cls: type[Model], name: object, cutoff: float = 0.5) -> str | None:
@@ -45,94 +82,116 @@ def no_such_field(cls: type[Model], name: object) -> str:
     return f"{cls.__name__} has no field {name!r}; {advice}"
 
 
-def converted(value: Any, type_: str, namespace: Namespace, manner: Manner) -> Any:
-    """`value`, with a model in place of each dict that stands for one. The keys of a map are never converted.
-
-    A list or map is changed in place and given back itself, so that later changes to it stick.
-    """
-    if type_ == ADDITIONAL_FIELDS.type:
+def converted(model: Model, attribute: Attribute, value: Any, manner: Manner) -> Any:
+    """What `model` is to hold for `value`. A list or map that needs no change is given back itself."""
+    if attribute is ADDITIONAL_FIELDS:
         return value if isinstance(value, dict) else {**({} if value is None else value)}
-    if type_.startswith("list[") and isinstance(value, list | tuple):
-        items = [converted(item, type_[5:-1], namespace, manner) for item in value]
-        if isinstance(value, tuple):
-            return items
-        if any(map(is_not, items, value)):
-            value[:] = items
-        return value
-    if isinstance(value, _native.Storage) or not isinstance(value, Mapping):
-        return value
-    if type_.startswith("dict["):
-        entries = {key: converted(item, type_[5:-1], namespace, manner) for key, item in value.items()}
-        if not isinstance(value, dict):
+    if model._origins:
+        model._origins = [origin for origin in model._origins if origin.field != attribute.name] or None
+    return _Converter(attribute.name, attribute.type, manner)(model, value)
+
+
+class _Converter(NamedTuple):
+    """Puts a model in place of each dict that stands for one. The keys of a map are never converted."""
+
+    field: str
+    type: str
+    manner: Manner
+
+    def __call__(self, model: Model, value: Any) -> Any:
+        if self.type.startswith("list[") and isinstance(value, list | tuple):
+            return self._replace(type=self.type[5:-1])._list(model, value)
+        if isinstance(value, _native.Storage) or not isinstance(value, Mapping):
+            return value
+        if self.type.startswith("dict["):
+            return self._replace(type=self.type[5:-1])._map(model, value)
+        if not self.type[0].isupper():
+            return value
+        cls = getattr(model._namespace, self.type)
+        must_stay = self.manner is Manner.LENIENT and _field_named_twice(value, cls)
+        return value if must_stay else model_of(value, cls, self.manner)
+
+    def _list(self, model: Model, original: list[Any] | tuple[Any, ...]) -> list[Any]:
+        made = [self(model, item) for item in original]
+        if isinstance(original, tuple):
+            return made
+        if all(map(is_, made, original)):
+            return original
+        items = list(made)
+
+        def catch_up(model: Model, before: list[Any]) -> None:
+            known = {id(item): copy for item, copy in zip(before, made, strict=True)}
+            wanted = [known[id(item)] if id(item) in known else self(model, item) for item in original]
+            if _native.has_same_parts(items, made):
+                items[:] = wanted
+            else:  # both lists have changed
+                old, new = set(map(id, made)), set(map(id, wanted))
+                items[:] = [item for item in items if id(item) in new or id(item) not in old]
+                items.extend(item for item in wanted if id(item) not in old)
+            made[:] = wanted
+
+        _follow(model, original, self.field, catch_up)
+        return items
+
+    def _map(self, model: Model, original: Mapping[str, Any]) -> Mapping[str, Any]:
+        entries = {key: self(model, item) for key, item in original.items()}
+        if not isinstance(original, dict):
             return entries
-        if any(map(is_not, entries.values(), value.values())):
-            value.update(entries)
-        return value
-    if not type_[0].isupper():
-        return value
-    cls = getattr(namespace, type_)
-    return value if manner is Manner.LENIENT and _names_a_field_twice(value, cls) else model_of(value, cls, manner)
+        if all(map(is_, entries.values(), original.values())):
+            return original
+
+        def catch_up(model: Model, before: dict[str, Any]) -> None:
+            entries.update({key: self(model, item) for key, item in _changed(original, before).items()})
+            for key in before.keys() - original.keys():
+                entries.pop(key, None)
+
+        _follow(model, original, self.field, catch_up)
+        return entries
 
 
-def _names_a_field_twice(mapping: Mapping[str, Any], cls: type[Model]) -> bool:
-    attributes = cls._description.by_any_name
-    fields = [attributes[key].name for key in mapping if key in attributes]
-    return len(set(fields)) != len(fields)
+def _changed(now: Mapping[str, Any], before: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in now.items() if key not in before or before[key] is not value}
+
+
+def _field_named_twice(mapping: Mapping[str, Any], cls: type[Model]) -> tuple[str, str] | None:
+    keys: dict[str, str] = {}
+    for key in mapping:
+        attribute = cls._description.by_any_name.get(key)
+        if attribute and keys.setdefault(attribute.name, key) != key:
+            return keys[attribute.name], key
+    return None
 
 
 def model_of(mapping: Mapping[str, Any], cls: type[_M], manner: Manner) -> _M:
-    """A key is a field's name in JSON or in Python. The model follows later changes to `mapping`, if that is a dict."""
-    description = cls._description
-    is_from_to_dict = mapping.keys() >= cls.attribute_map.keys() and any(
-        key not in description.by_json_name for key in cls.attribute_map
-    )
+    """A key is a field's name in JSON or in Python."""
+    if keys := _field_named_twice(mapping, cls):
+        raise TypeError(f"{keys[0]!r} and {keys[1]!r} are the same field of {cls.__name__}")
+    description, names = cls._description, cls.attribute_map.keys()
+    is_from_to_dict = mapping.keys() >= names and not names <= description.by_json_name.keys()
     none_is_null = manner is Manner.PATCH or (manner is Manner.LENIENT and not is_from_to_dict)
-    keys: dict[str, str] = {}
-    nulls: dict[str, None] = {}
-    for key, value in mapping.items():
-        if attribute := description.by_any_name.get(key):
-            if keys.setdefault(attribute.name, key) != key:
-                raise TypeError(f"{keys[attribute.name]!r} and {key!r} are the same field of {cls.__name__}")
-            if value is None and (none_is_null or attribute.json_name in description.nullable):
-                nulls[attribute.json_name] = None
+    unset = {
+        key: description.by_any_name[key].json_name
+        for key, value in mapping.items()
+        if value is None and key in description.by_any_name
+    }
+    nulls = {name: None for name in unset.values() if none_is_null or name in description.nullable}
     if nulls:  # only a document can hold a null
         model = _native.read(_native.write(nulls, False, 0), cls._layout, True).model(cls, cls._layout)
     else:
         model = cls.__new__(cls)
-    _store(
-        model,
-        {key: value for key, value in mapping.items() if value is not None or key not in description.by_any_name},
-        manner,
-    )
+    _store(model, {key: value for key, value in mapping.items() if key not in unset}, manner)
+
+    def catch_up(model: Model, before: dict[str, Any]) -> None:
+        for key in before.keys() - mapping.keys():
+            if attribute := description.by_any_name.get(key):
+                _native.assign_all(model, {attribute.json_name: None})
+            else:
+                model._unknown_fields.pop(key, None)
+        _store(model, _changed(mapping, before), manner)
+
     if isinstance(mapping, dict):
-        _remember(model, mapping, manner)
+        _follow(model, mapping, "", catch_up)
     return model
-
-
-def follow_origin(model: Model) -> None:
-    """Makes in `model` the changes that were made to the dict that it stands in place of."""
-    origin, seen = model._origin, model._origin_as_seen
-    _remember(model, origin, seen.manner)
-    for key in seen.keys() - origin.keys():
-        if attribute := model._description.by_any_name.get(key):
-            _native.assign_all(model, {attribute.json_name: None})
-        else:
-            model._unknown_fields.pop(key, None)
-    try:
-        _store(
-            model,
-            {key: value for key, value in origin.items() if key not in seen or seen[key] is not value},
-            seen.manner,
-        )
-    except TypeError:
-        model._origin_as_seen = seen  # so that every use fails until the dict is mended
-        raise
-
-
-def _remember(model: Model, origin: dict[str, Any], manner: Manner) -> None:
-    seen = _Seen(origin)
-    seen.manner = manner
-    model._origin, model._origin_as_seen = origin, seen
 
 
 def _store(model: Model, entries: Mapping[str, Any], manner: Manner) -> None:
@@ -140,8 +199,8 @@ def _store(model: Model, entries: Mapping[str, Any], manner: Manner) -> None:
     values = {}
     for key, value in entries.items():
         if attribute := description.by_any_name.get(key):
-            value = _as_time(value) if attribute.type == "datetime" and isinstance(value, str) else value
-            values[attribute.json_name] = converted(value, attribute.type, model._namespace, manner)
+            is_time = attribute.type == "datetime" and isinstance(value, str)
+            values[attribute.json_name] = _as_time(value) if is_time else converted(model, attribute, value, manner)
         elif description.is_open or manner is Manner.LENIENT or (manner is Manner.PATCH and str(key)[:1] == "$"):
             model._unknown_fields[key] = value
         else:

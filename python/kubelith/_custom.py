@@ -30,7 +30,8 @@ def models_from_crd(crd: Object, *more: Object) -> Namespace:
     """Give a class for each served version of each CRD, such as V1Widget, and for its parts, such as V1WidgetSpec.
 
     Each argument is the path of a file or folder, a text, a dict or a model. A CRD gives the same classes
-    wherever it came from, and whatever came with it. From here on, loads() knows these kinds. validate() judges such a model by its CRD.
+    wherever it came from, and whatever came with it. From here on, loads() knows these kinds.
+    validate() judges such a model by its CRD.
 
     Raises ValueError if there is no CRD, one that no server could serve, or two that define a kind differently.
     """

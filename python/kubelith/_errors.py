@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from kubelith._report import Report
+    from kubelith.models import V1Status
 
 
 class Error(ValueError):
@@ -43,3 +44,30 @@ class ValidationError(Error):
         self.report = report
         if report.errors:
             self.line, self.column = report.errors[0].line, report.errors[0].column
+
+
+class ApiError(Exception):
+    """A server's refusal. `status` is the HTTP code, and `details` is what the server said.
+
+    One that a resource() raises is also its client's ApiException, and has the same attributes.
+    """
+
+    def __init__(self, status: int, reason: str, body: str, details: V1Status, headers: dict[str, str]) -> None:
+        Exception.__init__(self, status, reason)
+        self.status = status
+        self.reason = reason
+        self.body = body
+        self.details = details
+        self.headers = headers
+        self.data = None
+
+    @property
+    def is_missing_object(self) -> bool:
+        """A kind that the server does not serve has the same code, but no name."""
+        return self.status == 404 and bool(self.details.details and self.details.details.name)
+
+    def __str__(self) -> str:
+        return f"({self.status} {self.details.reason or self.reason}) {self.details.message}"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ApiError, (self.status, self.reason, self.body, self.details, self.headers)

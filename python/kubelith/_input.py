@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, ClassVar, Protocol, TypeAlias
+from typing import Any, ClassVar, Protocol, TypeAlias, TypeGuard
 
 from kubelith._model import Model
 from kubelith.gen.models import BUILT_IN
@@ -35,7 +35,12 @@ def implied_names(obj: object) -> tuple[str, str]:
     return "", ""
 
 
-def describe(obj: Object) -> tuple[object, str, str]:
+def is_path(source: object) -> TypeGuard[str | os.PathLike[str]]:
+    """Where a path or a text may be given, a str of one line is a path, unless it is JSON."""
+    return isinstance(source, os.PathLike) or (isinstance(source, str) and "\n" not in source and source[:1] != "{")
+
+
+def describe(obj: object) -> tuple[object, str, str]:
     """`obj` as the native side's Input takes it."""
     if isinstance(obj, os.PathLike):
         with open(obj, "rb") as file:

@@ -8,7 +8,16 @@ from types import FunctionType, SimpleNamespace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, SupportsIndex
 
 from kubelith import _mapping, _native, _pydantic
-from kubelith._conversion import Manner, converted, follow_origin, model_of, nearest_field, no_such_field
+from kubelith._conversion import (
+    Manner,
+    converted,
+    follow_origins,
+    model_of,
+    nearest_field,
+    no_such_field,
+    stands_for_dict,
+)
+from kubelith._description import ADDITIONAL_FIELDS
 from kubelith._pickling import FORMAT, check_format, cleaned, without_credentials
 from kubelith._sending import as_written, have_client_37_send_json, is_asked_by_dynamic_client
 
@@ -155,7 +164,7 @@ class Model(_native.Storage):
         return sorted({*dir(type(self)), *self._own_attributes} - (set() if hasattr(self, "items") else {"items"}))
 
     def __eq__(self, other: object) -> bool:
-        if isinstance(other, dict) and self._origin is not None:
+        if isinstance(other, dict) and stands_for_dict(self):
             return _has_same_json(self, other)
         if not (isinstance(other, Model) and other._layout is self._layout and self.to_dict() == other.to_dict()):
             return False
@@ -163,6 +172,7 @@ class Model(_native.Storage):
 
     def __copy__(self) -> Self:
         copy = _native.copy_model(self)
+        copy._origins = [origin for origin in self._origins or () if origin.field] or None
         copy._own_attributes.update(self._own_attributes)
         copy._unknown_fields = self._unknown_fields if self._description.is_open else dict(self._unknown_fields)
         return copy
@@ -181,7 +191,7 @@ class Model(_native.Storage):
         self._own_attributes.update(state[1])
 
     # The native side calls the rest.
-    _follow_origin = follow_origin
+    _follow_origins = follow_origins
 
     def _check(self, name: str, value: object) -> None:
         """Called before None is assigned to a required field, and before anything else is to a base64 one."""
@@ -195,8 +205,7 @@ class Model(_native.Storage):
             raise ValueError(f"Invalid value for `{name}`, must be base64 text")
 
     def _converted(self, name: str, value: object) -> Any:
-        attribute = self._description.by_name.get(name)
-        return converted(value, attribute.type if attribute else "rest", self._namespace, self._manner)
+        return converted(self, self._description.by_name.get(name, ADDITIONAL_FIELDS), value, self._manner)
 
     def _check_name(self, name: str) -> None:
         """Called before something is assigned to an attribute that is no field."""

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from kubelith import _native
+from kubelith._conversion import stands_for_dict
 
 if TYPE_CHECKING:
     from kubelith._model import Model
@@ -69,7 +70,7 @@ def _was_given_null(value: Any) -> bool:
     """Whether this is or holds a model in place of a dict with None in it."""
     if isinstance(value, list | dict):
         return any(map(_was_given_null, value.values() if isinstance(value, dict) else value))
-    if not isinstance(value, _native.Storage) or value._origin is None:
+    if not isinstance(value, _native.Storage) or not stands_for_dict(value):
         return False
     return any(item is None or _was_given_null(item) for item in _native.members(value).values())
 

@@ -1,4 +1,4 @@
-"""The classes of kubelith.models, with exact types: to a type checker an optional field is `T | None`, not `T | Any`."""
+"""The classes of kubelith.models, with exact types: an optional field is `T | None`, not `T | Any`."""
 
 from typing import TYPE_CHECKING
 

@@ -4,7 +4,7 @@ import asyncio
 import inspect
 import secrets
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -79,7 +79,8 @@ def serving_widgets(kubeconfig):
         crds = client.module.ApiextensionsV1Api(client.api)
         crd = yaml.safe_load(WIDGET_CRD.read_text())
         name = crd["metadata"]["name"]
-        crds.create_custom_resource_definition(crd)
+        with suppress(client.module.ApiException):  # a run that was killed has left it behind
+            crds.create_custom_resource_definition(crd)
         while not any(
             (condition.type, condition.status) == ("Established", "True")
             for condition in crds.read_custom_resource_definition(name).status.conditions or ()

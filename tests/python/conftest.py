@@ -12,7 +12,7 @@ import pytest
 import kubelith
 from kubelith._classes import CUSTOM_KINDS
 
-from .clients import WIDGET_CRD, serving_widgets
+from .clients import CLIENTS, WIDGET_CRD, connected, serving_widgets
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -92,6 +92,12 @@ def widgets():
 def live_widgets(control_plane):
     with serving_widgets(control_plane / "kubeconfig"):
         yield
+
+
+@pytest.fixture(scope="module", params=CLIENTS)
+def client(request, control_plane, live_widgets):
+    with connected(request.param, control_plane / "kubeconfig") as client:
+        yield client
 
 
 @pytest.fixture

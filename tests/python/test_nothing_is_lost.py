@@ -77,7 +77,8 @@ def test_assigned_lists_and_dicts_stay_the_programs_own(widgets):
     spec = widgets.V1WidgetSpec(image="i", ports=ports, by_zone=zones, plugin=plugin)
     metadata = {"name": "a", "uid": "b"}
     pod = models.V1Pod(metadata=metadata, spec=models.V1PodSpec(containers=containers))
-    assert (spec.ports is ports, spec.by_zone is zones, pod.spec.containers is containers) == (True, True, True)
+    assert (spec.ports[0].name, spec.by_zone["east"].max_count) == ("a", 1)
+    assert json.dumps([ports, zones, containers])  # they hold no models
     assert (spec.plugin.name, pod.metadata.name) == ("p", "a")
     ports.append({"name": "b"})
     zones["west"] = {"maxCount": 2}
@@ -91,6 +92,12 @@ def test_assigned_lists_and_dicts_stay_the_programs_own(widgets):
         "plugin": {"name": "q", "extra": 1},
     }
     assert (pod.metadata.name, pod.metadata.generate_name, pod.spec.containers[0].image) == (None, "a", "web")
+    spec.ports.append(widgets.V1WidgetSpecPorts(name="c"))
+    ports[0] = {"name": "d"}
+    assert [port.name for port in spec.ports] == ["b", "c", "d"]
+    plugin["name"], zones["west"]["max_cuont"] = "r", 3
+    with pytest.raises(TypeError, match="did you mean 'max_count'"):
+        kubelith.dumps(spec)
 
 
 def test_an_assigned_dict_can_still_be_used_as_one():

@@ -9,7 +9,8 @@ import kubelith
 properties = {f"p{i}": {"type": "string", "pattern": f"^[a-z]+{i}$"} for i in range(3000)}
 version = {"name": "v1", "served": True, "storage": True,
            "schema": {"openAPIV3Schema": {"type": "object", "properties": properties}}}
-crd = {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": "widgets.a.io"},
+crd = {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+       "metadata": {"name": "widgets.a.io"},
        "spec": {"group": "a.io", "scope": "Namespaced", "names": {"kind": "Widget", "plural": "widgets"},
                 "versions": [version]}}
 widget = {"apiVersion": "a.io/v1", "kind": "Widget", "metadata": {"name": "a"}, "p1": "wrong"}

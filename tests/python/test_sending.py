@@ -8,8 +8,6 @@ import pytest
 import kubelith
 from kubelith import models
 
-from .clients import CLIENTS, connected
-
 MERGE = "application/merge-patch+json"
 POD = """
 apiVersion: v1
@@ -19,12 +17,6 @@ spec:
   containers: [{name: web, image: "web:1", resources: {limits: {cpu: 1}}, livenessProbe: {exec: {command: [ok]}}}]
   volumes: [{name: settings, configMap: {name: settings, items: [{key: a, path: a.txt}]}}]
 """
-
-
-@pytest.fixture(scope="module", params=CLIENTS)
-def client(request, control_plane, live_widgets):
-    with connected(request.param, control_plane / "kubeconfig") as client:
-        yield client
 
 
 @pytest.fixture(params=["plain", "accelerated"])

@@ -2,7 +2,7 @@
 
 from kubelith._classes import namespace_of_table
 
-# A row is: record;apiVersion;kind;plural;scope;attributes. An attribute is names:JSON name:type:flags. The flag
+# A row is: record;apiVersion;kind;plural;scope;attributes. An attribute is names:JSON name:type:flags.
 # ! means required, ~ that only release 35 requires it, and + that release 35 lacks it.
 # Strings load much faster than nested tuples.
 _TABLE = {

@@ -1,16 +1,23 @@
 #include <gtest/gtest.h>
 
-#include "core/pipeline/batch.h"
+#include "core/run/run.h"
 
 namespace kubelith {
 namespace {
 
 Report judge(std::string_view text, std::string_view previous = "") {
-  static const Validator validator({.release = 34});
-  Batch batch(validator);
-  batch.add_previous(Reader(previous, nullptr, InputMode::Kubectl));
-  batch.check(Reader(text, nullptr, InputMode::Kubectl));
-  return batch.take_report();
+  static const auto validator = std::make_shared<const Validator>(ValidatorOptions{.release = 34});
+  run::Run run(validator);
+  run.set("pair-lone", "true");
+  run.set("allow-empty-lists", "true");
+  run.add_text(run::Role::Input, "", text, nullptr);
+  if (!previous.empty()) run.add_text(run::Role::Previous, "", previous, nullptr);
+  Report all;
+  run.execute([&](run::Result& result, run::Progress /*progress*/) {
+    all.errors.insert(all.errors.end(), result.report.errors.begin(), result.report.errors.end());
+    all.warnings.insert(all.warnings.end(), result.report.warnings.begin(), result.report.warnings.end());
+  });
+  return all;
 }
 
 std::string errors(std::string_view text, std::string_view previous = "") {
