@@ -3,6 +3,7 @@ file(STRINGS VERSION kubelith_version)
 project(kubelith VERSION ${kubelith_version} LANGUAGES C CXX)
 
 option(KUBELITH_PYTHON "Build the Python package into build/python" OFF)
+option(KUBELITH_SERVE "Build the program behind `kubelith serve` (needs libevent and OpenSSL)" ON)
 option(KUBELITH_TESTS "Build the tests" OFF)
 option(KUBELITH_BENCH "Build the benchmarks" OFF)
 option(KUBELITH_FUZZ "Build the fuzz targets, and everything under ASan and UBSan (needs clang)" OFF)

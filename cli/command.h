@@ -94,6 +94,7 @@ extern const Command kAllocateCommand;
 extern const Command kExplainCommand;
 extern const Command kGenerateCommand;
 extern const Command kExportCommand;
+extern const Command kServeCommand;
 extern const Command kRulesCommand;
 extern const Command kKubeconformCommand;
 extern const Command kCompletionCommand;

@@ -11,8 +11,9 @@ namespace kubelith::cli {
 namespace {
 
 constexpr const Command* kCommands[] = {
-    &kValidateCommand, &kDryRunCommand,   &kDiffCommand,  &kPlaceCommand,       &kDrainCommand,  &kAllocateCommand,
-    &kExplainCommand,  &kGenerateCommand, &kRulesCommand, &kKubeconformCommand, &kExportCommand, &kCompletionCommand,
+    &kValidateCommand,    &kDryRunCommand,  &kDiffCommand,       &kPlaceCommand, &kDrainCommand,
+    &kAllocateCommand,    &kExplainCommand, &kGenerateCommand,   &kServeCommand, &kRulesCommand,
+    &kKubeconformCommand, &kExportCommand,  &kCompletionCommand,
 };
 
 const Command& find_command(std::string_view name) {

@@ -64,6 +64,7 @@ need() {
 need_build_tools() {
   need "${CXX:-g++}:g++" cmake:cmake ninja:ninja-build pkg-config:pkg-config
   need simdjson.pc:libsimdjson-dev re2.pc:libre2-dev yaml-0.1.pc:libyaml-dev
+  need libevent_openssl.pc:libevent-dev openssl.pc:libssl-dev
 }
 
 need_development_tools() {

@@ -133,7 +133,13 @@ KL_API size_t kl_document_object_count(const kl_document* self);
 /** One of those objects, as a document that shares this one's memory. */
 KL_API kl_status kl_document_object(const kl_document* self, size_t index, kl_document** object, kl_error** error);
 
-typedef enum kl_format { KL_FORMAT_JSON = 0, KL_FORMAT_JSON_INDENTED = 1, KL_FORMAT_YAML = 2 } kl_format;
+typedef enum kl_format {
+  KL_FORMAT_JSON = 0,
+  KL_FORMAT_JSON_INDENTED = 1,
+  KL_FORMAT_YAML = 2,
+  /** Bytes, not text. Only a built-in object with no unknown field and no value of the wrong type can be written so. */
+  KL_FORMAT_PROTOBUF = 3
+} kl_format;
 
 /** Write the document. Reading the result gives the same document, unknown fields included. */
 KL_API kl_status kl_document_write(const kl_document* self, kl_format format, kl_buffer** text, kl_error** error);
@@ -543,6 +549,124 @@ KL_API kl_status kl_placer_answer(const kl_placer* self, size_t index, int with_
                                   kl_error** error);
 
 KL_API void kl_placer_free(kl_placer* self);
+
+/* Servers ----------------------------------------------------------------------------------------------------------*/
+
+/**
+ * The Kubernetes HTTP API as a function, for tests and rehearsals. It keeps everything in memory and opens no socket.
+ * Threads may share it freely. docs/serve.md says what it serves.
+ */
+typedef struct kl_server kl_server;
+
+/** The answer to one request. That of a watch goes on as a stream. */
+typedef struct kl_response kl_response;
+
+/** Flags for a server, to be or-ed together. */
+enum {
+  /** Delete the dependents of deleted owners, and empty deleted namespaces. */
+  KL_SERVER_CONTROLLERS = 1,
+  /** Run no admission plugin. */
+  KL_SERVER_NO_ADMISSION = 2,
+  /**
+   * For a server behind a socket: refuse a request that lacks kl_server_token(). Without this flag, a request with no
+   * token is the administrator's.
+   */
+  KL_SERVER_REQUIRE_TOKEN = 4,
+  /** Serve the release's alpha and beta APIs too. */
+  KL_SERVER_ALL_APIS = 8
+};
+
+/**
+ * Add objects for a server to start with, as kl_options_add_schemas() and kl_options_add_schema_path() add CRDs. One
+ * with a uid is taken as it is, and any other is created. The webhooks that they name are never called.
+ */
+KL_API kl_status kl_options_add_server_objects(kl_options* self, const char* name, const char* data, size_t size,
+                                               kl_error** error);
+KL_API kl_status kl_options_add_server_path(kl_options* self, const char* path, kl_error** error);
+
+/** Turn off one of a server's admission plugins, such as "ServiceAccount". */
+KL_API kl_status kl_options_disable_server_plugin(kl_options* self, const char* name, kl_error** error);
+
+/** A server with the release, feature gates, CRDs and objects of `options`, which may be NULL. */
+KL_API kl_status kl_server_new(const kl_options* options, unsigned flags, kl_server** server, kl_error** error);
+
+/**
+ * The administrator's token, new for each server. It is sent as "Authorization: Bearer TOKEN" or, by clients that keep
+ * tokens off plain HTTP, as the first segment of the path: "/TOKEN/api/v1/pods".
+ */
+KL_API kl_str kl_server_token(const kl_server* self);
+
+/**
+ * Answer a request. A refusal is no failure: the call returns KL_OK and the response holds a Status.
+ *
+ * `target` is the path and query, escaped as on the wire. `headers` is NULL, or lines of "Name: value" that end in
+ * "\n" or "\r\n". The body is whole, with no transfer encoding.
+ */
+KL_API kl_status kl_server_request(const kl_server* self, const char* method, const char* target, const char* headers,
+                                   const char* body, size_t body_size, kl_response** response, kl_error** error);
+
+/** All that the server holds, as JSON Lines that a server can start from. It includes the values of Secrets. */
+KL_API kl_status kl_server_save(const kl_server* self, kl_buffer** text, kl_error** error);
+
+/** End every watch, and those that start later. Other requests are still answered. */
+KL_API void kl_server_close(const kl_server* self);
+
+/** This closes the server too. No call on `self` may be running, but its responses may still be in use. */
+KL_API void kl_server_free(kl_server* self);
+
+/** The HTTP status code, and lines of "Name: value\r\n" with neither Content-Length nor Transfer-Encoding. */
+KL_API int kl_response_code(const kl_response* self);
+KL_API kl_str kl_response_headers(const kl_response* self);
+
+/** The whole body, unless the response is a stream. */
+KL_API kl_str kl_response_body(const kl_response* self);
+KL_API int kl_response_is_stream(const kl_response* self);
+
+/**
+ * The next bytes of a stream, valid until the next call. It waits at most `timeout_ms` for some, or without limit if
+ * that is negative. `*bytes` is empty if none came, and then `*has_ended` says whether none ever will.
+ */
+KL_API kl_status kl_response_next(kl_response* self, int timeout_ms, kl_str* bytes, int* has_ended, kl_error** error);
+
+/** End a stream. Any thread may call this, also while another waits in kl_response_next(). */
+KL_API void kl_response_cancel(const kl_response* self);
+
+/**
+ * For an event loop: have `wake(context)` called when a stream gains bytes or ends, until the response is freed. It
+ * runs on a writer's thread, and must not call the library. Bookmarks and timeouts wake nobody, so also poll once a
+ * second.
+ */
+KL_API void kl_response_set_waker(kl_response* self, void (*wake)(void* context), void* context);
+
+KL_API void kl_response_free(kl_response* self);
+
+/** A POST of JSON that the server wants made to an admission or conversion webhook on loopback. */
+typedef struct kl_webhook_call kl_webhook_call;
+
+/** An https URL whose host is a loopback address or "localhost"; the PEM certificates to trust; the body. */
+KL_API kl_str kl_webhook_call_url(const kl_webhook_call* self);
+KL_API kl_str kl_webhook_call_ca_bundle(const kl_webhook_call* self);
+KL_API kl_str kl_webhook_call_body(const kl_webhook_call* self);
+KL_API int kl_webhook_call_timeout_seconds(const kl_webhook_call* self);
+
+/** Give the HTTP status code and the body, which is copied; or 0, and why the call failed. */
+KL_API void kl_webhook_call_answer(kl_webhook_call* self, int code, const char* body, size_t body_size);
+
+/**
+ * Let the server call webhooks, before its first request. `call` runs on the thread of a request, with no lock held,
+ * and answers before it returns. It must follow no redirect and use no proxy. With no caller, every call fails.
+ */
+KL_API void kl_server_set_webhook_caller(kl_server* self, void (*call)(void* context, kl_webhook_call* call),
+                                         void* context);
+
+/** Whether a request might now wait for a webhook, so that an event loop should hand it to another thread. */
+KL_API int kl_server_has_webhooks(const kl_server* self);
+
+/**
+ * Let the server verify signing requests, before its first request. `verify` gets one in DER, and returns 0 if its
+ * signature is wrong. Without this, signatures are not checked.
+ */
+KL_API void kl_server_set_signature_verifier(kl_server* self, int (*verify)(const char* der, size_t size));
 
 #ifdef __cplusplus
 }

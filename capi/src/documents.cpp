@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "capi/src/handles.h"
+#include "core/codec/protobuf.h"
 #include "core/codec/writer.h"
 
 using namespace kubelith;
@@ -135,6 +136,7 @@ kl_status kl_value_write(kl_value self, kl_format format, kl_buffer** text, kl_e
       case KL_FORMAT_JSON: write_json(written, value); break;
       case KL_FORMAT_JSON_INDENTED: write_json(written, value, 2); break;
       case KL_FORMAT_YAML: write_yaml(written, value); break;
+      case KL_FORMAT_PROTOBUF: write_protobuf(written, value); break;
       default: throw std::invalid_argument("`format` is unknown");
     }
     out = new kl_buffer{std::move(written)};

@@ -40,6 +40,8 @@ struct kl_document {
 
 struct kl_options {
   kubelith::ValidatorOptions options;
+  std::vector<kubelith::SchemaSource> server_objects;
+  std::vector<std::string> disabled_plugins;
 };
 
 struct kl_validator {

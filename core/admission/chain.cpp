@@ -73,4 +73,10 @@ void validate(Request& request) {
   for (const Plugin& plugin : kPlugins) run(request, plugin.name, plugin.validate);
 }
 
+std::vector<std::string_view> plugin_names() {
+  std::vector<std::string_view> names;
+  for (const Plugin& plugin : kPlugins) names.emplace_back(plugin.name);
+  return names;
+}
+
 }  // namespace kubelith::admission

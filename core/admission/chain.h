@@ -16,4 +16,7 @@ void authorize_grants(Request& request);
 // The allocation of ports and addresses, and the validating plugins. It fills `outcome.claims`, for a Ledger.
 void validate(Request& request);
 
+// As the server names them, in their order.
+std::vector<std::string_view> plugin_names();
+
 }  // namespace kubelith::admission

@@ -8,6 +8,8 @@
 #include "core/base/text.h"
 #include "core/codec/json_reader.h"
 #include "core/codec/oversized.h"
+#include "core/codec/protobuf.h"
+#include "core/codec/writer.h"
 #include "core/codec/yaml_parser.h"
 #include "core/codec/yaml_scanner.h"
 
@@ -74,7 +76,8 @@ std::string decode_utf16(std::string_view bytes) {
 }  // namespace
 
 StreamCut find_cut(std::string_view bytes, StreamPlace place, size_t least) {
-  if (bytes.size() <= least || (place.syntax == Syntax::Undecided && is_utf16(bytes))) return {bytes.size(), place};
+  const bool is_binary = is_utf16(bytes) || bytes.starts_with(kProtobufMagic);
+  if (bytes.size() <= least || (place.syntax == Syntax::Undecided && is_binary)) return {bytes.size(), place};
   const size_t mark = bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
   if (place.syntax == Syntax::Undecided && !kubectl_tries_json(bytes.substr(mark))) place.syntax = Syntax::Yaml;
   bool value_ended = false;
@@ -143,6 +146,7 @@ class Reader::State {
 
  private:
   void start() {
+    if (rest_.starts_with(kProtobufMagic)) turn_protobuf_into_json();
     const bool has_mark = decode();
     const bool is_json = mode_ == InputMode::Server ? looks_like_json(rest_) : kubectl_tries_json(rest_);
     if (is_json && has_mark && mode_ == InputMode::Server) {
@@ -153,6 +157,15 @@ class Reader::State {
     }
     syntax_ = is_json ? Syntax::Json : Syntax::Yaml;
     chances_for_yaml_ = 2;
+  }
+
+  void turn_protobuf_into_json() {
+    if (limits_objects_ && rest_.size() > kMaxObjectText) throw object_too_large(position_);
+    Arena arena;
+    const auto text = std::make_shared<std::string>();
+    write_json(*text, read_protobuf(arena, rest_, type_));
+    rest_ = *text;
+    owner_ = text;
   }
 
   // Leaves UTF-8 in rest_, and says whether there was a byte order mark.

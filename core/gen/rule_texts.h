@@ -543,6 +543,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"The files of a projected volume have distinct paths.", "Give each its own.", false},  // projected-path-repeated
     {"Each source of a projected volume projects something.", "Fill it in, or remove it.", false},  // projection-empty
     {"Each source of a projected volume is of one kind.", "Make each an item of its own.", false},  // projection-one-source
+    {"Input that starts as Kubernetes protobuf is a whole message of a built-in kind.", "Get the object again, in binary mode, or as JSON.", false},  // protobuf-malformed
     {"A PodCertificateRequest holds a public key.", "Give the base64 of a PKIX public key in DER.", false},  // public-key
     {"Each of a pod's imagePullSecrets has a name.", "Name a Secret, or remove the item.", false},  // pull-secret-empty
     {"No Secret is twice in a pod's imagePullSecrets.", "Remove the repeat.", false},  // pull-secret-repeated
@@ -636,6 +637,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A selector can be matched against labels.", "Mend its keys, operators and values.", false},  // selector-unusable
     {"A selector's requirement has values exactly if its operator takes them.", "Give some for In and NotIn, and none for Exists and DoesNotExist.", false},  // selector-values
     {"A version is a semantic version.", "Write it as 1.34.0, with no v.", false},  // semver
+    {"An object that a server is to start with is one that it would store.", "Mend or remove the object, or give the CustomResourceDefinition of its kind.", false},  // server-seed
     {"A pod's ServiceAccount is not in its namespace.", "Create the ServiceAccount first, or put it among the inputs.", false},  // service-account-missing
     {"A ServiceCIDR has at most one range of each IP family.", "Move the others to another ServiceCIDR.", false},  // service-cidr-one-per-family
     {"A Service's clusterIP is the first of its clusterIPs.", "Make them the same.", false},  // service-cluster-ip-first

@@ -10,6 +10,8 @@ import (
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_admission_authorization"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_admission_plugins"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_admission_policy"
+	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_api"
+	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_api_describing"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_base"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_cel"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_cel_libraries"

@@ -9,4 +9,5 @@
 #include "capi/src/reports.cpp"
 #include "capi/src/rules.cpp"
 #include "capi/src/runs.cpp"
+#include "capi/src/server.cpp"
 #include "capi/src/validators.cpp"

@@ -6,6 +6,8 @@
 #include "core/codec/list_parts.cpp"
 #include "core/codec/locate.cpp"
 #include "core/codec/oversized.cpp"
+#include "core/codec/protobuf_reader.cpp"
+#include "core/codec/protobuf_writer.cpp"
 #include "core/codec/reader.cpp"
 #include "core/codec/structural_index.cpp"
 #include "core/codec/yaml_errors.cpp"

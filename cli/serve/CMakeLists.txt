@@ -1,0 +1,12 @@
+pkg_check_modules(sockets QUIET IMPORTED_TARGET libevent_openssl libevent_pthreads openssl>=3)
+if(NOT sockets_FOUND)
+  kubelith_missing("libevent and OpenSSL 3, unless KUBELITH_SERVE is off" "libevent-dev libssl-dev" "libevent openssl")
+endif()
+file(GLOB serve_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(kubelith_serve ${serve_sources})
+kubelith_unity(kubelith_serve)
+set_target_properties(kubelith_serve PROPERTIES OUTPUT_NAME kubelith-serve)
+target_link_libraries(kubelith_serve PRIVATE kubelith_core Threads::Threads PkgConfig::sockets)
+# `kubelith serve` runs it, so whatever builds the command builds this too.
+add_dependencies(kubelith_cli kubelith_serve)
+install(TARGETS kubelith_serve)

@@ -1,0 +1,26 @@
+// The cluster addresses and node ports of Services.
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "core/api/stored.h"
+
+namespace kubelith::api {
+
+struct Cluster;
+
+class Allocator {
+ public:
+  // Gives a Service that is about to be stored what it lacks. Nothing is taken until it is stored.
+  // Throws a Refusal if it names what another has or what is out of range, or if a range is full.
+  void fill(const Cluster& cluster, Tree& service, const Stored* previous) const;
+  void note(const Change& change);
+
+ private:
+  class Filling;
+
+  std::set<std::string> taken_;  // addresses and port numbers
+};
+
+}  // namespace kubelith::api

@@ -1,0 +1,64 @@
+// Where a request meets the pipeline: from a call to a verdict, and from findings to a Status.
+#pragma once
+
+#include <mutex>
+
+#include "core/api/call.h"
+#include "core/pipeline/request.h"
+
+namespace kubelith::api {
+
+// A writer's turn at the storage.
+class Turn {
+ public:
+  explicit Turn(Cluster& cluster) : storage_(cluster.storage), lock_(storage_.lock_for_writing()) {}
+
+  // For a webhook, which may itself write. What was read before may be out of date afterwards.
+  template <class Work>
+  auto step_aside(const Work& work) {
+    struct Return {
+      std::unique_lock<std::mutex>& lock;
+      ~Return() { lock.lock(); }
+    };
+    if (retained_ == nullptr) retained_ = storage_.retain_objects();
+    lock_.unlock();
+    const Return in_any_case{lock_};
+    return work();
+  }
+
+ private:
+  Storage& storage_;
+  std::unique_lock<std::mutex> lock_;
+  std::shared_ptr<const void> retained_;  // admission borrows from the objects that it has read
+};
+
+struct WriteOptions {
+  // Throws a Refusal.
+  explicit WriteOptions(const Call& call);
+
+  // As a webhook is told them.
+  Json as_json() const;
+
+  std::string_view kind;  // "CreateOptions"
+  bool is_dry_run;
+  std::string_view field_manager;
+  FieldValidation field_validation;
+  bool forces_conflicts;
+};
+
+void check_dry_run(const std::vector<std::string_view>& values, std::vector<Cause>& faults);
+
+// A write that the pipeline and admission let through. The outcome's values borrow from `arena` and the documents.
+// `previous` is null on a create. Throws a Refusal.
+Outcome judge_write(Call& call, Turn& turn, Arena& arena, const WriteOptions& options, Method method,
+                    const Document& subject, const Document* previous);
+
+void admit_deletion(Call& call, Turn& turn, const StoredPtr& object, bool is_dry_run, const Json& options);
+
+// The object as the call's client sees it. The turn is given up while a conversion webhook is called.
+std::string read_in_turn(Call& call, Turn& turn, const StoredPtr& object);
+
+// The Scale of an object in the resource's version. Throws a Refusal.
+std::string scale_json(const Resource& resource, std::string_view json);
+
+}  // namespace kubelith::api

@@ -1,0 +1,126 @@
+// Many watchers and writers on one server.
+#include <gtest/gtest.h>
+#include <kubelith.h>
+
+#include <algorithm>
+#include <future>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace {
+
+using Response = std::unique_ptr<kl_response, decltype(&kl_response_free)>;
+
+constexpr std::string_view kMaps = "/api/v1/namespaces/default/configmaps";
+
+class ServerTest : public testing::Test {
+ protected:
+  void SetUp() override { ASSERT_EQ(kl_server_new(nullptr, KL_SERVER_CONTROLLERS, &server_, nullptr), KL_OK); }
+  void TearDown() override { kl_server_free(server_); }
+
+  Response send(const char* method, const std::string& rest, const std::string& body = "",
+                const char* headers = nullptr) const {
+    kl_response* response = nullptr;
+    kl_server_request(server_, method, (std::string(kMaps) + rest).c_str(), headers, body.data(), body.size(),
+                      &response, nullptr);
+    return {response, kl_response_free};
+  }
+
+  Response create(const std::string& name) const {
+    return send("POST", "", R"({"metadata":{"name":")" + name + "\"}}");
+  }
+
+  Response set(const std::string& name, const std::string& key, const std::string& value) const {
+    return send("PATCH", "/" + name, R"({"data":{")" + key + "\":\"" + value + "\"}}",
+                "Content-Type: application/merge-patch+json\n");
+  }
+
+  kl_server* server_ = nullptr;
+};
+
+void add_versions(kl_str json, std::vector<uint64_t>& versions) {
+  constexpr std::string_view kKey = R"("resourceVersion":")";
+  const std::string_view text(json.data, json.size);
+  for (size_t at = text.find(kKey); at != std::string_view::npos; at = text.find(kKey, at + 1))
+    versions.push_back(std::strtoull(text.data() + at + kKey.size(), nullptr, 10));
+}
+
+// Of the first `count` events, or of all if the watch ends sooner.
+std::vector<uint64_t> versions_of(kl_response* watch, size_t count) {
+  std::vector<uint64_t> versions;
+  for (int has_ended = 0; has_ended == 0 && versions.size() < count;) {
+    kl_str bytes{};
+    kl_response_next(watch, -1, &bytes, &has_ended, nullptr);
+    add_versions(bytes, versions);
+  }
+  return versions;
+}
+
+TEST_F(ServerTest, WatchersSeeEveryWriteInOrder) {
+  constexpr size_t kWatchers = 200;
+  constexpr size_t kWriters = 16;
+  constexpr size_t kWritesOfEach = 12;
+  std::vector<uint64_t> start;
+  add_versions(kl_response_body(create("shared").get()), start);
+  const std::string query = "?watch=1&resourceVersion=" + std::to_string(start.at(0));
+
+  std::vector<std::future<std::vector<uint64_t>>> watchers(kWatchers);
+  std::vector<std::future<std::vector<uint64_t>>> writers(kWriters);
+  for (auto& watcher : watchers)
+    watcher =
+        std::async(std::launch::async, [&] { return versions_of(send("GET", query).get(), kWriters * kWritesOfEach); });
+  for (size_t number = 0; number < kWriters; ++number) {
+    writers[number] = std::async(std::launch::async, [this, name = "w" + std::to_string(number)] {
+      std::vector<uint64_t> versions;
+      for (size_t i = 0; i < kWritesOfEach; ++i) {
+        const std::string count = std::to_string(i);
+        add_versions(kl_response_body((i % 2 == 0 ? create(name + "-" + count) : set("shared", name, count)).get()),
+                     versions);
+        EXPECT_EQ(kl_response_code(send("GET", "?limit=3").get()), 200);
+      }
+      return versions;
+    });
+  }
+
+  std::vector<uint64_t> written;
+  for (auto& writer : writers) {
+    for (const uint64_t version : writer.get()) written.push_back(version);
+  }
+  EXPECT_EQ(written.size(), kWriters * kWritesOfEach);
+  if (HasFailure()) kl_server_close(server_);
+  std::sort(written.begin(), written.end());
+  for (auto& watcher : watchers) EXPECT_EQ(watcher.get(), written);
+
+  const Response shared = send("GET", "/shared");
+  const std::string body = kl_response_body(shared.get()).data;
+  for (size_t number = 0; number < kWriters; ++number)
+    EXPECT_NE(body.find("\"w" + std::to_string(number) + "\":\"11\""), std::string::npos);
+}
+
+TEST_F(ServerTest, AWatcherThatStopsReadingIsClosedAndHoldsUpNobody) {
+  create("large");
+  set("large", "filling", std::string(1'000'000, 'x'));
+  const Response stalled = send("GET", "?watch=1");
+  const Response reading = send("GET", "?watch=1");
+  ASSERT_EQ(versions_of(stalled.get(), 1), versions_of(reading.get(), 1));
+  for (int i = 0; i < 140; ++i) {
+    ASSERT_EQ(kl_response_code(set("large", "count", std::to_string(i)).get()), 200);
+    ASSERT_EQ(versions_of(reading.get(), 1).size(), 1U);
+  }
+  EXPECT_TRUE(versions_of(stalled.get(), SIZE_MAX).empty());
+}
+
+TEST_F(ServerTest, AWatchEndsWhenItIsCancelledOrItsServerIsFreed) {
+  const Response cancelled = send("GET", "?watch=1");
+  const Response outliving = send("GET", "?watch=1");
+  auto first = std::async(std::launch::async, [&] { return versions_of(cancelled.get(), SIZE_MAX); });
+  auto second = std::async(std::launch::async, [&] { return versions_of(outliving.get(), SIZE_MAX); });
+  kl_response_cancel(cancelled.get());
+  EXPECT_TRUE(first.get().empty());
+  kl_server_free(std::exchange(server_, nullptr));
+  EXPECT_TRUE(second.get().empty());
+}
+
+}  // namespace

@@ -1,0 +1,241 @@
+"""What the sequences against a live server do not reach."""
+
+import base64
+import copy
+import shlex
+import subprocess
+
+import pytest
+
+from tests.sequences.client import MERGE_PATCH
+from tests.sequences.requests import MATERIAL
+
+from .conftest import DEFINITIONS, MAPS, PODS, named, names, pod
+
+MERGING = {"Content-Type": MERGE_PATCH}
+RBAC = "/apis/rbac.authorization.k8s.io/v1/namespaces/default"
+WIDGETS = "/apis/sequences.example.com/v1/namespaces/default/widgets"
+WIDGET = {"apiVersion": "sequences.example.com/v1", "kind": "Widget"}
+
+
+def owned(name, *owners, **metadata):
+    references = [
+        {"apiVersion": "v1", "kind": "ConfigMap", "blockOwnerDeletion": True}
+        | {key: owner["metadata"][key] for key in ("name", "uid")}
+        for owner in owners
+    ]
+    return named(name, ownerReferences=references, **metadata)
+
+
+def test_generated_names_differ(api):
+    made = {api.must("POST", MAPS, {"metadata": {"generateName": "a-"}})["metadata"]["name"] for _ in range(20)}
+    assert len(made) == 20
+    assert sorted(made) == names(api.must("GET", MAPS))
+
+
+def test_a_watch_can_start_with_the_state_and_ends_with_a_bookmark(api):
+    api.must("POST", MAPS, named("a"))
+    query = "watch=1&sendInitialEvents=true&resourceVersionMatch=NotOlderThan&allowWatchBookmarks=true&timeoutSeconds=1"
+    watch = api.watch(f"{MAPS}?{query}")
+    api.must("POST", MAPS, named("b"))
+    latest = api.must("POST", PODS, pod("of-another-kind"))["metadata"]["resourceVersion"]
+    events = list(watch)
+    assert [event["type"] for event in events] == ["ADDED", "BOOKMARK", "ADDED", "BOOKMARK"]
+    assert events[1]["object"]["metadata"]["annotations"] == {"k8s.io/initial-events-end": "true"}
+    assert events[3]["object"]["metadata"] == {"resourceVersion": latest}
+
+
+def test_what_the_history_has_forgotten_is_gone(api):
+    for name in "ab":
+        api.must("POST", MAPS, named(name))
+    page = api.must("GET", f"{MAPS}?limit=1")["metadata"]
+    for number in range(110):
+        api.must("PUT", f"{MAPS}/b", named("b") | {"data": {"a": f"{number}" + "x" * 200_000}})
+    (event,) = api.watch(f"{MAPS}?watch=1&resourceVersion={page['resourceVersion']}")
+    assert (event["type"], event["object"]["code"], event["object"]["reason"]) == ("ERROR", 410, "Expired")
+    gone = api.send("GET", f"{MAPS}?limit=1&continue={page['continue']}")
+    assert gone.code == 410
+    assert names(api.must("GET", f"{MAPS}?continue={gone.body['metadata']['continue']}")) == ["b"]
+
+
+def test_a_node_port_and_an_address_have_one_holder(api):
+    services = "/api/v1/namespaces/default/services"
+    first = api.must("POST", services, named("a") | {"spec": {"type": "NodePort", "ports": [{"port": 80}]}})["spec"]
+    rivals = [{"type": "NodePort", "ports": first["ports"]}, {"clusterIP": first["clusterIP"], "ports": [{"port": 80}]}]
+    for spec in rivals:
+        refusal = api.send("POST", services, named("b") | {"spec": spec})
+        assert refusal.code == 422
+        assert "already allocated" in refusal.body["message"]
+    api.must("DELETE", f"{services}/a")
+    assert api.send("POST", services, named("b") | {"spec": rivals[0] | rivals[1] | rivals[0]}).code == 201
+
+
+def test_a_kind_is_served_while_its_definition_exists(api):
+    api.must("POST", DEFINITIONS, MATERIAL["definition"])
+    api.must("POST", WIDGETS, WIDGET | named("held", finalizers=["example.com/hold"]))
+    watch = api.watch(f"{WIDGETS}?watch=1")
+    api.must("DELETE", f"{DEFINITIONS}/widgets.sequences.example.com")
+    assert api.send("POST", WIDGETS, WIDGET | named("late")).code == 403
+    api.must("PATCH", f"{WIDGETS}/held", {"metadata": {"finalizers": None}}, MERGING)
+    assert [event["type"] for event in watch] == ["ADDED", "MODIFIED", "DELETED"]
+    assert api.send("GET", WIDGETS).code == api.send("GET", "/apis/sequences.example.com").code == 404
+    assert names(api.must("GET", DEFINITIONS)) == []
+
+
+def test_a_new_default_shows_in_old_objects(api):
+    stored = api.must("POST", DEFINITIONS, MATERIAL["definition"])
+    api.must("POST", WIDGETS, WIDGET | named("old") | {"spec": {}})
+    versions = stored["spec"]["versions"]
+    for version in versions:
+        version["schema"]["openAPIV3Schema"]["properties"]["spec"]["properties"]["color"]["default"] = "red"
+    api.must("PATCH", f"{DEFINITIONS}/{stored['metadata']['name']}", {"spec": {"versions": versions}}, MERGING)
+    assert api.must("GET", f"{WIDGETS}/old")["spec"] == {"color": "red", "replicas": 1}
+
+
+def test_a_definition_waits_for_a_name_that_is_taken(api):
+    rival = copy.deepcopy(MATERIAL["definition"]) | named("others.sequences.example.com")
+    rival["spec"]["names"] = {"plural": "others", "singular": "other", "kind": "Widget"}
+    for definition in (MATERIAL["definition"], rival):
+        api.must("POST", DEFINITIONS, definition)
+    others = "/apis/sequences.example.com/v1/others"
+    assert api.send("GET", others).code == 404
+    api.must("DELETE", f"{DEFINITIONS}/widgets.sequences.example.com")
+    assert api.send("GET", others).code == 200
+
+
+def test_without_controllers_nothing_is_collected(api):
+    api.must("POST", MAPS, owned("child", api.must("POST", MAPS, named("parent"))))
+    api.must("DELETE", f"{MAPS}/parent")
+    assert names(api.must("GET", MAPS)) == ["child"]
+
+
+@pytest.mark.parametrize(
+    ("policy", "left"), [("Background", []), ("Foreground", []), ("Orphan", ["child", "grandchild"])]
+)
+def test_garbage_is_collected(serve, policy, left):
+    api = serve("--controllers")
+    parent, other = (api.must("POST", MAPS, named(name)) for name in ("parent", "other"))
+    api.must("POST", MAPS, owned("grandchild", api.must("POST", MAPS, owned("child", parent))))
+    api.must("POST", MAPS, owned("shared", parent, other))
+    api.must("DELETE", f"{MAPS}/parent?propagationPolicy={policy}")
+    assert names(api.must("GET", MAPS)) == [*left, "other", "shared"]
+    assert [owner["name"] for owner in api.must("GET", f"{MAPS}/shared")["metadata"]["ownerReferences"]] == ["other"]
+
+
+def test_an_owner_in_the_foreground_waits_for_its_dependents(serve):
+    api = serve("--controllers")
+    api.must("POST", MAPS, owned("child", api.must("POST", MAPS, named("parent")), finalizers=["example.com/hold"]))
+    api.must("DELETE", f"{MAPS}/parent?propagationPolicy=Foreground")
+    assert names(api.must("GET", MAPS)) == ["child", "parent"]
+    api.must("PATCH", f"{MAPS}/child", {"metadata": {"finalizers": None}}, MERGING)
+    assert names(api.must("GET", MAPS)) == []
+
+
+def test_a_deleted_namespace_is_emptied(serve):
+    api, shop = serve("--controllers"), "/api/v1/namespaces/shop"
+    assert api.send("POST", f"{shop}/configmaps", named("early")).body["message"] == 'namespaces "shop" not found'
+    api.must("POST", "/api/v1/namespaces", named("shop"))
+    api.must("POST", f"{shop}/pods", pod("bound", nodeName="node"))
+    api.must("POST", f"{shop}/configmaps", named("held", finalizers=["example.com/hold"]))
+    assert api.must("DELETE", shop)["status"]["phase"] == "Terminating"
+    assert names(api.must("GET", f"{shop}/pods")) == []
+    late = api.send("POST", f"{shop}/configmaps", named("late"))
+    assert (late.code, late.body["details"]["causes"][0]["reason"]) == (403, "NamespaceTerminating")
+    api.must("PATCH", f"{shop}/configmaps/held", {"metadata": {"finalizers": None}}, MERGING)
+    assert api.send("GET", shop).code == 404
+    assert api.send("DELETE", "/api/v1/namespaces/default").code == 403
+
+
+def test_an_eviction_spends_its_budget(api):
+    budgets = "/apis/policy/v1/namespaces/default/poddisruptionbudgets"
+    api.must("POST", budgets, named("b") | {"spec": {"minAvailable": 1, "selector": {"matchLabels": {"app": "a"}}}})
+    api.must("PATCH", f"{budgets}/b/status", {"status": {"observedGeneration": 1, "disruptionsAllowed": 1}}, MERGING)
+    codes = []
+    for name in "ab":
+        api.must("POST", PODS, pod(name, nodeName="node"))
+        running = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
+        api.must("PATCH", f"{PODS}/{name}/status", {"status": running}, MERGING)
+        codes.append(api.send("POST", f"{PODS}/{name}/eviction", named(name)).code)
+    assert codes == [201, 429]
+    assert list(api.must("GET", f"{budgets}/b")["status"]["disruptedPods"]) == ["a"]
+    assert api.must("GET", f"{PODS}/a")["metadata"]["deletionGracePeriodSeconds"] == 30
+
+
+def test_a_quota_with_a_status_is_charged(api):
+    quotas, hard = "/api/v1/namespaces/default/resourcequotas", {"hard": {"configmaps": "1"}}
+    api.must("POST", quotas, named("q") | {"spec": hard})
+    api.must("PATCH", f"{quotas}/q/status", {"status": hard | {"used": {"configmaps": "0"}}}, MERGING)
+    assert [api.send("POST", MAPS, named(name)).code for name in "ab"] == [201, 403]
+
+
+def test_only_the_default_account_is_taken_to_exist(serve):
+    api = serve()
+    assert api.must("POST", PODS, pod("a"))["spec"]["serviceAccountName"] == "default"
+    assert api.send("POST", PODS, pod("b", serviceAccountName="absent")).code == 403
+    as_envtest = serve("--disable-admission-plugins", "ServiceAccount")
+    assert "volumes" not in as_envtest.must("POST", PODS, pod("b", serviceAccountName="absent"))["spec"]
+
+
+def test_an_account_has_the_rights_of_its_roles(api):
+    accounts = "/api/v1/namespaces/default/serviceaccounts"
+    api.must("POST", accounts, named("robot"))
+    token = api.must("POST", f"{accounts}/robot/token", {"spec": {}})["status"]["token"]
+    user = "system:serviceaccount:default:robot"
+    senders = [{"Authorization": f"Bearer {token}"}, {"Impersonate-User": user}]
+    assert [api.send("GET", MAPS, headers=sender).code for sender in senders] == [403, 403]
+
+    rule = {"apiGroups": [""], "resources": ["configmaps"], "verbs": ["list", "patch"]}
+    api.must("POST", f"{RBAC}/roles", named("reader") | {"rules": [rule]})
+    subjects = [{"kind": "ServiceAccount", "name": "robot", "namespace": "default"}]
+    role = {"kind": "Role", "name": "reader"}
+    api.must("POST", f"{RBAC}/rolebindings", named("reader") | {"roleRef": role, "subjects": subjects})
+    reviews = "/apis/authorization.k8s.io/v1"
+    applied = {"apiVersion": "v1", "kind": "ConfigMap"} | named("a")
+    for sender in senders:
+        assert api.send("GET", MAPS, headers=sender).code == 200
+        assert api.send("GET", "/api/v1/configmaps", headers=sender).code == 403
+        applying = sender | {"Content-Type": "application/apply-patch+yaml"}
+        assert api.send("PATCH", f"{MAPS}/a?fieldManager=robot", applied, applying).code == 403
+        rules = api.must("POST", f"{reviews}/selfsubjectrulesreviews", {"spec": {"namespace": "default"}}, sender)
+        assert rule in rules["status"]["resourceRules"]
+    for verb, is_allowed in (("list", True), ("delete", False)):
+        spec = {"user": user, "resourceAttributes": {"namespace": "default", "resource": "configmaps", "verb": verb}}
+        assert api.must("POST", f"{reviews}/subjectaccessreviews", {"spec": spec})["status"]["allowed"] == is_allowed
+    assert api.send("GET", MAPS, headers=senders[0] | {"Impersonate-User": "admin"}).code == 403
+
+    review = api.must("POST", "/apis/authentication.k8s.io/v1/tokenreviews", {"spec": {"token": token}})
+    assert review["status"]["user"]["username"] == user
+    api.must("DELETE", f"{accounts}/robot")
+    assert api.send("GET", MAPS, headers=senders[0]).code == 401
+
+
+def test_the_signature_of_a_signing_request_is_verified(api, tmp_path):
+    command = shlex.split("openssl req -new -newkey ed25519 -nodes -subj /CN=someone -outform DER -keyout")
+    der = subprocess.run([*command, tmp_path / "key"], capture_output=True, check=True).stdout
+
+    def send(name, content):
+        pem = b"-----BEGIN CERTIFICATE REQUEST-----\n%b-----END CERTIFICATE REQUEST-----\n" % base64.encodebytes(
+            content
+        )
+        spec = {"request": base64.b64encode(pem).decode(), "signerName": "example.com/a", "usages": ["client auth"]}
+        return api.send("POST", "/apis/certificates.k8s.io/v1/certificatesigningrequests", named(name) | {"spec": spec})
+
+    assert send("signed", der).body["spec"]["username"] == "admin"
+    forged = send("forged", der.replace(b"someone", b"anybody"))
+    assert (forged.code, forged.body["details"]["causes"][0]["field"]) == (422, "spec.request")
+
+
+def test_what_needs_a_cluster_says_so(api):
+    api.must("POST", PODS, pod("a"))
+    for subresource in ("log", "exec", "portforward", "proxy/metrics"):
+        reply = api.send("GET", f"{PODS}/a/{subresource}")
+        assert reply.code == 501
+        assert "does not support" in reply.body["message"]
+
+
+def test_beta_apis_are_served_only_if_asked_for(serve):
+    path = "/apis/resource.k8s.io/v1beta2/deviceclasses"
+    assert serve().send("GET", path).code == 404
+    api = serve("--all-apis")
+    api.must("POST", path, named("a"))
+    assert names(api.must("GET", "/apis/resource.k8s.io/v1/deviceclasses")) == ["a"]

@@ -1,0 +1,141 @@
+"""Admission and conversion webhooks, served by the test itself on loopback."""
+
+import base64
+import copy
+import json
+import shlex
+import ssl
+import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from tests.sequences.client import Client
+from tests.sequences.requests import MATERIAL
+
+from .conftest import DEFINITIONS, MAPS, named, names
+
+REGISTRATIONS = "/apis/admissionregistration.k8s.io/v1"
+
+
+def certificate(folder, name):
+    command = shlex.split("openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1")
+    subprocess.run(
+        [*command, "-keyout", folder / f"{name}.key", "-out", folder / name], capture_output=True, check=True
+    )
+    return base64.b64encode((folder / name).read_bytes()).decode()
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        review = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(review["request"])
+        response = {"uid": review["request"]["uid"]} | self.server.answer(review["request"])
+        body = json.dumps(review | {"request": None, "response": response}).encode()
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def webhook(tmp_path):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.client = {"url": f"https://127.0.0.1:{server.server_port}/a", "caBundle": certificate(tmp_path, "own")}
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(tmp_path / "own", tmp_path / "own.key")
+        server.socket = tls.wrap_socket(server.socket, server_side=True)
+        server.requests, server.answer = [], lambda request: {"allowed": True}
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield server
+        server.shutdown()
+
+
+def configuration(sort, client, **settings):
+    rule = {"apiGroups": [""], "apiVersions": ["v1"], "resources": ["configmaps"], "operations": ["*"]}
+    hook = {"name": "a.example.com", "clientConfig": client, "rules": [rule], "sideEffects": "None"}
+    head = {"apiVersion": "admissionregistration.k8s.io/v1", "kind": f"{sort}WebhookConfiguration"}
+    return head | named("test") | {"webhooks": [hook | {"admissionReviewVersions": ["v1"]} | settings]}
+
+
+def register(api, sort, client, **settings):
+    api.must("POST", f"{REGISTRATIONS}/{sort.lower()}webhookconfigurations", configuration(sort, client, **settings))
+
+
+def test_a_mutating_webhook_patches_and_may_itself_write(api, webhook):
+    def answer(request):
+        Client(api.kubeconfig).must("POST", "/api/v1/namespaces/default/secrets", named(request["name"]))
+        patch = json.dumps([{"op": "add", "path": "/data", "value": {"by": request["userInfo"]["username"]}}])
+        encoded = base64.b64encode(patch.encode()).decode()
+        return {"allowed": True, "patchType": "JSONPatch", "patch": encoded, "warnings": ['a "b"\r\nc']}
+
+    webhook.answer = answer
+    register(api, "Mutating", webhook.client)
+    reply = api.send("POST", MAPS, named("a"))
+    assert (reply.body["data"], reply.warnings) == ({"by": "admin"}, ['299 - "a \\"b\\"  c"'])
+    assert names(api.must("GET", "/api/v1/secrets")) == ["a"]
+
+
+def test_a_validating_webhook_sees_each_operation_and_can_deny(api, webhook):
+    register(api, "Validating", webhook.client)
+    api.must("POST", MAPS, named("a"))
+    api.must("PUT", f"{MAPS}/a?dryRun=All", named("a") | {"data": {"b": "c"}})
+    assert api.send("POST", MAPS, named("No_good")).code == 422
+    webhook.answer = lambda request: {"allowed": False, "status": {"code": 403, "message": "it stays"}}
+    denial = api.send("DELETE", f"{MAPS}/a")
+    assert denial.code == 403
+    assert denial.body["message"] == 'admission webhook "a.example.com" denied the request: it stays'
+    seen = [
+        (r["operation"], r["object"] is not None, r["oldObject"] is not None, r["dryRun"]) for r in webhook.requests
+    ]
+    assert seen == [("CREATE", True, False, False), ("UPDATE", True, True, True), ("DELETE", False, True, False)]
+
+
+@pytest.mark.parametrize(("policy", "code"), [("Fail", 500), ("Ignore", 201)])
+def test_a_webhook_with_another_certificate_is_not_spoken_to(api, webhook, tmp_path, policy, code):
+    register(api, "Validating", webhook.client | {"caBundle": certificate(tmp_path, "other")}, failurePolicy=policy)
+    assert api.send("POST", MAPS, named("a")).code == code
+    assert webhook.requests == []
+
+
+def test_a_webhook_behind_a_service_is_not_called(api):
+    register(api, "Validating", {"service": {"namespace": "default", "name": "hook"}})
+    reply = api.send("POST", MAPS, named("a"))
+    assert reply.code == 500
+    assert "loopback" in reply.body["message"]
+
+
+def test_the_webhooks_of_an_export_are_never_called(serve, webhook, tmp_path):
+    (tmp_path / "export.json").write_text(json.dumps(configuration("Validating", webhook.client) | named("a", uid="1")))
+    reply = serve("--cluster", tmp_path / "export.json").send("POST", MAPS, named("a"))
+    assert (reply.code, webhook.requests) == (201, [])
+    assert "a.example.com" in reply.warnings[0]
+
+
+def test_a_conversion_webhook_gives_each_version(api, webhook):
+    def answer(request):
+        version = request["desiredAPIVersion"]
+        step = 1 if version.endswith("v2") else -1
+        converted = [
+            one | {"apiVersion": version, "spec": {"replicas": one["spec"]["replicas"] + step}}
+            for one in request["objects"]
+        ]
+        return {"result": {"status": "Success"}, "convertedObjects": converted}
+
+    webhook.answer = answer
+    definition = copy.deepcopy(MATERIAL["definition"])
+    settings = {"clientConfig": webhook.client, "conversionReviewVersions": ["v1"]}
+    definition["spec"]["conversion"] = {"strategy": "Webhook", "webhook": settings}
+    api.must("POST", DEFINITIONS, definition)
+    v1, v2 = (f"/apis/sequences.example.com/{version}/namespaces/default/widgets" for version in ("v1", "v2"))
+    watch = api.watch(f"{v2}?watch=1")
+    widget = {"apiVersion": "sequences.example.com/v2", "kind": "Widget", "spec": {"replicas": 5}} | named("a")
+    made = api.must("POST", v2, widget)
+    assert [made["spec"], api.must("GET", f"{v1}/a")["spec"]] == [{"replicas": 5}, {"replicas": 4}]
+    assert api.must("GET", v2)["items"] == [next(watch)["object"]] == [made]
+    api.must("PUT", f"{v2}/a", made | {"spec": {"replicas": 7}})
+    assert api.must("GET", f"{v1}/a")["spec"] == {"replicas": 6}
