@@ -17,7 +17,7 @@ class OneVersion final : public merge::Versions {
   explicit OneVersion(merge::Type type) : type_(type) {}
   std::optional<merge::Type> type(std::string_view /*api_version*/) const override { return type_; }
   Value convert(Value object, std::string_view /*from*/, std::string_view /*to*/) const override { return object; }
-  merge::FieldSet writable(merge::FieldSet fields) const override { return fields; }
+  merge::FieldSet writable(merge::FieldSet fields, std::string_view /*api_version*/) const override { return fields; }
 
  private:
   merge::Type type_;

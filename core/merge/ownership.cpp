@@ -45,7 +45,7 @@ class Bookkeeper {
   }
 
   Applied apply(Value live, Value applied) {
-    const FieldSet claimed = versions_.writable(fields_of(arena_, applied, type_));
+    const FieldSet claimed = versions_.writable(fields_of(arena_, applied, type_), version());
     // Most applies name all the fields that the last one did, and so have nothing to remove.
     const Manager* known = find_manager(managers_, write_.writer);
     const bool keeps_all = known != nullptr && known->api_version == version() && is_subset(known->fields, claimed);
@@ -103,7 +103,7 @@ class Bookkeeper {
     const Comparison whole = compare(arena_, converted(before, version(), api_version),
                                      converted(after, version(), api_version), type_of(api_version));
     comparisons_.emplace_back(api_version,
-                              Comparison{versions_.writable(whole.changed), versions_.writable(whole.removed)});
+                              Comparison{versions_.writable(whole.changed, api_version), versions_.writable(whole.removed, api_version)});
     return comparisons_.back().second;
   }
 

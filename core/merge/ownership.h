@@ -18,7 +18,7 @@ class Versions {
   // With no defaults added.
   virtual Value convert(Value object, std::string_view from, std::string_view to) const = 0;
   // Those of `fields` that this request can change at all: a write to an object leaves its status alone.
-  virtual FieldSet writable(FieldSet fields) const = 0;
+  virtual FieldSet writable(FieldSet fields, std::string_view api_version) const = 0;
 
  protected:
   ~Versions() = default;

@@ -13,6 +13,7 @@
 #include "core/pipeline/discovery.h"
 #include "core/pipeline/merging.h"
 #include "core/pipeline/stages.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 namespace {
@@ -64,6 +65,17 @@ merge::Managers managers_before_update(const Exchange& exchange, Value sent, Val
   return {};
 }
 
+// Of a pod's podIP and podIPs, the first counts where the two disagree.
+Value with_agreeing_addresses(Arena& arena, Value pod) {
+  const Value address = pod.get("status").get("podIP");
+  const std::span<const Value> addresses = pod.get("status").get("podIPs").items();
+  const Value first = addresses.empty() ? Value() : addresses[0].get("ip");
+  if (address.is_absent()) return merge::with_member(arena, pod, {"status", "podIP"}, first);
+  if (equal(address, first)) return pod;
+  const Value only = merge::with_member(arena, {}, {"ip"}, address);
+  return merge::with_member(arena, pod, {"status", "podIPs"}, Value::list(arena, {&only, 1}));
+}
+
 // The server compares what it was sent after converting that to its own form and back.
 Value as_converted_back(Arena& arena, Value object) {
   constexpr std::string_view kGeneration = "deprecated.daemonset.template.generation";
@@ -71,6 +83,7 @@ Value as_converted_back(Arena& arena, Value object) {
   if (object.type() == apps::v1::DaemonSet::kType &&
       object.get("metadata").get("annotations").get(kGeneration).is_absent())
     return merge::with_member(arena, object, {"metadata", "annotations", kGeneration}, Value::string(arena, "0"));
+  if (object.type() == core::v1::Pod::kType) return with_agreeing_addresses(arena, object);
   return object;
 }
 
@@ -173,7 +186,9 @@ bool KindVersions::has_status() const {
   return schema::resource(*kind_.built_in).has_subresource("status", exchange_.catalog.release());
 }
 
-merge::FieldSet KindVersions::writable(merge::FieldSet fields) const {
+merge::FieldSet KindVersions::writable(merge::FieldSet fields, std::string_view api_version) const {
+  // The server only knows this of the version of a custom resource that it is asked for.
+  if (kind_.built_in == nullptr && api_version != kind_.api_version) return fields;
   const auto leave_out = [&](std::initializer_list<std::string_view> path) {
     if (!fields.below(*path.begin()).empty())
       fields = merge::without_subtrees(exchange_.arena, fields, merge::set_of_path(exchange_.arena, path));
@@ -181,7 +196,8 @@ merge::FieldSet KindVersions::writable(merge::FieldSet fields) const {
   const Subresource subresource = exchange_.request.subresource;
   if (subresource == Subresource::Status) {
     leave_out({"spec"});
-    if (kind_.built_in == nullptr) leave_out({"metadata"});
+    if (kind_.built_in == nullptr && has_change(exchange_.catalog.release(), Change::CustomStatusOwnsNoMetadata))
+      leave_out({"metadata"});
   } else if (subresource != Subresource::Approval && has_status()) {
     leave_out({"status"});
   }
@@ -212,7 +228,7 @@ Value KindVersions::live_object(const Passage* previous) const {
 
 bool track_ownership(const Exchange& exchange, Passage& passage, const Passage* previous) {
   // The merge has done it.
-  if (exchange.request.method == Method::ServerSideApply) return true;
+  if (exchange.request.method == Method::ServerSideApply && exchange.request.subresource != Subresource::Scale) return true;
   const bool is_tracked = exchange.request.keeps_ownership && passage.is_ever_stored() && passage.metadata().is_set();
   const Value owners = is_tracked ? owners_after_update(exchange, passage, previous) : Value();
   if (owners.is_absent()) {

@@ -14,7 +14,7 @@ class KindVersions final : public merge::Versions {
 
   std::optional<merge::Type> type(std::string_view api_version) const override;
   Value convert(Value object, std::string_view from, std::string_view to) const override;
-  merge::FieldSet writable(merge::FieldSet fields) const override;
+  merge::FieldSet writable(merge::FieldSet fields, std::string_view api_version) const override;
 
   // The request as a write by its manager.
   merge::Write write(bool applies) const;

@@ -12,7 +12,9 @@ using flowcontrol::v1::PriorityLevelConfiguration;
 template <class Object>
 void keep_all_but_status(Editor& e, Object object, Object previous) {
   keep_spec(e, object, previous);
+  const Value owners = object.metadata().managed_fields().raw();
   e.copy(object.metadata(), previous.metadata());
+  e.put(object.metadata().managed_fields(), owners);
 }
 
 template <class Object>
