@@ -13,13 +13,18 @@ template <class Change>
 FieldSet with_branches_changed(Arena& arena, FieldSet a, FieldSet b, Change&& change) {
   Branch* copy = nullptr;
   uint32_t kept = 0;
+  bool is_changed = false;  // by losing branches before any was kept
   const Branch* other = b.first;
   const Branch* const end = b.first + b.count;
   for (const Branch& branch : a.branches()) {
     int order = -1;
     while (other != end && (order = compare_steps(other->step, branch.step)) < 0) ++other;
     const FieldSet changed = change(branch.set, order == 0 ? other->set : FieldSet());
-    if (copy == nullptr && !is_shared(changed, branch.set)) {
+    if (copy == nullptr && kept == 0 && changed.empty()) {
+      is_changed = true;
+      continue;
+    }
+    if (copy == nullptr && (is_changed || !is_shared(changed, branch.set))) {
       copy = arena.allocate<Branch>(a.count);
       std::uninitialized_copy_n(a.first, kept, copy);
     }
@@ -27,7 +32,7 @@ FieldSet with_branches_changed(Arena& arena, FieldSet a, FieldSet b, Change&& ch
     if (copy != nullptr) copy[kept] = {branch.step, changed};
     ++kept;
   }
-  return copy != nullptr ? FieldSet{copy, kept, a.has_self} : a;
+  return copy != nullptr || is_changed ? FieldSet{copy, kept, a.has_self} : a;
 }
 
 }  // namespace
@@ -103,17 +108,6 @@ FieldSet without_subtrees(Arena& arena, FieldSet a, FieldSet b) {
   if (b.has_self) return {};
   if (b.count == 0) return a;
   return with_branches_changed(arena, a, b, [&](FieldSet x, FieldSet y) { return without_subtrees(arena, x, y); });
-}
-
-bool is_subset(FieldSet part, FieldSet whole) {
-  if (part.has_self && !whole.has_self) return false;
-  const Branch* other = whole.first;
-  const Branch* const end = whole.first + whole.count;
-  for (const Branch& branch : part.branches()) {
-    while (other != end && other->step != branch.step) ++other;
-    if (other == end || !is_subset(branch.set, (other++)->set)) return false;
-  }
-  return true;
 }
 
 bool same_paths(FieldSet a, FieldSet b) {

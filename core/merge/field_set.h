@@ -56,7 +56,7 @@ inline constexpr FieldSet kOnlySelf{.has_self = true};
 // Builds the sets of a walk over a tree: open() a level, add() its branches in any order, then close() it.
 class FieldSetBuilder {
  public:
-  explicit FieldSetBuilder(Arena& arena) : arena_(arena) {}
+  explicit FieldSetBuilder(Arena& arena) : arena_(arena) { pending_.reserve(kUsualSize); }
 
   size_t open() const { return pending_.size(); }
   void add(const FieldStep& step, FieldSet set) {
@@ -65,6 +65,8 @@ class FieldSetBuilder {
   FieldSet close(size_t level, bool has_self);
 
  private:
+  static constexpr size_t kUsualSize = 24;
+
   Arena& arena_;
   std::vector<Branch> pending_;
 };
@@ -80,7 +82,6 @@ FieldSet common(Arena& arena, FieldSet a, FieldSet b);
 FieldSet without(Arena& arena, FieldSet a, FieldSet b);
 // Also without all that lies below a path of `b`.
 FieldSet without_subtrees(Arena& arena, FieldSet a, FieldSet b);
-bool is_subset(FieldSet part, FieldSet whole);
 bool same_paths(FieldSet a, FieldSet b);
 
 // Calls `visit(steps)` for each path, in order.

@@ -25,10 +25,7 @@ bool take_plain_scalar(std::string_view& text) {
     const std::string_view digits = take_digits(text);
     return !digits.empty() && digits.size() < 16 && (digits[0] != '0' || digits.size() == 1);
   }
-  const auto is_plain = [](char c) {
-    return is_ascii(c) && c >= ' ' && c != '"' && c != '\\' && c != '<' && c != '>' && c != '&';
-  };
-  text.remove_prefix(std::find_if_not(text.begin(), text.end(), is_plain) - text.begin());
+  text.remove_prefix(plain_prefix_size(text));
   return take_char(text, '"');
 }
 
@@ -51,20 +48,24 @@ class FieldsReader {
 
   FieldSet read_set(int depth = 0) {
     if (depth > kMaxDepth) refuse_fields("is nested too deeply");
-    if (take("null")) return kOnlySelf;
-    if (!take("{")) refuse_fields("must hold nothing but mappings");
+    if (!take('{')) {
+      if (!rest_.starts_with("null")) refuse_fields("must hold nothing but mappings");
+      rest_.remove_prefix(4);
+      return kOnlySelf;
+    }
+    if (take('}')) return kOnlySelf;
     const size_t level = builder_.open();
     bool has_self = false;
-    while (!take("}")) {
-      take(",");
+    while (!take('}')) {
+      take(',');
       const std::string_view key = read_key();
-      take(":");
+      take(':');
       const FieldSet set = read_set(depth + 1);
       if (key == ".") {
         has_self = true;
       } else if (key.size() < 2 || key[1] != ':') {
         refuse_fields(concat("has the key ", quote(key), ", which must start with f:, k: or v:"));
-      } else if (const size_t kind = kStepLetters.find(key[0]); kind != std::string_view::npos) {
+      } else if (const size_t kind = key[0] == 'f' ? 0 : kStepLetters.find(key[0]); kind != std::string_view::npos) {
         builder_.add(step_of(static_cast<FieldStep::Kind>(kind), key.substr(2)), set);
       }
     }
@@ -72,15 +73,13 @@ class FieldsReader {
   }
 
  private:
-  bool take(std::string_view token) {
+  bool take(char token) {
     while (!rest_.empty() && static_cast<unsigned char>(rest_[0]) <= ' ') rest_.remove_prefix(1);
-    if (!rest_.starts_with(token)) return false;
-    rest_.remove_prefix(token.size());
-    return true;
+    return take_char(rest_, token);
   }
 
   std::string_view read_key() {
-    take("\"");
+    take('"');
     size_t size = 0;
     size_t escapes = 0;
     bool only_quotes_are_escaped = true;
@@ -123,17 +122,26 @@ class FieldsReader {
 };
 
 void append_fields(std::string& out, FieldSet set, bool is_root) {
-  const bool marks_self = set.has_self && set.count > 0 && !is_root;
-  out += marks_self ? R"({".":{},)" : "{";
+  if (set.count == 0) {
+    out += "{}";
+    return;
+  }
+  out += '{';
+  if (set.has_self && !is_root) out += R"(".":{},)";
   for (const Branch& branch : set.branches()) {
-    if (&branch != set.first) out += ',';
-    // The prefix goes in place of the text's own opening quote.
-    out += '"';
-    out += kStepLetters[branch.step.kind];
-    const size_t colon = out.size();
-    append_json_string(out, branch.step.text);
-    out[colon] = ':';
-    out += ':';
+    const std::string_view text = branch.step.text;
+    const char lead[] = {',', '"', kStepLetters[branch.step.kind], ':'};
+    out += std::string_view(lead, sizeof lead).substr(&branch == set.first ? 1 : 0);
+    if (plain_prefix_size(text) == text.size()) {
+      out.append(text).append("\":");
+    } else {
+      // The colon goes in place of the text's own opening quote.
+      const size_t colon = out.size() - 1;
+      out.pop_back();
+      append_json_string(out, text);
+      out[colon] = ':';
+      out += ':';
+    }
     append_fields(out, branch.set, false);
   }
   out += '}';
@@ -154,7 +162,9 @@ FieldSet read_fields(Arena& arena, Value fields) {
 }
 
 Value write_fields(Arena& arena, FieldSet set) {
+  constexpr size_t kUsualSize = 2048;
   std::string json;
+  json.reserve(kUsualSize);
   append_fields(json, set, true);
   return Value::raw(arena, arena.copy(json));
 }

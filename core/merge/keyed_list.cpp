@@ -18,28 +18,52 @@ class ItemNamer {
   }
 
   std::string_view name(Value item) {
+    if (names_.size() == 1) {
+      const std::string_view key = item.get(names_[0]).as_string();
+      const auto is_plain = [](std::string_view text) { return plain_prefix_size(text) == text.size(); };
+      if (!key.empty() && is_plain(key) && is_plain(names_[0])) return joined({"{\"", names_[0], "\":\"", key, "\"}"});
+    }
     text_.clear();
     if (names_.empty()) {
-      if (!is_object(item) && !is_list(item) && !is_null(item)) append_go_json(text_, item);
-    } else if (is_object(item)) {
-      append_keys(item);
+      if (can_name(item)) append_go_json(text_, item);
+      return arena_.copy(text_);
     }
-    return arena_.copy(text_);
-  }
-
- private:
-  // An item may lack some of its keys, as long as it has one.
-  void append_keys(Value item) {
     for (const std::string_view name : names_) {
-      Value key = item.get(name);
-      if (key.is_absent()) key = item_type_.key_default(arena_, name);
+      const Value key = key_of(item, name);
       if (key.is_absent()) continue;
       text_ += text_.empty() ? '{' : ',';
-      append_go_json(text_, Value::string(arena_, name));
+      append_go_string(text_, name);
       text_ += ':';
       append_go_json(text_, key);
     }
     if (!text_.empty()) text_ += '}';
+    return arena_.copy(text_);
+  }
+
+  // An item may lack some of its keys, as long as it has one.
+  bool can_name(Value item) const {
+    if (names_.empty()) return !is_object(item) && !is_list(item) && !is_null(item);
+    return std::any_of(names_.begin(), names_.end(), [&](std::string_view name) { return !key_of(item, name).is_absent(); });
+  }
+
+  bool have_same_name(Value a, Value b) const {
+    const auto is_same = [&](std::string_view name) { return same_json(arena_, key_of(a, name), key_of(b, name)); };
+    return names_.empty() ? same_json(arena_, a, b) : std::all_of(names_.begin(), names_.end(), is_same);
+  }
+
+ private:
+  std::string_view joined(std::initializer_list<std::string_view> parts) const {
+    size_t size = 0;
+    for (const std::string_view part : parts) size += part.size();
+    char* const text = arena_.allocate<char>(size);
+    char* out = text;
+    for (const std::string_view part : parts) out = std::copy(part.begin(), part.end(), out);
+    return {text, size};
+  }
+
+  Value key_of(Value item, std::string_view name) const {
+    const Value key = item.get(name);
+    return key.is_absent() && is_object(item) ? item_type_.key_default(arena_, name) : key;
   }
 
   Arena& arena_;
@@ -62,6 +86,20 @@ std::span<const std::string_view> names_of_items(Arena& arena, std::span<const V
 
 FieldStep step_of_item(Arena& arena, Value item, Type list) {
   return {step_kind_of(list), ItemNamer(arena, list).name(item)};
+}
+
+const Value* find_item_with_no_key(Arena& arena, Value list, Type type) {
+  const ItemNamer namer(arena, type);
+  for (const Value& item : list.items()) {
+    if (!namer.can_name(item)) return &item;
+  }
+  return nullptr;
+}
+
+bool have_same_keys(Arena& arena, Value a, Value b, Type type) {
+  const ItemNamer namer(arena, type);
+  return std::equal(a.items().begin(), a.items().end(), b.items().begin(), b.items().end(),
+                    [&](Value x, Value y) { return namer.have_same_name(x, y); });
 }
 
 KeyedList::KeyedList(Arena& arena, Value list, Type type)

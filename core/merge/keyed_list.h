@@ -36,6 +36,10 @@ class KeyedList {
   size_t* next_ = nullptr;  // null if no key is repeated
 };
 
+// These two need no names for the items. The first gives null if each has a key, and the second minds their order.
+const Value* find_item_with_no_key(Arena& arena, Value list, Type type);
+bool have_same_keys(Arena& arena, Value a, Value b, Type type);
+
 // Whether the value has parts that are owned and merged one by one.
 inline bool is_granular_list(Value value, Type type) { return is_list(value) && type.list_type() != ListType::Atomic; }
 inline bool is_granular_object(Value value, Type type) { return is_object(value) && !type.is_atomic_object(); }

@@ -18,7 +18,8 @@ class MisfitFinder {
       add(Misfit::WrongType, value,
           [&] { return concat("this must be ", type.expectation(), ", not ", describe(value.kind())); });
     } else if (!type.is_schemaless()) {
-      is_list(value) ? check_list(value, type) : check_members(value, type);
+      if (is_list(value)) check_list(value, type);
+      if (is_object(value)) check_members(value, type);
     }
   }
 
@@ -31,7 +32,9 @@ class MisfitFinder {
   }
 
   void check_members(Value object, Type type) {
-    for_each_slot(object, [&](const Slot& slot, const Value& member) { check(member, type.member(slot)); });
+    for_each_slot(object, [&](const Slot& slot, const Value& member) {
+      if (!type.plainly_takes(slot, member)) check(member, type.member(slot));
+    });
   }
 
   void check_list(Value list, Type type) {
@@ -39,17 +42,17 @@ class MisfitFinder {
     const size_t found_before = found.size();
     for (const Value& item : list.items()) check(item, item_type);
     if (type.list_type() == ListType::Atomic || found.size() > found_before) return;
+    if (const Value* item = find_item_with_no_key(arena_, list, type))
+      return add(Misfit::NoKey, *item, [&] { return explain_missing_key(type); });
+    if (repeats_ == Repeats::Allowed || list.items().size() < 2) return;
     const KeyedList items(arena_, list, type);
     for (size_t i = 0; i < items.size(); ++i) {
-      if (items.key(i).empty()) {
-        add(Misfit::NoKey, list.items()[i], [&] { return explain_missing_key(type); });
-      } else if (repeats_ == Repeats::Refused && !items.is_first(i)) {
-        add(Misfit::RepeatedKey, list.items()[i], [&] {
-          const FieldStep step = items.step(i);
-          return concat("the list already has the item ", spell_path({&step, 1}),
-                        ", and server-side apply refuses a repeat; remove one of the two");
-        });
-      }
+      if (items.is_first(i)) continue;
+      add(Misfit::RepeatedKey, list.items()[i], [&] {
+        const FieldStep step = items.step(i);
+        return concat("the list already has the item ", spell_path({&step, 1}),
+                      ", and server-side apply refuses a repeat; remove one of the two");
+      });
     }
   }
 

@@ -1,8 +1,8 @@
 #include "core/merge/ownership.h"
 
 #include <algorithm>
-#include <map>
 
+#include "core/merge/abandoned.h"
 #include "core/merge/structure.h"
 #include "core/merge/values.h"
 
@@ -32,7 +32,7 @@ class Bookkeeper {
         type_(type_of(write.writer.api_version)) {}
 
   void update(Value before, Value after) {
-    fit_managers_to_types(nullptr);
+    fit_managers_to_types();
     take_changed_fields(before, after, nullptr);
     const FieldSet gained = without(arena_, comparison_in(version(), before, after).changed, kUnowned);
     if (!gained.empty()) {
@@ -46,17 +46,16 @@ class Bookkeeper {
 
   Applied apply(Value live, Value applied) {
     const FieldSet claimed = versions_.writable(fields_of(arena_, applied, type_), version());
-    // Most applies name all the fields that the last one did, and so have nothing to remove.
-    const Manager* known = find_manager(managers_, write_.writer);
-    const bool keeps_all = known != nullptr && known->api_version == version() && is_subset(known->fields, claimed);
-    fit_managers_to_types(keeps_all ? known : nullptr);
-
     Manager& self = own_entry();
-    const Manager last = self;
+    Manager last = self;
+    // Most applies name all the fields that the last one did, and so have nothing to remove.
+    if (last.api_version == version()) self.fields = without(arena_, self.fields, claimed);
+    fit_managers_to_types();
+    last.fields = last.api_version == version() ? without(arena_, self.fields, claimed) : self.fields;
     self.fields = claimed;
     self.api_version = version();
     Value merged = merge_structures(arena_, live, applied, type_);
-    if (!keeps_all && !last.fields.empty()) merged = without_abandoned(merged, last);
+    if (!last.fields.empty()) merged = without_abandoned(write_, managers_, merged, last, claimed);
 
     Applied result{merged, take_changed_fields(live, merged, &self)};
     self.fields = without(arena_, claimed, kUnowned);
@@ -88,9 +87,8 @@ class Bookkeeper {
   }
 
   // A manager of a version that is gone loses its fields.
-  void fit_managers_to_types(const Manager* fitting) {
+  void fit_managers_to_types() {
     for (Manager& manager : managers_) {
-      if (&manager == fitting) continue;
       const std::optional<Type> type = manager.api_version == version() ? type_ : versions_.type(manager.api_version);
       manager.fields = type ? fitted_to_type(arena_, manager.fields, *type) : FieldSet();
     }
@@ -117,42 +115,6 @@ class Bookkeeper {
       manager.fields = without(arena_, without(arena_, manager.fields, contested), comparison.removed);
     }
     return conflicts;
-  }
-
-  FieldSet paths_of(Value object, Type type) const {
-    return with_holders(arena_, fields_of(arena_, object, type), type);
-  }
-
-  // Removes what `last` applied before and nobody owns now. A default inside it goes with it; a default beside it
-  // stays.
-  Value without_abandoned(Value merged, const Manager& last) const {
-    const std::string_view last_version = last.api_version;
-    const Type last_type = type_of(last_version);
-    const FieldSet once_applied = with_holders(arena_, last.fields, last_type);
-    merged = converted(merged, version(), last_version);
-    Value kept = without_fields(arena_, merged, once_applied, last_type);
-
-    std::map<std::pair<bool, std::string_view>, FieldSet> owned;  // by version, with the last one's first
-    for (const Manager& manager : managers_) {
-      if (manager.fields.empty()) continue;
-      FieldSet& fields = owned[{manager.api_version != last_version, manager.api_version}];
-      fields = united(arena_, fields, manager.fields);
-    }
-    std::string_view kept_version = last_version;
-    for (const auto& [key, fields] : owned) {
-      const std::string_view api_version = key.second;
-      const Type type = type_of(api_version);
-      const Value whole = converted(merged, last_version, api_version);
-      const FieldSet staying = united(arena_, paths_of(converted(kept, kept_version, api_version), type),
-                                      with_holders(arena_, fields, type));
-      kept = without_fields(arena_, whole, without(arena_, paths_of(whole, type), staying), type);
-      kept_version = api_version;
-    }
-
-    const FieldSet gone =
-        without(arena_, paths_of(merged, last_type), paths_of(converted(kept, kept_version, last_version), last_type));
-    return converted(without_fields(arena_, merged, common(arena_, gone, once_applied), last_type), last_version,
-                     version());
   }
 
   const Write& write_;

@@ -51,6 +51,12 @@ Value merge_keyed_lists(Arena& arena, Value live_list, Value applied_list, Type 
   return is_same ? live_list : Value::list(arena, items);
 }
 
+// For lists with the same keys in the same order, which is how they mostly come.
+Value merge_in_step(Arena& arena, Value live, Value applied, Type item_type) {
+  size_t next = 0;
+  return with_items_changed(arena, live, [&](Value item) { return merge_structures(arena, item, applied.items()[next++], item_type); });
+}
+
 class Comparer {
  public:
   explicit Comparer(Arena& arena) : arena_(arena), changed_(arena), removed_(arena) {}
@@ -132,15 +138,20 @@ Value merge_structures(Arena& arena, Value live, Value applied, Type type) {
   const bool is_open_object = has_members(live) && !type.is_atomic_object();
   const bool is_open_list = !live.items().empty() && is_granular_list(live, type);
   if (is_null(applied) && (is_open_object || is_open_list)) return live;
-  if (is_open_list && is_list(applied)) return merge_keyed_lists(arena, live, applied, type);
+  if (is_open_list && is_list(applied)) {
+    return have_same_keys(arena, live, applied, type) ? merge_in_step(arena, live, applied, type.item())
+                                                      : merge_keyed_lists(arena, live, applied, type);
+  }
   // What does not change stays the live value, so that comparing the two afterwards passes over it.
   if (!is_open_object || !is_object(applied)) return same_json(arena, live, applied) ? live : applied;
   ObjectDraft draft(arena, live);
   for_each_slot(applied, [&](const Slot& slot, Value member) {
     const Value current = member_at(live, slot);
-    const bool is_same_text = current.is(Value::Kind::String) && same_json(arena, current, member);
-    if (is_same_text) return;
-    draft.set(slot, current.is_absent() ? member : merge_structures(arena, current, member, type.member(slot)));
+    if (current.is_absent() || is_object(current) || is_list(current)) {
+      draft.set(slot, current.is_absent() ? member : merge_structures(arena, current, member, type.member(slot)));
+    } else if (!same_json(arena, current, member)) {
+      draft.set(slot, member);
+    }
   });
   return draft.finish();
 }

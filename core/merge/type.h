@@ -43,6 +43,14 @@ class Type {
   Type member(const Slot& slot) const;
   Type member(std::string_view name) const { return member(Slot{name}); }
   bool is_known() const { return origin_ != Origin::Unknown; }
+  // A quick yes for the commonest members, which are strings and numbers in fields of their own type.
+  bool plainly_takes(const Slot& slot, Value value) const {
+    if (slot.record != id_ || id_ == schema::kAnyType) return false;
+    const schema::Field& field = schema::type(id_).fields()[slot.position];
+    const schema::Shape shape = value.is(Value::Kind::String) ? schema::Shape::String : schema::Shape::Int32;
+    const bool is_plain = value.is(Value::Kind::String) || value.is(Value::Kind::Int);
+    return is_plain && field.type == schema::scalar_type(shape) && field.releases.contains(release_);
+  }
   // Whether member() found it declared by name, rather than as one of any number of keys.
   bool is_named() const { return is_named_; }
   // Whether its members are declared nowhere.

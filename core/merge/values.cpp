@@ -17,22 +17,6 @@ int position_in(Value record, const Slot& slot) {
   return slot.record == record.type() ? slot.position : schema::type(record.type()).find_field(slot.name);
 }
 
-void append_go_string(std::string& out, std::string_view text) {
-  constexpr std::pair<std::string_view, std::string_view> kEscapes[] = {
-      {"<", "\\u003c"}, {">", "\\u003e"}, {"&", "\\u0026"}, {"\u2028", "\\u2028"}, {"\u2029", "\\u2029"}};
-  const auto may_need_escape = [](char c) { return c == '<' || c == '>' || c == '&' || c == '\xE2'; };
-  if (std::none_of(text.begin(), text.end(), may_need_escape)) return append_json_string(out, text);
-  std::string quoted;
-  append_json_string(quoted, text);
-  for (std::string_view rest = quoted; !rest.empty();) {
-    const auto* escape = std::find_if(std::begin(kEscapes), std::end(kEscapes),
-                                      [&](const auto& known) { return rest.starts_with(known.first); });
-    const bool is_plain = escape == std::end(kEscapes);
-    out += is_plain ? rest.substr(0, 1) : escape->second;
-    rest.remove_prefix(is_plain ? 1 : escape->first.size());
-  }
-}
-
 void append_go_object(std::string& out, Value object) {
   std::vector<std::pair<std::string_view, Value>> members;
   object.for_each_member([&](std::string_view name, Value member) { members.emplace_back(name, member); });
@@ -46,19 +30,6 @@ void append_go_object(std::string& out, Value object) {
     append_go_json(out, member);
   }
   out += '}';
-}
-
-// `list` with `change` applied to each item.
-template <class Change>
-Value with_items_changed(Arena& arena, Value list, Change&& change) {
-  Value result = list;
-  for (size_t i = 0; i < list.items().size(); ++i) {
-    const Value item = change(list.items()[i]);
-    if (identical(item, list.items()[i])) continue;
-    if (identical(result, list)) result = Value::list(arena, list.items());
-    result.items()[i] = item;
-  }
-  return result;
 }
 
 }  // namespace
@@ -221,6 +192,26 @@ Value without_nulls(Arena& arena, Value value) {
     draft.set(slot, is_null(member) ? Value() : without_nulls(arena, member));
   });
   return draft.finish();
+}
+
+void append_go_string(std::string& out, std::string_view text) {
+  constexpr std::pair<std::string_view, std::string_view> kEscapes[] = {
+      {"<", "\\u003c"}, {">", "\\u003e"}, {"&", "\\u0026"}, {"\u2028", "\\u2028"}, {"\u2029", "\\u2029"}};
+  if (plain_prefix_size(text) == text.size()) {
+    out += '"';
+    out += text;
+    out += '"';
+    return;
+  }
+  std::string quoted;
+  append_json_string(quoted, text);
+  for (std::string_view rest = quoted; !rest.empty();) {
+    const auto* escape = std::find_if(std::begin(kEscapes), std::end(kEscapes),
+                                      [&](const auto& known) { return rest.starts_with(known.first); });
+    const bool is_plain = escape == std::end(kEscapes);
+    out += is_plain ? rest.substr(0, 1) : escape->second;
+    rest.remove_prefix(is_plain ? 1 : escape->first.size());
+  }
 }
 
 void append_go_json(std::string& out, Value value) {

@@ -2,6 +2,7 @@
 // them every part that it leaves alone.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <span>
@@ -61,6 +62,19 @@ void for_each_unshared(Value a, Value b, Visit&& visit) {
   });
 }
 
+// `list` with `change` applied to each item.
+template <class Change>
+Value with_items_changed(Arena& arena, Value list, Change&& change) {
+  Value result = list;
+  for (size_t i = 0; i < list.items().size(); ++i) {
+    const Value item = change(list.items()[i]);
+    if (identical(item, list.items()[i])) continue;
+    if (identical(result, list)) result = Value::list(arena, list.items());
+    result.items()[i] = item;
+  }
+  return result;
+}
+
 // An object with some members changed. It is copied at the first change, and stays a record if it was one.
 class ObjectDraft {
  public:
@@ -116,5 +130,17 @@ Value without_nulls(Arena& arena, Value value);
 
 // As Go writes JSON: keys sorted, and `<`, `>` and `&` escaped. Annotations and managedFields hold text in this form.
 void append_go_json(std::string& out, Value value);
+void append_go_string(std::string& out, std::string_view text);
+// How many characters at the start of `text` are ASCII that Go writes as it is.
+inline size_t plain_prefix_size(std::string_view text) {
+  static constexpr auto kIsPlain = [] {
+    std::array<bool, 256> is_plain{};
+    for (size_t c = ' '; c < 0x80; ++c) is_plain[c] = c != '"' && c != '\\' && c != '<' && c != '>' && c != '&';
+    return is_plain;
+  }();
+  size_t size = 0;
+  while (size < text.size() && kIsPlain[static_cast<unsigned char>(text[size])]) ++size;
+  return size;
+}
 
 }  // namespace kubelith::merge
