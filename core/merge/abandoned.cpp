@@ -8,7 +8,9 @@
 namespace kubelith::merge {
 namespace {
 
-FieldSet paths_in(Arena& arena, Value value, Type type) { return with_holders(arena, fields_of(arena, value, type), type); }
+FieldSet paths_in(Arena& arena, Value value, Type type) {
+  return with_holders(arena, fields_of(arena, value, type), type);
+}
 
 // `kept`, which is a part of `whole`, with all put back that somebody owns.
 Value with_owned_restored(Arena& arena, Value whole, Value kept, FieldSet owned, Type type) {
@@ -36,7 +38,8 @@ class AbandonedFinder {
       const Value child = is_field ? value.get(step.text) : position != Positions::kNone ? items[position] : Value();
       if (child.is_absent()) continue;
       if (const FieldSet still = claimed.below(step); !still.empty()) {
-        builder_.add(step, find(child, is_field ? type.member(step.text) : type.item(), branch.set, still, owned.below(step)));
+        builder_.add(
+            step, find(child, is_field ? type.member(step.text) : type.item(), branch.set, still, owned.below(step)));
       } else if (!is_field && branch.set.has_self && owned.below(step).empty()) {
         builder_.add(step, kOnlySelf);
       } else {
@@ -69,7 +72,8 @@ class AbandonedFinder {
 };
 
 // Each version's owners keep what they have as the object looks in that version.
-Value without_abandoned_in_any_version(const Write& write, const Managers& managers, Value merged, const Manager& last) {
+Value without_abandoned_in_any_version(const Write& write, const Managers& managers, Value merged,
+                                       const Manager& last) {
   Arena& arena = write.arena;
   const auto type_of = [&](std::string_view version) { return write.versions.type(version).value_or(Type()); };
   const auto converted = [&](Value object, std::string_view from, std::string_view to) {
@@ -93,7 +97,8 @@ Value without_abandoned_in_any_version(const Write& write, const Managers& manag
                                converted(kept, kept_version, version), fields, type_of(version));
     kept_version = version;
   }
-  const FieldSet lost = lost_paths(arena, merged, converted(kept, kept_version, last.api_version), once_applied, last_type);
+  const FieldSet lost =
+      lost_paths(arena, merged, converted(kept, kept_version, last.api_version), once_applied, last_type);
   return converted(without_fields(arena, merged, lost, last_type), last.api_version, write.writer.api_version);
 }
 

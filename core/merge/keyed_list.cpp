@@ -43,7 +43,8 @@ class ItemNamer {
   // An item may lack some of its keys, as long as it has one.
   bool can_name(Value item) const {
     if (names_.empty()) return !is_object(item) && !is_list(item) && !is_null(item);
-    return std::any_of(names_.begin(), names_.end(), [&](std::string_view name) { return !key_of(item, name).is_absent(); });
+    return std::any_of(names_.begin(), names_.end(),
+                       [&](std::string_view name) { return !key_of(item, name).is_absent(); });
   }
 
   bool have_same_name(Value a, Value b) const {

@@ -100,8 +100,8 @@ class Bookkeeper {
     }
     const Comparison whole = compare(arena_, converted(before, version(), api_version),
                                      converted(after, version(), api_version), type_of(api_version));
-    comparisons_.emplace_back(api_version,
-                              Comparison{versions_.writable(whole.changed, api_version), versions_.writable(whole.removed, api_version)});
+    comparisons_.emplace_back(api_version, Comparison{versions_.writable(whole.changed, api_version),
+                                                      versions_.writable(whole.removed, api_version)});
     return comparisons_.back().second;
   }
 

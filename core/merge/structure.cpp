@@ -54,7 +54,8 @@ Value merge_keyed_lists(Arena& arena, Value live_list, Value applied_list, Type 
 // For lists with the same keys in the same order, which is how they mostly come.
 Value merge_in_step(Arena& arena, Value live, Value applied, Type item_type) {
   size_t next = 0;
-  return with_items_changed(arena, live, [&](Value item) { return merge_structures(arena, item, applied.items()[next++], item_type); });
+  return with_items_changed(
+      arena, live, [&](Value item) { return merge_structures(arena, item, applied.items()[next++], item_type); });
 }
 
 class Comparer {

@@ -228,7 +228,8 @@ Value KindVersions::live_object(const Passage* previous) const {
 
 bool track_ownership(const Exchange& exchange, Passage& passage, const Passage* previous) {
   // The merge has done it.
-  if (exchange.request.method == Method::ServerSideApply && exchange.request.subresource != Subresource::Scale) return true;
+  if (exchange.request.method == Method::ServerSideApply && exchange.request.subresource != Subresource::Scale)
+    return true;
   const bool is_tracked = exchange.request.keeps_ownership && passage.is_ever_stored() && passage.metadata().is_set();
   const Value owners = is_tracked ? owners_after_update(exchange, passage, previous) : Value();
   if (owners.is_absent()) {

@@ -162,7 +162,8 @@ void judge_request(const Exchange& exchange, const ServedKind& kind) {
   Passage& last = previous != nullptr ? follow_up(exchange, passage) : passage;
   if (!is_to_subresource) judge_pods(exchange, last, previous);
   // Storing it only serves to learn whether it has changed, which a new generation says too.
-  const bool is_known_to_differ = previous == nullptr || last.metadata().generation().value() != previous->metadata().generation().value();
+  const bool is_known_to_differ =
+      previous == nullptr || last.metadata().generation().value() != previous->metadata().generation().value();
   if (is_known_to_differ && !request.wants_stored) return;
   last.store(kind);
   if (previous != nullptr && changes_nothing(last, *previous) && keep_same_owners(exchange, last, *previous))

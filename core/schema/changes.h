@@ -68,7 +68,7 @@ enum class Change : Release {
   // 1.36
   AttributeLists = 36,                  // a device's attribute may be a list, behind a gate
   AttributeValueLimit = 36,             // on the values of a device's attributes, lists included
-  CustomStatusOwnsNoMetadata = 36,  // a write to a custom resource's status does not come to own any metadata
+  CustomStatusOwnsNoMetadata = 36,      // a write to a custom resource's status does not come to own any metadata
   DeclarativeStorage = 36,              // storage classes and attachments take the fields and reasons of their tags
   ExternalIpsDeprecated = 36,           // a Service's externalIPs get a warning
   InitContainersResized = 36,           // so their resize policy cannot ask for a restart
