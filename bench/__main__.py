@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import allocate, command, drain, merge, refusals, terraform
+from bench import allocate, command, drain, growth, merge, refusals, terraform
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
@@ -34,6 +34,7 @@ def custom_resources() -> None:
 BENCHMARKS: dict[str, Callable[[], None]] = {
     "read": lambda: run(BUILD / "bin/bench_read", workload("pods", 5000)),
     "command": lambda: command.main(BUILD / "bin/kubelith", ROOT, workload),
+    "growth": lambda: growth.main(BUILD / "bin/kubelith"),
     "refusals": lambda: refusals.main(BUILD / "bin/kubelith"),
     "custom-resources": custom_resources,
     "drain": lambda: drain.main(BUILD / "bin/kubelith"),

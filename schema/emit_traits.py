@@ -30,12 +30,11 @@ def _range(releases: Releases) -> str:
     return f"{{{releases.since}, {releases.until}}}"
 
 
-def _merge_row(schema: Schema, field: Field, merging: Merging, names: NameLists) -> str:
+def _merge_row(field: Field, merging: Merging, names: NameLists) -> str:
     list_type, keys = merging.list_type or "atomic", merging.list_map_keys
     if field.type.shape is Shape.List and not merging.list_type and "merge" in merging.patch_strategies:
         list_type, keys = ("map", (merging.patch_merge_key,)) if merging.patch_merge_key else ("set", ())
-    record = schema.records.get(field.type.record)
-    atomic = merging.map_type == "atomic" if merging.map_type else bool(record and record.atomic)
+    atomic = merging.map_type == "atomic"
     strategies = sum(_PATCH_STRATEGIES[strategy] for strategy in merging.patch_strategies)
     return (
         f'{{{strategies}, "{merging.patch_merge_key}", ListType::{list_type.title()}, {names.span(keys)}, '
@@ -67,7 +66,7 @@ def emit(schema: Schema) -> dict[str, str]:
     merges: dict[str, int] = {}
 
     def merge_index(field: Field, merging: Merging) -> int:
-        return merges.setdefault(_merge_row(schema, field, merging, names), len(merges))
+        return merges.setdefault(_merge_row(field, merging, names), len(merges))
 
     fields = [field for record in schema.records.values() for field in record.fields]
     field_rows = [f"{{{merge_index(field, field.merging)}, {_protobuf_row(field)}}}" for field in fields]

@@ -53,7 +53,7 @@ class Merging:
 
     list_type: str
     list_map_keys: tuple[str, ...]
-    map_type: str  # of a map or a struct: "atomic", "granular", or empty to leave it to the type
+    map_type: str  # of a map or a struct: "atomic", "granular" or empty
     patch_strategies: tuple[str, ...]
     patch_merge_key: str
 

@@ -14,7 +14,7 @@ import (
 type traits struct {
 	ListType      string   `json:"listType,omitempty"`
 	ListMapKeys   []string `json:"listMapKeys,omitempty"`
-	MapType       string   `json:"mapType,omitempty"` // of a map or a struct, where the field's own marker says
+	MapType       string   `json:"mapType,omitempty"` // of a map or a struct, by the field's marker or else its type's
 	PatchStrategy string   `json:"patchStrategy,omitempty"`
 	PatchMergeKey string   `json:"patchMergeKey,omitempty"`
 	Protobuf      []int    `json:"protobuf,omitempty"`
@@ -47,6 +47,10 @@ func (r *release) traits(from goField) traits {
 		MapType:       cmp.Or(m.get("mapType"), m.get("structType")),
 		PatchStrategy: from.tag.Get("patchStrategy"), PatchMergeKey: from.tag.Get("patchMergeKey"),
 		Protobuf: from.protobuf,
+	}
+	// The type's marker is copied to the field, where it can differ by release.
+	if held := strings.TrimPrefix(from.goType, "*"); t.MapType == "" && r.types[held] != nil && r.isAtomic(held) {
+		t.MapType = "atomic"
 	}
 	for _, name := range qualifiedName.FindAllString(from.goType, -1) {
 		if named := r.types[name]; named != nil && named.markers.get("protobuf.nullable") == "true" {

@@ -25,7 +25,7 @@ size_t arity(const Overload& overload) {
 }
 
 // "a.b.c" for a chain of plain selections from a name, else empty. Longer chains than any declared name give up early.
-std::string dotted_name(const Node& node, int parts_left = 8) {
+std::string dotted_name(const SyntaxNode& node, int parts_left = 8) {
   if (node.op == Op::Name) return std::string(node.name);
   if (node.op != Op::Select || node.is_optional || parts_left == 0) return "";
   std::string name = dotted_name(node.source(), parts_left - 1);
@@ -40,7 +40,7 @@ class Checker {
     bindings_.is_referenced.resize(environment.variables.size());
   }
 
-  Bindings run(Node& root) {
+  Bindings run(SyntaxNode& root) {
     visit(root);
     finish(root);
     return std::move(bindings_);
@@ -52,12 +52,12 @@ class Checker {
     const Type* type;
   };
 
-  const Type* visit(Node& node) {
+  const Type* visit(SyntaxNode& node) {
     const Type* type = infer(node);
     return node.type = checks_types_ ? type : &kDyn;
   }
 
-  const Type* infer(Node& node) {
+  const Type* infer(SyntaxNode& node) {
     switch (node.op) {
       case Op::Literal: return type_of_literal(node.value);
       case Op::Name: return name(node);
@@ -65,7 +65,7 @@ class Checker {
       case Op::Has: return select(node);
       case Op::And:
       case Op::Or:
-        for (Node* term : node.children) require(*term, visit(*term), kBool);
+        for (SyntaxNode* term : node.children) require(*term, visit(*term), kBool);
         return &kBool;
       case Op::List:
       case Op::Map: return collection(node);
@@ -77,9 +77,9 @@ class Checker {
     }
   }
 
-  void finish(Node& node) {
+  void finish(SyntaxNode& node) {
     node.type = inference_.finish(node.type);
-    for (Node* child : node.children) finish(*child);
+    for (SyntaxNode* child : node.children) finish(*child);
   }
 
   std::string text(const Type* type) { return describe(*inference_.finish(type)); }
@@ -87,15 +87,15 @@ class Checker {
     return Type{.kind = kind, .element = element, .key = key}.store(arena_);
   }
 
-  [[noreturn]] void mismatch(const Node& node, const Type* found, const char* expected) {
+  [[noreturn]] void mismatch(const SyntaxNode& node, const Type* found, const char* expected) {
     throw Refusal{node.offset, std::string("expected ") + expected + ", but this is " + text(found)};
   }
-  void require(const Node& node, const Type* found, const Type& expected) {
+  void require(const SyntaxNode& node, const Type* found, const Type& expected) {
     if (!inference_.assign(found, &expected)) mismatch(node, found, text(&expected).c_str());
   }
 
   // Without type checks, what is not declared fails only if it is evaluated.
-  const Type* undeclared(Node& node, const std::string& message) {
+  const Type* undeclared(SyntaxNode& node, const std::string& message) {
     if (checks_types_) throw Refusal{node.offset, message};
     node.op = Op::Constant;
     node.children = {};
@@ -103,7 +103,7 @@ class Checker {
     return &kDyn;
   }
 
-  const Type* name(Node& node) {
+  const Type* name(SyntaxNode& node) {
     for (size_t i = locals_.size(); i-- > 0;) {
       if (locals_[i].name != node.name) continue;
       node.op = Op::Local;
@@ -115,7 +115,7 @@ class Checker {
   }
 
   // Makes `node` the variable or type of that name, if there is one.
-  const Type* global(Node& node, std::string_view name) {
+  const Type* global(SyntaxNode& node, std::string_view name) {
     for (size_t i = 0; i < environment_.variables.size(); ++i) {
       if (environment_.variables[i].name != name) continue;
       node.op = Op::Variable;
@@ -149,7 +149,7 @@ class Checker {
     return nullptr;
   }
 
-  const Type* dotted_global(Node& node) {
+  const Type* dotted_global(SyntaxNode& node) {
     const std::string name = dotted_name(node);
     const std::string_view first = std::string_view(name).substr(0, name.find('.'));
     const bool is_local =
@@ -157,7 +157,7 @@ class Checker {
     return name.empty() || is_local ? nullptr : global(node, name);
   }
 
-  const Type* select(Node& node) {
+  const Type* select(SyntaxNode& node) {
     if (const Type* type = dotted_global(node)) return type;
     const Type* operand = inference_.resolve(visit(node.source()));
     const bool is_optional = operand->kind == Kind::Optional;
@@ -176,12 +176,14 @@ class Checker {
     return is_optional || node.is_optional ? make(Kind::Optional, result) : result;
   }
 
-  static const Type* field_type(Node& node, const Type& object, std::string_view name) {
+  static const Type* field_type(SyntaxNode& node, const Type& object, std::string_view name) {
     node.field = find_field(object, name);
     if (node.field != nullptr) return node.field->type;
     if (object.is_open) return &kDyn;
     std::string message = "there is no field '" + std::string(name) + "'";
-    for (const Field& field : object.fields) {
+    // The search for a hint is bounded, since every rule of a wide object may come here.
+    constexpr size_t kMostHinted = 500;
+    for (const Field& field : object.fields.first(std::min(object.fields.size(), kMostHinted))) {
       const bool is_cut_short = field.name.starts_with(name) && field.name.find_first_of("-./") == name.size();
       const std::optional<std::string> spelling = is_cut_short ? escape_field(field.name) : std::nullopt;
       if (spelling) throw Refusal{node.offset, message.append("; '").append(field.name) + "' is written " + *spelling};
@@ -190,14 +192,14 @@ class Checker {
   }
 
   // The type that an entry adds to its list, map or struct.
-  const Type* entry(Node& node) {
+  const Type* entry(SyntaxNode& node) {
     const Type* type = visit(node);
     if (!node.is_optional_entry || type->kind == Kind::Dyn) return type;
     if (type->kind != Kind::Optional) mismatch(node, type, "an optional after '?'");
     return type->element;
   }
 
-  const Type* collection(Node& node) {
+  const Type* collection(SyntaxNode& node) {
     const Type* key = nullptr;
     const Type* element = nullptr;
     for (size_t i = 0; i < node.children.size(); ++i) {
@@ -210,7 +212,7 @@ class Checker {
     return make(Kind::Map, element, key != nullptr ? key : inference_.fresh_variable());
   }
 
-  const Type* structure(Node& node) {
+  const Type* structure(SyntaxNode& node) {
     const Type* type = host_type(node.name);
     if (type == nullptr || !type->is_constructible) {
       return undeclared(node, "there is no type '" + std::string(node.name) + "' to construct");
@@ -228,14 +230,14 @@ class Checker {
   }
 
   // `type` as a container of that kind, with fresh variables for whatever it leaves open.
-  const Type* shaped(const Node& node, const Type* type, Kind kind) {
+  const Type* shaped(const SyntaxNode& node, const Type* type, Kind kind) {
     const Type* key = kind == Kind::Map ? inference_.fresh_variable() : nullptr;
     const Type* shape = make(kind, inference_.fresh_variable(), key);
     if (!inference_.assign(type, shape)) mismatch(node, type, kind == Kind::Map ? "a map" : "an optional");
     return inference_.resolve(shape);
   }
 
-  const Type* binding(Node& node) {
+  const Type* binding(SyntaxNode& node) {
     const Type* bound = visit(node.source());
     if (node.op != Op::Bind) bound = shaped(node.source(), bound, Kind::Optional)->element;
     node.slot = static_cast<uint32_t>(locals_.size());
@@ -246,7 +248,7 @@ class Checker {
     return node.op == Op::Bind || result->kind == Kind::Dyn ? result : shaped(node.body(), result, Kind::Optional);
   }
 
-  const Type* comprehension(Node& node) {
+  const Type* comprehension(SyntaxNode& node) {
     const Type* range = inference_.resolve(visit(node.source()));
     const Type* key = &kDyn;
     const Type* element = &kDyn;
@@ -286,7 +288,7 @@ class Checker {
   }
 
   // `sets.contains(a, b)` is parsed as a member of `sets`.
-  void join_namespace(Node& node) {
+  void join_namespace(SyntaxNode& node) {
     if (!node.is_member || node.source().op != Op::Name) return;
     const std::string name = std::string(node.source().name) + "." + std::string(node.name);
     for_each_overload(name, [&](const Overload& overload) {
@@ -297,15 +299,15 @@ class Checker {
     });
   }
 
-  const Type* call(Node& node) {
+  const Type* call(SyntaxNode& node) {
     join_namespace(node);
     // Kubernetes checks a member's target last, which decides what a variable is inferred to be.
-    for (Node* argument : node.children.subspan(node.is_member ? 1 : 0)) visit(*argument);
+    for (SyntaxNode* argument : node.children.subspan(node.is_member ? 1 : 0)) visit(*argument);
     if (node.is_member) visit(node.source());
     return resolve_call(node);
   }
 
-  const Type* resolve_call(Node& node) {
+  const Type* resolve_call(SyntaxNode& node) {
     const Type* result = nullptr;
     candidates_.clear();
     for_each_overload(node.name, [&](const Overload& overload) {
@@ -328,7 +330,7 @@ class Checker {
            (environment_.has_includes && overload.name == "includes");
   }
 
-  void try_overload(const Node& node, const Overload& overload, Instance instance, const Type*& result) {
+  void try_overload(const SyntaxNode& node, const Overload& overload, Instance instance, const Type*& result) {
     Candidate candidate{&overload, {}, instance.t != nullptr ? instance.t->kind : Kind::Dyn};
     const size_t count = node.children.size();
     std::array<const Type*, kMostArguments> arguments{};
@@ -348,7 +350,7 @@ class Checker {
     result = result == nullptr || same_type(*result, *type) ? type : &kDyn;
   }
 
-  std::string explain_no_overload(const Node& node) {
+  std::string explain_no_overload(const SyntaxNode& node) {
     const std::string name = "'" + std::string(node.name.substr(node.name.starts_with('@') ? 1 : 0)) + "'";
     const Overload* known = nullptr;
     bool has_style = false;
@@ -362,7 +364,7 @@ class Checker {
     }
     if (!has_style) return name + (node.is_member ? " is called as f(x), not x.f()" : " is called as x.f(), not f(x)");
     std::string types;
-    for (const Node* argument : node.children.first(std::min(node.children.size(), kMostArguments + 1))) {
+    for (const SyntaxNode* argument : node.children.first(std::min(node.children.size(), kMostArguments + 1))) {
       types.append(types.empty() ? "" : ", ").append(text(argument->type));
     }
     return name + " does not apply to (" + types + ")";
@@ -377,10 +379,10 @@ class Checker {
   std::vector<Candidate> candidates_;
 };
 
-void check_homogeneous(const Node& node) {
+void check_homogeneous(const SyntaxNode& node) {
   const size_t stride = node.op == Op::Map ? 2 : 1;
   const auto type_at = [&](size_t index) -> const Type& {
-    const Node& entry = node.child(index);
+    const SyntaxNode& entry = node.child(index);
     return entry.is_optional_entry && entry.type->element != nullptr ? *entry.type->element : *entry.type;
   };
   for (size_t i = stride; i < node.children.size(); ++i) {
@@ -393,19 +395,19 @@ void check_homogeneous(const Node& node) {
 }
 
 // The arguments of `format` may be of mixed types, at any depth.
-void check_literals(const Node& node, bool may_mix) {
+void check_literals(const SyntaxNode& node, bool may_mix) {
   const bool is_format = node.op == Op::Call && node.name == "format";
   if (is_format) check_format(node);
   if (!may_mix && (node.op == Op::List || node.op == Op::Map)) check_homogeneous(node);
-  for (const Node* child : node.children) check_literals(*child, may_mix || is_format);
+  for (const SyntaxNode* child : node.children) check_literals(*child, may_mix || is_format);
 }
 
 }  // namespace
 
-Bindings check(Arena& arena, Node& root, const Environment& environment, bool checks_types) {
+Bindings check(Arena& arena, SyntaxNode& root, const Environment& environment, bool checks_types) {
   return Checker(arena, environment, checks_types).run(root);
 }
 
-void check_literals(const Node& root) { check_literals(root, false); }
+void check_literals(const SyntaxNode& root) { check_literals(root, false); }
 
 }  // namespace kubelith::cel

@@ -35,16 +35,16 @@ MaybeContents either(const MaybeContents& a, const MaybeContents& b) {
 
 // The steps from a variable to a value. As in the server, where it is a Go slice, paths that extend one parent share
 // its spare room, so that a later one overwrites the last step of an earlier one whose size is yet to be looked up.
-struct Path {
+struct AccessPath {
   std::string_view* steps = nullptr;
   uint32_t length = 0;
   uint32_t capacity = 0;
 };
 
 struct Estimate {
-  const Node* node = nullptr;
+  const SyntaxNode* node = nullptr;
   uint64_t cost = 0;
-  Path path;
+  AccessPath path;
   MaybeSize size;
   MaybeSize last_resort;  // of a local: the size of what it was bound to
   MaybeContents contents;
@@ -64,13 +64,39 @@ bool is_scalar(const Type& type) {
 bool is_text(Kind kind) { return kind == Kind::String || kind == Kind::Bytes; }
 
 uint64_t literal_or(const Estimate& argument, uint64_t otherwise) {
-  const Node& node = *argument.node;
+  const SyntaxNode& node = *argument.node;
   if (node.op != Op::Literal || !node.value.is(Kind::Int)) return otherwise;
   return static_cast<uint64_t>(std::max<int64_t>(node.value.as_int(), 0));
 }
 
 CallEstimate new_list(uint64_t size, double cost_per_item) {
   return {sum(scaled(size, cost_per_item), kListCost + 1), Size{size, size}};
+}
+
+// A macro stands for a loop over an accumulator, and Kubernetes prices that loop. This is what it costs besides the
+// range, the filter and the body.
+struct MacroOverhead {
+  uint64_t once;
+  uint64_t per_item;
+};
+
+MacroOverhead overhead_of(Op macro) {
+  constexpr uint64_t kRead = 1;  // of the accumulator
+  constexpr uint64_t kCall = 1;
+  // After each item, all() asks whether its result is still open, and exists() does so through a negation.
+  constexpr uint64_t kStillOpen = kRead + kCall;
+  switch (macro) {
+    case Op::All: return {.once = kRead, .per_item = kStillOpen + kRead};
+    case Op::Exists: return {.once = kRead, .per_item = kStillOpen + kCall + kRead};
+    // It adds one for each match, and compares the count with 1 at the end.
+    case Op::ExistsOne: return {.once = kRead + kCall, .per_item = kRead + kCall};
+    // It starts with an empty list, and appends a list of one for each item.
+    case Op::ToList: return {.once = kListCost + kRead, .per_item = kRead + kCall + kListCost};
+    // It starts with an empty map, and inserts the body's value under the item's key, which it reads.
+    case Op::ToMap: return {.once = kMapCost + kRead, .per_item = kRead + kCall + kRead};
+    // The same, but the body gives the key too.
+    default: return {.once = kMapCost + kRead, .per_item = kRead + kCall};
+  }
 }
 
 // No server costs an expression over a list of devices, so there a size that was lost in a bind or a map is taken to be
@@ -87,7 +113,7 @@ class Estimator {
   explicit Estimator(const Environment& environment)
       : environment_(environment), unknown_size_(unknown_size(environment)) {}
 
-  Estimate& visit(const Node& node) {
+  Estimate& visit(const SyntaxNode& node) {
     Estimate& estimate = make(&node);
     switch (node.op) {
       case Op::Literal: literal(estimate); break;
@@ -98,7 +124,7 @@ class Estimator {
       case Op::Select: select(estimate); break;
       case Op::And:
       case Op::Or:
-        for (const Node* term : node.children) estimate.cost = sum(estimate.cost, visit(*term).cost);
+        for (const SyntaxNode* term : node.children) estimate.cost = sum(estimate.cost, visit(*term).cost);
         break;
       case Op::List:
       case Op::Map:
@@ -114,9 +140,9 @@ class Estimator {
  private:
   using Arguments = std::span<Estimate* const>;
 
-  Estimate& make(const Node* node) { return *new (scratch_.allocate<Estimate>()) Estimate{.node = node}; }
+  Estimate& make(const SyntaxNode* node) { return *new (scratch_.allocate<Estimate>()) Estimate{.node = node}; }
 
-  Path extend(Path path, std::string_view step) {
+  AccessPath extend(AccessPath path, std::string_view step) {
     if (path.length == path.capacity) {
       path.capacity = std::max(1U, 2 * path.capacity);
       auto* steps = scratch_.allocate<std::string_view>(path.capacity);
@@ -170,7 +196,7 @@ class Estimator {
   }
 
   void name(Estimate& estimate) {
-    const Node& node = *estimate.node;
+    const SyntaxNode& node = *estimate.node;
     if (node.op == Op::Local) {
       estimate = *locals_[node.slot];
       estimate.node = &node;
@@ -181,7 +207,7 @@ class Estimator {
   }
 
   void select(Estimate& estimate) {
-    const Node& node = *estimate.node;
+    const SyntaxNode& node = *estimate.node;
     const Estimate& operand = visit(node.source());
     const Kind kind = node.source().type->kind;
     estimate.cost = sum(operand.cost, node.is_optional || kind == Kind::Map || kind == Kind::Object ? 1 : 0);
@@ -189,7 +215,7 @@ class Estimator {
   }
 
   void collection(Estimate& estimate) {
-    const Node& node = *estimate.node;
+    const SyntaxNode& node = *estimate.node;
     const bool is_list = node.op == Op::List;
     const Size none{node.children.empty() ? 0 : kUnbounded, 0};
     Contents contents{is_list, is_list ? Size{1, 1} : none, none};
@@ -209,7 +235,7 @@ class Estimator {
   Estimate& declare() { return *locals_.emplace_back(&make(nullptr)); }
 
   void binding(Estimate& estimate) {
-    const Node& node = *estimate.node;
+    const SyntaxNode& node = *estimate.node;
     Estimate& source = visit(node.source());
     Estimate& local = declare();
     if (node.op == Op::Bind) {
@@ -237,7 +263,7 @@ class Estimator {
   }
 
   void comprehension(Estimate& estimate) {
-    const Node& node = *estimate.node;
+    const SyntaxNode& node = *estimate.node;
     Estimate& range = visit(node.source());
     const bool is_list = range.contents ? range.contents->is_list : node.source().type->kind == Kind::List;
     const bool has_two = !node.second_name.empty();
@@ -248,22 +274,15 @@ class Estimator {
     if (node.op == Op::ToList) estimate.contents = Contents{true, {1, 1}, {0, size_of(body).max}};
     locals_.resize(node.slot);
 
-    // What the macro's expansion costs besides the filter and the body: once, and for each item.
-    struct Overhead {
-      uint64_t once;
-      uint64_t each;
-    };
-    constexpr Overhead kAllToMapEntries[] = {
-        {1, 3}, {1, 4}, {2, 2}, {kListCost + 1, kListCost + 2}, {kMapCost + 1, 3}, {kMapCost + 1, 2}};
-    const Overhead overhead = kAllToMapEntries[static_cast<int>(node.op) - static_cast<int>(Op::All)];
+    const MacroOverhead overhead = overhead_of(node.op);
     const Size count = size_of(range);
-    const uint64_t each = sum(sum(filter_cost, body.cost), overhead.each);
+    const uint64_t each = sum(sum(filter_cost, body.cost), overhead.per_item);
     estimate.cost = sum(sum(range.cost, overhead.once), product(count.max, each));
     estimate.size = node.op >= Op::ToList ? count : Size{1, 1};
   }
 
   void call(Estimate& estimate) {
-    const Node& node = *estimate.node;
+    const SyntaxNode& node = *estimate.node;
     std::array<Estimate*, kMostArguments> arguments{};
     const size_t count = node.children.size();
     for (size_t turn = 0; turn < count; ++turn) {
@@ -275,7 +294,7 @@ class Estimator {
   }
 
   void price_call(Estimate& estimate, Arguments arguments) {
-    const Node& node = *estimate.node;
+    const SyntaxNode& node = *estimate.node;
     if (node.op == Op::Conditional) {
       estimate.cost = sum(arguments[0]->cost, std::max(arguments[1]->cost, arguments[2]->cost));
       estimate.size = either(size_of(*arguments[1]), size_of(*arguments[2]));
@@ -340,7 +359,7 @@ class Estimator {
       case Price::Replace:
         return {scaled(first.max, 2 * kScanFactor), replaced_size(first, second, size_of(*arguments[2]))};
       case Price::Split: {
-        const Node& limit = *arguments.back()->node;
+        const SyntaxNode& limit = *arguments.back()->node;
         const bool has_limit = limit.op == Op::Literal && limit.value.is(Kind::Int);
         return {scaled(first.max, 2 * kScanFactor), Size{0, has_limit ? limit.value.as_uint() : first.max}};
       }
@@ -396,7 +415,7 @@ class Estimator {
 
 }  // namespace
 
-uint64_t estimate_cost(const Node& root, const Environment& environment) {
+uint64_t estimate_cost(const SyntaxNode& root, const Environment& environment) {
   return Estimator(environment).visit(root).cost;
 }
 

@@ -31,7 +31,7 @@ Datum as_error(Datum value) { return value.is(Kind::Error) ? value : no_overload
 bool is_container(Datum value) { return value.is(Kind::List) || value.is(Kind::Map); }
 
 // What `operand.name` or `operand["name"]` reads in a small built map. Null if it is not that simple, or not there.
-const Pair* entry_with_constant_name(const Node& node, Datum operand) {
+const Pair* entry_with_constant_name(const SyntaxNode& node, Datum operand) {
   constexpr size_t kMostToScan = 32;
   if (!operand.is(Kind::Map) || !operand.is_built() || operand.count() > kMostToScan) return nullptr;
   if (node.is_optional || node.op == Op::Has) return nullptr;
@@ -44,12 +44,14 @@ const Pair* entry_with_constant_name(const Node& node, Datum operand) {
   return nullptr;
 }
 
+// evaluate() is on the stack once for each level of an expression. The `noinline` members have large frames, which
+// would otherwise become part of its own.
 class Evaluator {
  public:
   Evaluator(Context& context, std::span<const Datum> variables, Datum* locals)
       : context_(context), arena_(context.arena()), variables_(variables), locals_(locals) {}
 
-  Datum evaluate(const Node& node) {
+  Datum evaluate(const SyntaxNode& node) {
     switch (node.op) {
       case Op::Literal: return node.value;
       case Op::Variable:
@@ -80,8 +82,8 @@ class Evaluator {
 
  private:
   // Chains of these are most of what a constraint over devices evaluates, so their usual steps take no detour.
-  Datum access(const Node& node) {
-    const Node& source = node.source();
+  Datum access(const SyntaxNode& node) {
+    const SyntaxNode& source = node.source();
     if (source.op == Op::Local) context_.charge(source.base_cost);
     const Datum operand = source.op == Op::Local                              ? locals_[source.slot]
                           : source.op == Op::Select || source.op == Op::Index ? access(source)
@@ -94,14 +96,14 @@ class Evaluator {
     return any_access(node, operand);
   }
 
-  [[gnu::noinline]] Datum any_access(const Node& node, Datum operand) {
+  [[gnu::noinline]] Datum any_access(const SyntaxNode& node, Datum operand) {
     context_.charge(node.base_cost);
     if (operand.is(Kind::Error)) return operand;
     return look_up(node, operand, node.op == Op::Index ? evaluate(node.child(1)) : Datum::string(node.name));
   }
 
   // Once a chain of look-ups has met an optional, whatever is missing further on makes it none.
-  Datum look_up(const Node& node, Datum operand, Datum key) {
+  Datum look_up(const SyntaxNode& node, Datum operand, Datum key) {
     const bool is_optional = node.is_optional || operand.is(Kind::Optional);
     if (operand.is(Kind::Optional)) {
       if (operand.content<Datum>() == nullptr) return node.op == Op::Has ? Datum::boolean(false) : operand;
@@ -116,7 +118,7 @@ class Evaluator {
     return is_present ? found : missing(node, operand, key);
   }
 
-  bool find(const Node& node, Datum operand, Datum key, Datum& found) {
+  bool find(const SyntaxNode& node, Datum operand, Datum key, Datum& found) {
     if (node.field != nullptr && operand.is_in_document() && operand.is(Kind::Map)) {
       const Entry* entry = operand.document().find(node.field->name);
       if (entry == nullptr || entry->value.is(Value::Kind::Null)) return false;
@@ -153,14 +155,14 @@ class Evaluator {
     return true;
   }
 
-  Datum missing(const Node& node, Datum operand, Datum key) {
+  Datum missing(const SyntaxNode& node, Datum operand, Datum key) {
     const std::string_view name = to_string(context_, key).text();
     if (operand.is(Kind::List)) return context_.error("the list has no item ", name);
     return context_.error(node.op == Op::Select ? "the field " : "the key ", name,
                           node.op == Op::Select ? " is not set; test it with has() first" : " is not in the map");
   }
 
-  [[gnu::noinline]] Datum call(const Node& node) {
+  [[gnu::noinline]] Datum call(const SyntaxNode& node) {
     std::array<Datum, kMostArguments> arguments;
     const size_t count = node.children.size();
     for (size_t i = 0; i < count; ++i) {
@@ -182,7 +184,7 @@ class Evaluator {
     return !last.is(Kind::List) || last.count() == 0 || last.item(arena_, 0).is(candidate.element);
   }
 
-  Datum dispatch(const Node& node, std::span<const Datum> arguments) {
+  Datum dispatch(const SyntaxNode& node, std::span<const Datum> arguments) {
     for (const Candidate& candidate : node.candidates) {
       const Overload& overload = *candidate.overload;
       if (overload.function == nullptr || !accepts(candidate, arguments)) continue;
@@ -198,7 +200,7 @@ class Evaluator {
     return Datum::error(context_.keep(concat("'", node.name, "' does not apply to (", types, ")")));
   }
 
-  [[gnu::noinline]] Datum equality(const Node& node) {
+  [[gnu::noinline]] Datum equality(const SyntaxNode& node) {
     const Datum left = evaluate(node.child(0));
     const Datum right = evaluate(node.child(1));
     context_.charge(cost_of_equality(context_, left, right));
@@ -212,10 +214,10 @@ class Evaluator {
   }
 
   // A term that decides the result does so whatever errors the others have.
-  Datum logical(const Node& node) {
+  Datum logical(const SyntaxNode& node) {
     const bool decisive = node.op == Op::Or;
     Datum result = Datum::boolean(!decisive);
-    for (const Node* term : node.children) {
+    for (const SyntaxNode* term : node.children) {
       context_.visit();
       const Datum value = evaluate(*term);
       if (value.is(Kind::Bool) && value.as_bool() == decisive) return value;
@@ -224,27 +226,27 @@ class Evaluator {
     return result;
   }
 
-  Datum conditional(const Node& node) {
+  Datum conditional(const SyntaxNode& node) {
     context_.visit();
     const Datum condition = evaluate(node.child(0));
     return condition.is(Kind::Bool) ? evaluate(node.child(condition.as_bool() ? 1 : 2)) : as_error(condition);
   }
 
-  Datum alternative(const Node& node) {
+  Datum alternative(const SyntaxNode& node) {
     const Datum first = evaluate(node.child(0));
     if (!first.is(Kind::Optional)) return first;
     if (first.content<Datum>() == nullptr) return evaluate(node.child(1));
     return node.op == Op::OptionalOr ? first : *first.content<Datum>();
   }
 
-  Datum membership(const Node& node) {
+  Datum membership(const SyntaxNode& node) {
     const Datum value = evaluate(node.source());
     Datum unused;
     return value.is(Kind::Error) ? value : Datum::boolean(node.value.find(arena_, value, unused));
   }
 
   // False if the entry is optional and has no value.
-  bool entry(const Node& node, Datum& value) {
+  bool entry(const SyntaxNode& node, Datum& value) {
     value = evaluate(node);
     if (!node.is_optional_entry) return true;
     if (value.is(Kind::Optional) && value.content<Datum>() == nullptr) return false;
@@ -252,11 +254,11 @@ class Evaluator {
     return true;
   }
 
-  [[gnu::noinline]] Datum list(const Node& node) {
+  [[gnu::noinline]] Datum list(const SyntaxNode& node) {
     context_.charge(kListCost);
     const std::span<Datum> items = context_.allocate<Datum>(node.children.size());
     size_t count = 0;
-    for (const Node* child : node.children) {
+    for (const SyntaxNode* child : node.children) {
       if (!entry(*child, items[count])) continue;
       if (items[count].is(Kind::Error)) return items[count];
       ++count;
@@ -264,7 +266,7 @@ class Evaluator {
     return Datum::list(items.first(count));
   }
 
-  [[gnu::noinline]] Datum map(const Node& node) {
+  [[gnu::noinline]] Datum map(const SyntaxNode& node) {
     context_.charge(node.op == Op::Map ? kMapCost : kStructCost);
     const std::span<Pair> entries = context_.allocate<Pair>(node.children.size() / 2);
     size_t count = 0;
@@ -281,7 +283,7 @@ class Evaluator {
     return result;
   }
 
-  [[gnu::noinline]] Datum binding(const Node& node) {
+  [[gnu::noinline]] Datum binding(const SyntaxNode& node) {
     const uint64_t cost_at_start = context_.cost();
     Datum value = evaluate(node.source());
     if (node.op != Op::Bind) {
@@ -300,7 +302,7 @@ class Evaluator {
     return Datum::some(arena_, result);
   }
 
-  [[gnu::noinline]] Datum comprehension(const Node& node) {
+  [[gnu::noinline]] Datum comprehension(const SyntaxNode& node) {
     const Datum range = evaluate(node.source());
     if (!is_container(range)) return as_error(range);
     context_.charge(node.op == Op::ExistsOne ? 2 : 1);
@@ -308,7 +310,7 @@ class Evaluator {
     return node.op < Op::ExistsOne ? quantify(node, range) : transform(node, range);
   }
 
-  void bind_item(const Node& node, Datum range, size_t index) {
+  void bind_item(const SyntaxNode& node, Datum range, size_t index) {
     context_.visit();
     Datum* local = locals_ + node.slot;
     const bool has_two = !node.second_name.empty();
@@ -324,7 +326,7 @@ class Evaluator {
   }
 
   // The charges in these loops are those of the expansion that the server runs, with its accumulator.
-  Datum quantify(const Node& node, Datum range) {
+  Datum quantify(const SyntaxNode& node, Datum range) {
     const bool decisive = node.op == Op::Exists;
     const uint64_t condition_cost = decisive ? 3 : 2;
     const size_t count = range.count();
@@ -342,7 +344,7 @@ class Evaluator {
     return result;
   }
 
-  Datum exists_one(const Node& node, Datum range) {
+  Datum exists_one(const SyntaxNode& node, Datum range) {
     size_t matches = 0;
     for (size_t i = 0; i < range.count(); ++i) {
       bind_item(node, range, i);
@@ -354,7 +356,7 @@ class Evaluator {
     return Datum::boolean(matches == 1);
   }
 
-  Datum transform(const Node& node, Datum range) {
+  Datum transform(const SyntaxNode& node, Datum range) {
     const bool is_constant = node.body().op == Op::Literal || node.body().op == Op::Constant;
     Growing<Datum> items;
     Growing<Pair> entries;
@@ -381,7 +383,7 @@ class Evaluator {
                : Datum::error("two entries have one key");
   }
 
-  void add_entries(Growing<Pair>& entries, const Node& node, Datum value) {
+  void add_entries(Growing<Pair>& entries, const SyntaxNode& node, Datum value) {
     if (node.op == Op::ToMap) return entries.push(context_, {locals_[node.slot], value});
     for (size_t i = 0; i < value.count(); ++i) entries.push(context_, {value.key(i), value.value(arena_, i)});
   }
@@ -412,7 +414,8 @@ Datum Context::error(std::string_view before, std::string_view subject, std::str
   return Datum::error(keep(concat(before, quote(subject), after)));
 }
 
-Evaluation run(const Node& root, uint32_t local_count, Arena& arena, std::span<const Datum> variables, uint64_t limit) {
+Evaluation run(const SyntaxNode& root, uint32_t local_count, Arena& arena, std::span<const Datum> variables,
+               uint64_t limit) {
   Context context(arena, limit);
   try {
     const Datum value = Evaluator(context, variables, arena.allocate<Datum>(local_count)).evaluate(root);

@@ -104,7 +104,7 @@ class Context {
 struct Call {
   Context& context;
   std::span<const Datum> arguments;
-  const Node& node;
+  const SyntaxNode& node;
   const Candidate& candidate;
 
   Datum operator[](size_t index) const { return arguments[index]; }
@@ -185,13 +185,11 @@ Datum add(Context& context, Datum left, Datum right);
 Datum to_string(Context& context, Datum value);
 Datum format_string(const Call& call);
 // Refuses a call of `format` on literals that would fail.
-void check_format(const Node& call);
+void check_format(const SyntaxNode& call);
 
 // An Error for a result outside the years 1 to 9999.
 Datum checked_timestamp(int64_t seconds, int64_t nanos, int utc_offset_minutes);
 Datum timestamp_of_text(std::string_view text);
-// Seconds east of UTC at that instant, by the system's time zone database.
-std::optional<int64_t> utc_offset(Context& context, std::string_view zone, int64_t unix_seconds);
 std::string timestamp_text(Datum timestamp);
 
 // What the functions of kubernetes_library() make.

@@ -58,8 +58,8 @@ class Parser {
   Parser(Arena& arena, std::string_view text, const Environment& environment)
       : arena_(arena), environment_(environment), lexer_(arena, text), token_(lexer_.next()) {}
 
-  Node* whole() {
-    Node* root = expression();
+  SyntaxNode* whole() {
+    SyntaxNode* root = expression();
     if (token_.kind != Token::Kind::End) fail("an operator or the end of the expression");
     return root;
   }
@@ -91,42 +91,42 @@ class Parser {
     return text;
   }
 
-  Node* make(Op op, uint32_t offset, std::string_view name, std::span<Node* const> children) {
-    Node* node = new (arena_.allocate<Node>()) Node{.op = op, .offset = offset, .name = name};
-    node->children = {arena_.allocate<Node*>(children.size()), children.size()};
+  SyntaxNode* make(Op op, uint32_t offset, std::string_view name, std::span<SyntaxNode* const> children) {
+    SyntaxNode* node = new (arena_.allocate<SyntaxNode>()) SyntaxNode{.op = op, .offset = offset, .name = name};
+    node->children = {arena_.allocate<SyntaxNode*>(children.size()), children.size()};
     std::copy(children.begin(), children.end(), node->children.begin());
-    for (const Node* child : children) {
+    for (const SyntaxNode* child : children) {
       node->height = std::max<uint16_t>(node->height, child->height + 1);
       node->nesting = std::max(node->nesting, child->nesting);
     }
     if (node->height > kMostHeight) too_deep(offset);
     return node;
   }
-  Node* make(Op op, uint32_t offset, std::string_view name, std::initializer_list<Node*> children = {}) {
+  SyntaxNode* make(Op op, uint32_t offset, std::string_view name, std::initializer_list<SyntaxNode*> children = {}) {
     return make(op, offset, name, std::span(children.begin(), children.size()));
   }
   // Of the children that were pushed on `pending_` since it had `first` of them.
-  Node* make_of_pending(Op op, uint32_t offset, std::string_view name, size_t first) {
-    Node* node = make(op, offset, name, std::span(pending_).subspan(first));
+  SyntaxNode* make_of_pending(Op op, uint32_t offset, std::string_view name, size_t first) {
+    SyntaxNode* node = make(op, offset, name, std::span(pending_).subspan(first));
     pending_.resize(first);
     return node;
   }
-  Node* make_literal(uint32_t offset, Datum value) {
-    Node* node = make(Op::Literal, offset, "");
+  SyntaxNode* make_literal(uint32_t offset, Datum value) {
+    SyntaxNode* node = make(Op::Literal, offset, "");
     node->value = value;
     return node;
   }
-  static Node* nested(Node* node) {
+  static SyntaxNode* nested(SyntaxNode* node) {
     if (++node->nesting > kMostNesting) too_deep(node->offset);
     return node;
   }
 
-  Node* expression() {
+  SyntaxNode* expression() {
     if (++depth_ + std::max(open_relations_, open_arithmetic_) > kMostNesting) too_deep(token_.offset);
-    Node* node = logical(Op::Or);
+    SyntaxNode* node = logical(Op::Or);
     const uint32_t offset = token_.offset;
     if (accept("?")) {
-      Node* if_true = logical(Op::Or);
+      SyntaxNode* if_true = logical(Op::Or);
       expect(":");
       node = nested(make(Op::Conditional, offset, "?:", {node, if_true, expression()}));
     }
@@ -134,7 +134,7 @@ class Parser {
     return node;
   }
 
-  Node* logical(Op op) {
+  SyntaxNode* logical(Op op) {
     const char* symbol = op == Op::Or ? "||" : "&&";
     const size_t first = pending_.size();
     uint32_t offset = 0;
@@ -143,13 +143,13 @@ class Parser {
       if (token_.is(symbol)) offset = token_.offset;
     } while (accept(symbol));
     if (pending_.size() > first + 1) return make_of_pending(op, offset, symbol, first);
-    Node* only = pending_.back();
+    SyntaxNode* only = pending_.back();
     pending_.pop_back();
     return only;
   }
 
-  Node* binary(int lowest) {
-    Node* node = unary();
+  SyntaxNode* binary(int lowest) {
+    SyntaxNode* node = unary();
     for (int level = precedence(token_); level >= lowest; level = precedence(token_)) {
       const Token symbol = token_;
       advance();
@@ -162,19 +162,19 @@ class Parser {
     return node;
   }
 
-  Node* unary() {
+  SyntaxNode* unary() {
     const uint32_t offset = token_.offset;
     const char* symbol = token_.is("!") ? "!" : "-";
     size_t count = 0;
     while (accept(symbol)) ++count;
     if (count == 1 && symbol[0] == '-' && is_signable()) return postfix(number(offset, true), false);
     const bool is_name = token_.kind == Token::Kind::Word || token_.is(".");
-    Node* node = postfix(primary(), is_name);
+    SyntaxNode* node = postfix(primary(), is_name);
     return count % 2 == 0 ? node : make(Op::Call, offset, symbol, {node});
   }
 
   // `is_name` holds while `node` is an unbracketed dotted name, which a brace would make the name of a struct.
-  Node* postfix(Node* node, bool is_name) {
+  SyntaxNode* postfix(SyntaxNode* node, bool is_name) {
     for (;;) {
       is_name = is_name && (node->op == Op::Name || node->op == Op::Select) && !node->is_optional;
       if (token_.is(".")) {
@@ -189,28 +189,28 @@ class Parser {
     }
   }
 
-  Node* index(Node* operand) {
+  SyntaxNode* index(SyntaxNode* operand) {
     const uint32_t offset = token_.offset;
     advance();
     const bool is_optional = accept("?");
-    Node* node = make(Op::Index, offset, is_optional ? "[?]" : "[]", {operand, expression()});
+    SyntaxNode* node = make(Op::Index, offset, is_optional ? "[?]" : "[]", {operand, expression()});
     node->is_optional = is_optional;
     expect("]");
     return node;
   }
 
-  Node* member(Node* operand) {
+  SyntaxNode* member(SyntaxNode* operand) {
     advance();
     const bool is_optional = accept("?");
     const uint32_t offset = token_.offset;
     const std::string_view name = word();
     if (!is_optional && token_.is("(")) return expand_member(call(offset, name, operand));
-    Node* node = make(Op::Select, offset, name, {operand});
+    SyntaxNode* node = make(Op::Select, offset, name, {operand});
     node->is_optional = is_optional;
     return node;
   }
 
-  Node* call(uint32_t offset, std::string_view name, Node* target) {
+  SyntaxNode* call(uint32_t offset, std::string_view name, SyntaxNode* target) {
     const size_t first = pending_.size();
     if (target != nullptr) pending_.push_back(target);
     advance();
@@ -220,33 +220,33 @@ class Parser {
       } while (accept(","));
     }
     expect(")");
-    Node* node = make_of_pending(Op::Call, offset, name, first);
+    SyntaxNode* node = make_of_pending(Op::Call, offset, name, first);
     node->is_member = target != nullptr;
     return node;
   }
 
-  Node* primary() {
+  SyntaxNode* primary() {
     if (accept("(")) {
-      Node* node = expression();
+      SyntaxNode* node = expression();
       expect(")");
       return node;
     }
     if (token_.is("[")) return aggregate(Op::List, token_.offset, "");
     if (token_.is("{")) return aggregate(Op::Map, token_.offset, "");
-    Node* node = literal();
+    SyntaxNode* node = literal();
     return node != nullptr ? node : name_or_call();
   }
 
-  Node* name_or_call() {
+  SyntaxNode* name_or_call() {
     const uint32_t offset = token_.offset;
     const bool is_rooted = accept(".");
     if (token_.kind != Token::Kind::Word) fail("a value");
     const std::string_view name = word();
     if (is_reserved_word(name)) refuse(offset, "this word is reserved, and cannot name a variable or function");
     if (!token_.is("(")) return make(Op::Name, offset, name);
-    Node* node = call(offset, name, nullptr);
+    SyntaxNode* node = call(offset, name, nullptr);
     if (is_rooted || name != "has" || node->children.size() != 1) return node;
-    Node* select = node->children[0];
+    SyntaxNode* select = node->children[0];
     if (select->op != Op::Select || select->is_optional) {
       refuse(select->offset, "has() takes a field, as in has(self.name); test for a key with 'key' in map");
     }
@@ -257,7 +257,7 @@ class Parser {
   bool is_signable() const { return token_.kind == Token::Kind::Int || token_.kind == Token::Kind::Double; }
 
   // Null if the token does not start one.
-  Node* literal() {
+  SyntaxNode* literal() {
     const Token token = token_;
     if (accept("-")) {
       if (!is_signable()) fail("a number");
@@ -278,7 +278,7 @@ class Parser {
     return make_literal(token.offset, value);
   }
 
-  Node* number(uint32_t offset, bool is_negative) {
+  SyntaxNode* number(uint32_t offset, bool is_negative) {
     const Token token = token_;
     advance();
     if (token.kind == Token::Kind::Double) {
@@ -297,9 +297,9 @@ class Parser {
     return make_literal(offset, Datum::integer(static_cast<int64_t>(is_negative ? 0 - value : value)));
   }
 
-  Node* structure(const Node& name) {
+  SyntaxNode* structure(const SyntaxNode& name) {
     std::string dotted(name.name);
-    const Node* part = &name;
+    const SyntaxNode* part = &name;
     while (part->op == Op::Select) {
       part = part->children[0];
       dotted.insert(0, 1, '.').insert(0, part->name);
@@ -307,7 +307,7 @@ class Parser {
     return aggregate(Op::Struct, part->offset, arena_.copy(dotted));
   }
 
-  Node* aggregate(Op op, uint32_t offset, std::string_view name) {
+  SyntaxNode* aggregate(Op op, uint32_t offset, std::string_view name) {
     const char* closing = op == Op::List ? "]" : "}";
     const size_t first = pending_.size();
     advance();
@@ -327,20 +327,20 @@ class Parser {
     return make_of_pending(op, offset, name, first);
   }
 
-  Node* field_name() {
+  SyntaxNode* field_name() {
     const uint32_t offset = token_.offset;
     return make_literal(offset, Datum::string(word()));
   }
 
-  static std::string_view variable_name(const Node& argument) {
+  static std::string_view variable_name(const SyntaxNode& argument) {
     if (argument.op != Op::Name) refuse(argument.offset, "expected a plain name for the variable");
     if (argument.name == "__result__") refuse(argument.offset, "__result__ is reserved");
     return argument.name;
   }
 
-  Node* expand_member(Node* call) {
-    const std::span<Node*> arguments = call->children.subspan(1);
-    const Node& target = call->source();
+  SyntaxNode* expand_member(SyntaxNode* call) {
+    const std::span<SyntaxNode*> arguments = call->children.subspan(1);
+    const SyntaxNode& target = call->source();
     if (environment_.has_bind && call->name == "bind" && arguments.size() == 3 && target.op == Op::Name &&
         target.name == "cel") {
       return make(Op::Bind, call->offset, variable_name(*arguments[0]), {arguments[1], arguments[2]});
@@ -354,15 +354,15 @@ class Parser {
     return call;
   }
 
-  Node* expand(const Macro& macro, const Node& call) {
-    Node* source = call.children[0];
-    Node* last = call.children.back();
+  SyntaxNode* expand(const Macro& macro, const SyntaxNode& call) {
+    SyntaxNode* source = call.children[0];
+    SyntaxNode* last = call.children.back();
     const std::string_view name = variable_name(call.child(1));
     if (macro.name == "filter") return make(macro.op, call.offset, name, {source, call.children[1], last});
     if (macro.name == "sortBy") return expand_sort(call.offset, source, name, last);
-    Node* node = macro.expressions == 1
-                     ? make(macro.op, call.offset, name, {source, last})
-                     : make(macro.op, call.offset, name, {source, last, call.children[macro.variables + 1]});
+    SyntaxNode* node = macro.expressions == 1
+                           ? make(macro.op, call.offset, name, {source, last})
+                           : make(macro.op, call.offset, name, {source, last, call.children[macro.variables + 1]});
     if (macro.variables == 2) {
       node->second_name = variable_name(call.child(2));
       if (node->second_name == name) refuse(call.child(2).offset, "the two variables need different names");
@@ -370,11 +370,11 @@ class Parser {
     return node;
   }
 
-  Node* expand_sort(uint32_t offset, Node* source, std::string_view name, Node* key) {
+  SyntaxNode* expand_sort(uint32_t offset, SyntaxNode* source, std::string_view name, SyntaxNode* key) {
     if (source->op == Op::Map || source->op == Op::Literal) refuse(source->offset, "sortBy() sorts a list");
     constexpr std::string_view kInput = "@input";
-    Node* keys = make(Op::ToList, offset, name, {make(Op::Name, offset, kInput), key});
-    Node* sort = make(Op::Call, offset, "@sortBy", {make(Op::Name, offset, kInput), keys});
+    SyntaxNode* keys = make(Op::ToList, offset, name, {make(Op::Name, offset, kInput), key});
+    SyntaxNode* sort = make(Op::Call, offset, "@sortBy", {make(Op::Name, offset, kInput), keys});
     return make(Op::Bind, offset, kInput, {source, sort});
   }
 
@@ -382,7 +382,7 @@ class Parser {
   const Environment& environment_;
   Lexer lexer_;
   Token token_;
-  std::vector<Node*> pending_;
+  std::vector<SyntaxNode*> pending_;
   int depth_ = 0;
   // Kubernetes counts a right operand as one more level, apart for each of these two kinds of operator.
   int open_relations_ = 0;
@@ -391,7 +391,7 @@ class Parser {
 
 }  // namespace
 
-Node* parse(Arena& arena, std::string_view text, const Environment& environment) {
+SyntaxNode* parse(Arena& arena, std::string_view text, const Environment& environment) {
   if (text.size() > kMostCharacters && count_characters(text) > kMostCharacters) {
     throw Refusal{0, "the expression is longer than 100,000 characters"};
   }

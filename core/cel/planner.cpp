@@ -9,21 +9,21 @@ namespace {
 
 constexpr size_t kMostInstructions = 2'000'000;
 
-bool is_constant(const Node* node) { return node->op == Op::Literal || node->op == Op::Constant; }
-bool is_access(const Node& node) { return node.op == Op::Select || node.op == Op::Has || node.op == Op::Index; }
+bool is_constant(const SyntaxNode* node) { return node->op == Op::Literal || node->op == Op::Constant; }
+bool is_access(const SyntaxNode& node) { return node.op == Op::Select || node.op == Op::Has || node.op == Op::Index; }
 // What the server evaluates as one chain of look-ups, which costs 1 besides its steps.
-bool is_chain(const Node& node) {
+bool is_chain(const SyntaxNode& node) {
   return is_access(node) || node.op == Op::Variable || node.op == Op::Local || node.op == Op::Conditional;
 }
 
 // A chain that is an index, a branch or the operand of has() pays for its steps alone.
-void waive_base_cost(Node& node) {
-  Node* start = &node;
+void waive_base_cost(SyntaxNode& node) {
+  SyntaxNode* start = &node;
   while (is_access(*start) && is_chain(start->source())) start = &start->source();
   start->base_cost = 0;
 }
 
-bool is_conversion(const Node& call) {
+bool is_conversion(const SyntaxNode& call) {
   constexpr std::string_view kConversions[] = {"bool", "bytes",  "double",    "duration", "dyn",
                                                "int",  "string", "timestamp", "type",     "uint"};
   return std::find(std::begin(kConversions), std::end(kConversions), call.name) != std::end(kConversions);
@@ -34,8 +34,8 @@ class Planner {
   Planner(Arena& arena, Patterns& patterns, Release release, bool is_strict)
       : arena_(arena), patterns_(patterns), release_(release), is_strict_(is_strict) {}
 
-  void visit(Node& node) {
-    for (Node* child : node.children) visit(*child);
+  void visit(SyntaxNode& node) {
+    for (SyntaxNode* child : node.children) visit(*child);
     switch (node.op) {
       case Op::Variable:
       case Op::Local: node.base_cost = 1; break;
@@ -54,11 +54,11 @@ class Planner {
   }
 
  private:
-  void access(Node& node) const {
+  void access(SyntaxNode& node) const {
     node.base_cost = is_chain(node.source()) ? 0 : 1;
     if (node.op == Op::Has) waive_base_cost(node);
     if (node.op != Op::Index) return;
-    Node& index = node.child(1);
+    SyntaxNode& index = node.child(1);
     waive_base_cost(index);
     const Kind kind = index.value.kind();
     if (is_strict_ && is_constant(&index) && (kind < Kind::Bool || kind > Kind::String)) {
@@ -66,7 +66,7 @@ class Planner {
     }
   }
 
-  void fold(Node& node) {
+  void fold(SyntaxNode& node) {
     if (!std::all_of(node.children.begin(), node.children.end(), is_constant)) return;
     const Evaluation evaluation = run(node, 0, arena_, {}, kEvaluationCostLimit);
     if (!evaluation.value.is(Kind::Error)) {
@@ -78,13 +78,13 @@ class Planner {
     }
   }
 
-  static void become(Node& node, Datum value) {
+  static void become(SyntaxNode& node, Datum value) {
     node.op = Op::Constant;
     node.value = value;
     node.children = {};
   }
 
-  void call(Node& node) {
+  void call(SyntaxNode& node) {
     if (is_conversion(node)) {
       fold(node);
     } else if (node.name == "in") {
@@ -98,7 +98,7 @@ class Planner {
     }
   }
 
-  void index_constants(Node& node) {
+  void index_constants(SyntaxNode& node) {
     const Datum list = node.child(1).value;
     if (node.candidates.size() != 1 || !is_constant(node.children[1]) || !list.is(Kind::List)) return;
     if (list.count() == 0) return become(node, Datum::boolean(false));
@@ -111,7 +111,7 @@ class Planner {
     node.value = Datum::map(arena_, members);
   }
 
-  const Pattern* compile(const Node& source, bool is_late) {
+  const Pattern* compile(const SyntaxNode& source, bool is_late) {
     if (!is_constant(&source) || !source.value.is(Kind::String)) return nullptr;
     std::string problem;
     std::optional<Pattern> pattern = Pattern::compile(source.value.text(), release_, &problem);
@@ -132,7 +132,7 @@ class Planner {
 
 }  // namespace
 
-void plan(Arena& arena, Node& root, Patterns& patterns, Release release, bool is_strict) {
+void plan(Arena& arena, SyntaxNode& root, Patterns& patterns, Release release, bool is_strict) {
   Planner(arena, patterns, release, is_strict).visit(root);
 }
 

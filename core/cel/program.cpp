@@ -25,7 +25,7 @@ struct Program::Compiled {
 
   Arena arena;
   Patterns patterns;
-  Node* root = nullptr;
+  SyntaxNode* root = nullptr;
   Bindings bindings;
   uint64_t max_cost = UINT64_MAX;
   std::optional<CompileError> error;

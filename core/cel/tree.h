@@ -48,7 +48,7 @@ enum class Op : uint8_t {
   ToMapEntries,
 };
 
-struct Node {
+struct SyntaxNode {
   Op op = Op::Literal;
   bool is_member = false;          // of a Call
   bool is_optional = false;        // of a Select or Index: `a.?b`, `a[?b]`
@@ -61,17 +61,17 @@ struct Node {
   uint32_t slot = 0;     // of a Variable or Local, or of the first name bound
   std::string_view name;
   std::string_view second_name;  // of a comprehension with two variables
-  std::span<Node*> children;
+  std::span<SyntaxNode*> children;
   Datum value;
   const Type* type = &kDyn;
   const Field* field = nullptr;           // of a Select or Has on a declared object
   std::span<const Candidate> candidates;  // of a Call or Index: the overloads that its types allow
   const Pattern* pattern = nullptr;       // of a Call with a constant regular expression
 
-  Node& child(size_t index) const { return *children[index]; }
-  Node& source() const { return child(0); }
-  Node& body() const { return child(1); }
-  const Node* filter() const { return children.size() > 2 ? children[2] : nullptr; }
+  SyntaxNode& child(size_t index) const { return *children[index]; }
+  SyntaxNode& source() const { return child(0); }
+  SyntaxNode& body() const { return child(1); }
+  const SyntaxNode* filter() const { return children.size() > 2 ? children[2] : nullptr; }
 };
 
 // What the passes throw.
@@ -87,25 +87,26 @@ inline Release library_release(const Environment& environment) {
 }
 
 // Expands macros too. The tree borrows `text`.
-Node* parse(Arena& arena, std::string_view text, const Environment& environment);
+SyntaxNode* parse(Arena& arena, std::string_view text, const Environment& environment);
 
 struct Bindings {
   uint32_t local_count = 0;
   std::vector<bool> is_referenced;  // by variable
 };
 // Resolves names and overloads. With `checks_types` it also gives each node its type, and refuses what does not fit.
-Bindings check(Arena& arena, Node& root, const Environment& environment, bool checks_types);
+Bindings check(Arena& arena, SyntaxNode& root, const Environment& environment, bool checks_types);
 
 // Refuses literals that are well typed but wrong: lists of mixed types, formats that do not fit their arguments.
-void check_literals(const Node& root);
+void check_literals(const SyntaxNode& root);
 
-uint64_t estimate_cost(const Node& root, const Environment& environment);
+uint64_t estimate_cost(const SyntaxNode& root, const Environment& environment);
 
 using Patterns = std::vector<std::unique_ptr<Pattern>>;
 // Folds constants, compiles regular expressions and sets base costs. If `is_strict`, refuses a constant that fails.
-void plan(Arena& arena, Node& root, Patterns& patterns, Release release, bool is_strict);
+void plan(Arena& arena, SyntaxNode& root, Patterns& patterns, Release release, bool is_strict);
 
-Evaluation run(const Node& root, uint32_t local_count, Arena& arena, std::span<const Datum> variables, uint64_t limit);
+Evaluation run(const SyntaxNode& root, uint32_t local_count, Arena& arena, std::span<const Datum> variables,
+               uint64_t limit);
 
 // The property that an expression means by `spelling`, if any; a reserved word may be written plainly.
 std::optional<std::string> unescape_field(std::string_view spelling);

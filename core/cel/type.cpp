@@ -1,8 +1,9 @@
+
 #include <algorithm>
+#include <bit>
 
 #include "core/base/text.h"
 #include "core/cel/tree.h"
-
 namespace kubelith::cel {
 namespace {
 
@@ -40,6 +41,26 @@ void append_description(std::string& out, const Type& type) {
 }
 
 }  // namespace
+
+void FieldIndex::extend(Arena& arena, std::span<const Field> fields) {
+  if (2 * fields.size() > capacity_) {
+    capacity_ = std::bit_ceil(static_cast<uint32_t>(4 * fields.size()));
+    slots_ = arena.allocate<uint32_t>(capacity_);
+    std::fill_n(slots_, capacity_, kFree);
+    count_ = 0;
+  }
+  for (; count_ < fields.size(); ++count_) {
+    size_t slot = first_slot(fields[count_].name);
+    while (slots_[slot] != kFree) slot = (slot + 1) & (capacity_ - 1);
+    slots_[slot] = count_;
+  }
+}
+
+void Type::set_fields(Arena& arena, std::span<const Field> all) {
+  constexpr size_t kMostSearchedInTurn = 16;
+  fields = all;
+  if (all.size() > kMostSearchedInTurn) index.extend(arena, all);
+}
 
 const Type* Type::store(Arena& arena) const { return new (arena.allocate<Type>()) Type(*this); }
 
@@ -124,6 +145,14 @@ const Field* find_field(const Type& object, std::string_view spelling) {
     unescaped = unescape_field(spelling);
     if (!unescaped) return nullptr;
     spelling = *unescaped;
+  }
+  if (!object.index.empty()) {
+    const Field* found = nullptr;
+    object.index.search(spelling, [&](size_t position) {
+      if (object.fields[position].name == spelling) found = &object.fields[position];
+      return found != nullptr;
+    });
+    return found;
   }
   for (const Field& field : object.fields) {
     if (field.name == spelling) return &field;

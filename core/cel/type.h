@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -47,6 +48,28 @@ struct Field {
   const Type* type;
 };
 
+// Finds one of many fields by its name, in constant time. Its table lives in an arena.
+class FieldIndex {
+ public:
+  // `fields` must start with those of the last call, under the same names.
+  void extend(Arena& arena, std::span<const Field> fields);
+  // Calls `is_match(position)` on the few fields that may have this name, until it returns true. Not if empty().
+  template <class Compare>
+  void search(std::string_view name, const Compare& is_match) const {
+    size_t slot = first_slot(name);
+    while (slots_[slot] != kFree && !is_match(slots_[slot])) slot = (slot + 1) & (capacity_ - 1);
+  }
+  bool empty() const { return count_ == 0; }
+
+ private:
+  static constexpr uint32_t kFree = UINT32_MAX;
+  size_t first_slot(std::string_view name) const { return std::hash<std::string_view>()(name) & (capacity_ - 1); }
+
+  uint32_t* slots_ = nullptr;
+  uint32_t capacity_ = 0;  // a power of two
+  uint32_t count_ = 0;
+};
+
 // A type owns nothing: it is a constant, or lives in an arena, and must outlive the programs compiled with it.
 // Two object types are the same type only if they have the same address.
 struct Type {
@@ -69,6 +92,10 @@ struct Type {
   // The fewest bytes that a value takes as JSON. Only for the host, which derives its parent's max_size from it.
   uint64_t min_serialized_size = 0;
 
+  FieldIndex index;  // of `fields`, if set_fields() was given many
+
+  // For an object that may have many. A later call may add fields at the end.
+  void set_fields(Arena& arena, std::span<const Field> all);
   // Copies this type into `arena`; what it points to stays shared.
   const Type* store(Arena& arena) const;
 };

@@ -109,7 +109,8 @@ const cel::Type* object_type(Arena& arena, const Node& node, bool is_resource, R
     if (implies_members && is_resource_member(property.name)) continue;
     add(property.name, property.schema->cel_type, !property.schema->default_value.is_absent());
   }
-  cel::Type object = cel::object_of("object", {fields, count});
+  cel::Type object = cel::object_of("object", {});
+  object.set_fields(arena, {fields, count});
   object.min_serialized_size = min_serialized_size;
   return object.store(arena);
 }

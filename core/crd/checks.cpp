@@ -10,6 +10,7 @@ namespace {
 
 using Kind = Value::Kind;
 
+// `noinline` keeps a large frame out of a walk that recurses once for each level of the input.
 [[gnu::noinline]] void check_for_repeats(const Reporter& reporter, const Node& list, const Trail& at) {
   const std::span<const Value> items = at.value().items();
   const bool is_map = list.list_type == cel::ListSemantics::Map;

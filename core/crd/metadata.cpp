@@ -90,6 +90,7 @@ void check_type_member(const Reporter& reporter, const Trail& resource, std::str
   }
 }
 
+// `noinline` keeps a large frame out of a walk that recurses once for each level of the input.
 [[gnu::noinline]] void check_resource(const Reporter& reporter, const Trail& at) {
   check_type_member(reporter, at, "apiVersion", kApiVersion);
   check_type_member(reporter, at, "kind", kKindName);

@@ -48,6 +48,7 @@ class RuleRunner {
   }
 
  private:
+  // `noinline` keeps a large frame out of a walk that recurses once for each level of the input.
   [[gnu::noinline]] void run_rules(const Node& node, const Trail& at, Value previous, const Pairing* pairing) {
     if (node.cel_type == nullptr) {
       return reporter_.report(at, Reason::Invalid, "cel-rule-compile"_rule,

@@ -14,8 +14,6 @@ namespace {
 using apiextensions::v1::JSONSchemaProps;
 using apiextensions::v1::ValidationRule;
 
-// From this release on, a format counts only with a type that it suits, and numbers have formats too.
-constexpr Release kTypedFormats = 36;
 // A few bytes, such as \pL{1000}, can compile to a million instructions.
 constexpr size_t kMaxPatternInstructions = 2'000'000;
 constexpr size_t kOldSelf = 1;  // among a rule's variables
@@ -71,7 +69,7 @@ Expression compile(std::string_view text, cel::Environment environment, const ce
 
 bool is_known_format(JSONSchemaProps schema, Release release) {
   const std::string_view format = schema.format();
-  if (release >= kTypedFormats) {
+  if (has_change(release, Change::TypedFormats)) {
     if (schema.type() == "integer") return format == "int32" || format == "int64";
     if (schema.type() == "number") return format == "float" || format == "double";
     if (schema.type().is_set() && schema.type() != "string") return false;
@@ -125,6 +123,7 @@ void Schema::add_children(Node& node) {
   node.negation = add_node(source.not_());
 }
 
+// Here and below, `noinline` keeps a large frame out of a walk that recurses once for each level of the input.
 [[gnu::noinline]] void Schema::read_keywords(Node& node) {
   const JSONSchemaProps source = node.source;
   node.is_int_or_string = source.x_kubernetes_int_or_string().value();
@@ -176,7 +175,7 @@ const Pattern* Schema::compile_pattern(std::string_view text) {
 }
 
 void Schema::read_format(Node& node) const {
-  const bool has_typed_formats = release_ >= kTypedFormats;
+  const bool has_typed_formats = has_change(release_, Change::TypedFormats);
   node.limits_width = has_typed_formats && (node.types == kInteger || node.types == kNumber);
   const String name = node.source.format();
   if (!name.is_set()) return;

@@ -11,6 +11,7 @@ namespace {
 
 using Kind = Value::Kind;
 
+// Here and below, `noinline` keeps a large frame out of a walk that recurses once for each level of the input.
 // Go writes a whole double without a fraction, and with no more digits than it takes to tell it from the next.
 [[gnu::noinline]] Value rewritten(Arena& arena, double number) {
   const std::optional<int64_t> whole = number == std::trunc(number) ? parse_int64(format_double(number)) : std::nullopt;

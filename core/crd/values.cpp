@@ -129,6 +129,7 @@ class Matcher {
     uint64_t score;
   };
 
+  // Here and below, `noinline` keeps a large frame out of a walk that recurses once for each level of the input.
   // `message` is called only if the failure is kept.
   template <class Message>
   [[gnu::noinline]] void fail(const Trail& at, Reason reason, Rule rule, const Message& message,
@@ -276,7 +277,6 @@ class Matcher {
     fail(at, Reason::Invalid, rule, message, true);
   }
 
-  // Kept out of visit(), whose frame is on the stack once for each level of the value.
   [[gnu::noinline]] void check_own_keywords(const Node& node, const Trail& at) {
     const Value value = at.value();
     const bool is_typed_right = has_right_type(node, value);

@@ -5,6 +5,7 @@
 
 #include "core/decide/allocation_report.h"
 #include "core/decide/node_affinity.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 namespace allocation {
@@ -135,7 +136,8 @@ Outcome decide(const Answer& answer, Context& context, core::v1::Node node, cons
 
   Selection selection(context, inventory, demands);
   if (DeadEnd dead_end; !search(context, inventory, demands, selection, dead_end)) {
-    if (context.release() < 35 && !inventory.invalid_pool.empty()) throw Abort(inventory.invalid_pool);
+    if (!has_change(context.release(), Change::InvalidPoolsSkipped) && !inventory.invalid_pool.empty())
+      throw Abort(inventory.invalid_pool);
     Explanation explanation = explain(answer, context, inventory, demands, selection, dead_end);
     return {.name = "unallocatable", .message = std::move(explanation.message), .unmet = explanation.unmet};
   }

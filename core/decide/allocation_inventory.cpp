@@ -7,6 +7,7 @@
 #include "core/decide/allocation_attributes.h"
 #include "core/decide/node_affinity.h"
 #include "core/gen/resource_v1alpha3.h"
+#include "core/schema/changes.h"
 
 namespace kubelith::allocation {
 namespace {
@@ -119,7 +120,7 @@ class Stocktaking {
     if (generation < newest) return false;
     const bool is_complete = static_cast<int64_t>(slices.size()) == expected;
     // Before 1.35 a request for all devices does not count the slices of other nodes.
-    if (!is_complete || context_.release() < 35) {
+    if (!is_complete || !has_change(context_.release(), Change::PoolsCountedWhole)) {
       std::string problem = concat("the pool ", first.driver(), '/', first.pool().name(), " is incomplete: it has ",
                                    local, " of its ", expected, " slices for this node");
       if (!is_complete) context_.note(concat(problem, ", so its devices were passed over"));
@@ -134,7 +135,7 @@ class Stocktaking {
       return a.metadata().name().value() < b.metadata().name().value();
     });
     // Before 1.35 counters belong to a slice, and slices with devices that must be waited for come last.
-    const bool is_per_slice = context_.release() < 35;
+    const bool is_per_slice = !has_change(context_.release(), Change::CounterSlices);
     if (is_per_slice) {
       std::stable_partition(slices.begin(), slices.end(), [&](v1::ResourceSlice slice) {
         for (const v1::Device device : slice.spec().devices()) {
@@ -244,7 +245,8 @@ class Stocktaking {
 
   // A rule without a selector taints every device, as the scheduler has it.
   void apply(resource::v1alpha3::DeviceTaintRule rule) {
-    const Gate own_gate = context_.release() >= 35 ? Gate::DRADeviceTaintRules : Gate::DRADeviceTaints;
+    const Gate own_gate = has_change(context_.release(), Change::TaintRulesHaveOwnGate) ? Gate::DRADeviceTaintRules
+                                                                                        : Gate::DRADeviceTaints;
     const auto spec = context_.gated(context_.gated(rule.spec(), Gate::DRADeviceTaints), own_gate);
     if (!spec.is_set()) return;
     const auto selector = spec.device_selector();

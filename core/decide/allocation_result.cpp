@@ -2,6 +2,7 @@
 #include <set>
 
 #include "core/decide/allocation_report.h"
+#include "core/schema/changes.h"
 
 namespace kubelith::allocation {
 namespace {
@@ -59,7 +60,8 @@ class ResultWriter {
         {"pool", device.slice.pool().name().raw()},
         {"device", device.record.name().raw()},
         {"adminAccess", demand.is_admin ? Value::boolean(true) : Value()},
-        {"tolerations", context_.release() >= 35 ? demand.tolerations.raw() : Value()},
+        {"tolerations",
+         has_change(context_.release(), Change::TolerationsInAllocation) ? demand.tolerations.raw() : Value()},
         {"bindingConditions", binding(device.record.binding_conditions())},
         {"bindingFailureConditions", binding(device.record.binding_failure_conditions())},
         {"shareID", device.is_shareable ? answer_.text(kShareId) : Value()},
@@ -71,7 +73,8 @@ class ResultWriter {
 
   // `applies_to` is how many of the claim's requests it is for.
   void add_configuration(std::string_view source, Value requests, size_t applies_to, View opaque) {
-    const bool omits_requests = context_.release() >= 37 && applies_to == met_.size();
+    const bool omits_requests =
+        has_change(context_.release(), Change::AllocatedConfigurationOnce) && applies_to == met_.size();
     configuration_.push_back(record({{"source", answer_.text(source)},
                                      {"requests", omits_requests ? Value() : requests},
                                      {"opaque", opaque.raw()}}));
@@ -95,7 +98,10 @@ class ResultWriter {
     const auto users = static_cast<size_t>(std::count_if(
         met_.begin(), met_.end(), [&](const Demand* demand) { return demand->is_among(record.requests()); }));
     // Before 1.37 the scheduler repeats it for each request that it names.
-    const size_t copies = record.requests().empty() ? 1 : context_.release() < 37 ? users : std::min<size_t>(users, 1);
+    const size_t copies = record.requests().empty() ? 1
+                          : !has_change(context_.release(), Change::AllocatedConfigurationOnce)
+                              ? users
+                              : std::min<size_t>(users, 1);
     for (size_t i = 0; i < copies; ++i) add_configuration("FromClaim", record.requests().raw(), users, record.opaque());
   }
 

@@ -3,6 +3,7 @@
 #include "core/decide/allocation_attributes.h"
 #include "core/decide/allocation_shortage.h"
 #include "core/groups/resource/limits.h"
+#include "core/schema/changes.h"
 
 namespace kubelith::allocation {
 namespace {
@@ -25,7 +26,7 @@ class Search {
         demands_(demands),
         selection_(selection),
         dead_end_(dead_end),
-        repeats_shareable_devices_(context.release() < 36) {}
+        repeats_shareable_devices_(!has_change(context.release(), Change::SharedDeviceOncePerRequest)) {}
 
   Result meet(size_t request) {
     if (request == demands_.requests.size()) return Result::Found;

@@ -2764,7 +2764,7 @@ constexpr FieldTraits kFieldTraits[] = {
     {0, {0, {}, WireType::Bytes, false}},
     {0, {0, {}, WireType::Bytes, false}},
     {0, {0, {}, WireType::Bytes, false}},
-    {1, {0, {}, WireType::Bytes, false}},
+    {0, {0, {}, WireType::Bytes, false}},
     {0, {0, {}, WireType::Varint, false}},
     {0, {0, {}, WireType::Varint, false}},
     {0, {0, {}, WireType::Varint, false}},
@@ -4283,8 +4283,10 @@ constexpr Resource kResources[] = {
 };
 
 static constexpr FormerMergeTraits kFormerMergeTable[] = {
+    {1378, {32, 37}, 0},
     {1840, {36, 36}, 0},
     {2158, {37, 37}, 23},
+    {2229, {32, 37}, 0},
     {3268, {32, 33}, 31},
     {3471, {33, 33}, 31},
 };

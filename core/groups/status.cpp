@@ -4,6 +4,7 @@
 
 #include "core/base/time.h"
 #include "core/rules/metadata.h"
+#include "core/schema/changes.h"
 
 // Each status.cpp in a folder of core/groups/ defines one table, and has a line here.
 #define KUBELITH_STATUS_TABLES(TABLE) \
@@ -50,7 +51,7 @@ constexpr Format kReason{is_reason, "condition-reason"_rule,
                          "a reason: write one word for programs, such as NotReady, and the rest in message"};
 
 // From 1.37 a repeat is blamed on the condition, and an empty type or status is missing rather than wrong.
-bool has_declared_conditions(const Checker& c) { return c.release() >= 37; }
+bool has_declared_conditions(const Checker& c) { return c.since(Change::DeclarativeConditions); }
 
 void check_condition(Checker& c, meta::v1::Condition condition) {
   const bool tells_missing = has_declared_conditions(c);

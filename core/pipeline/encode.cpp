@@ -1,4 +1,5 @@
 #include "core/pipeline/decode.h"
+#include "core/schema/changes.h"
 
 namespace kubelith {
 namespace {
@@ -9,7 +10,7 @@ using schema::Shape;
 // What Go writes for an unset field, or absent.
 Value written_zero(Arena& arena, const Field& field, Release release) {
   const bool omit_empty = field.is(Field::kOmitEmpty);
-  if (field.is(Field::kOmitZero) && release >= 34) return {};
+  if (field.is(Field::kOmitZero) && has_change(release, Change::ZeroStructsOmitted)) return {};
   if (field.is(Field::kPointer)) return omit_empty ? Value() : Value::null();
   switch (schema::type(field.type).shape) {
     // Go never takes a struct for empty.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/schema/changes.h"
+
 namespace kubelith {
 namespace {
 
@@ -123,7 +125,7 @@ bool check_served(Checker& c, const Path& at, const schema::Kind& kind) {
   const bool deprecated = kind.deprecated != 0 && kind.deprecated <= c.release();
   const bool stable = stability(kind.api_version) == 2;
   // The schema has no dates for stable kinds, of which only this one is deprecated.
-  if (kind.name == "Endpoints" && c.release() >= 33)
+  if (kind.name == "Endpoints" && c.since(Change::EndpointsDeprecated))
     c.warn(at, "api-deprecated"_rule, "Endpoints is deprecated since 1.33; use EndpointSlice");
   if (served && stable && !deprecated) return true;
 

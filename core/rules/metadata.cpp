@@ -1,9 +1,8 @@
 #include "core/rules/metadata.h"
 
-#include <algorithm>
 #include <string>
 
-#include "core/base/pattern.h"
+#include "core/base/printable.h"
 #include "core/rules/string_set.h"
 #include "core/schema/changes.h"
 
@@ -108,12 +107,6 @@ void check_finalizer_domains(Checker& c, meta::v1::ObjectMeta metadata) {
   }
 }
 
-bool is_printable(std::string_view text) {
-  if (std::all_of(text.begin(), text.end(), [](char byte) { return byte >= ' ' && byte <= '~'; })) return true;
-  static const std::optional<Pattern> printable = Pattern::compile(R"(^[\pL\pM\pN\pP\pS ]*$)");
-  return printable && printable->search(text);
-}
-
 bool contains(List<String> values, std::string_view wanted) {
   for (const String value : values) {
     if (value == wanted) return true;
@@ -202,7 +195,7 @@ void check_managed_fields(Checker& c, List<meta::v1::ManagedFieldsEntry> entries
       c.invalid(entry.fields_type(), "embedded-managed-fields"_rule, "set this to FieldsV1, or remove it");
     }
     c.max_bytes(entry.manager(), kLongestManager);
-    if (!is_printable(entry.manager())) {
+    if (!is_printable_text(entry.manager())) {
       c.invalid(entry.manager(), "embedded-managed-fields"_rule, "name the manager in printable characters");
     }
     c.max_bytes(entry.subresource(), kLongestSubresource);

@@ -16,6 +16,7 @@ enum class Change : Release {
   CsiNodeDriversAtList = 33,           // a changed driver is reported at spec.drivers
   DevicesWithoutBasic = 33,            // `basic` is optional, and in no finding's path
   EndpointFamilyAtList = 33,           // an address of the wrong family is reported at its list
+  EndpointsDeprecated = 33,            // in favour of EndpointSlice
   ImageVolumeSubPaths = 33,            // a mount can pick a part of an image
   NodeSelectorValuesChecked = 33,      // they must be label values
   PodGeneration = 33,                  // pods count changes of their spec
@@ -45,6 +46,7 @@ enum class Change : Release {
   StoredServiceNamesForgiven = 34,    // a stored name of a Service may start with a digit
   UnknownFormatWarning = 34,          // of a string format in a CRD that the server ignores
   UserNamespacesWithoutDevices = 34,  // hostUsers: false rules out volumeDevices
+  ZeroStructsOmitted = 34,            // a response heeds Go's omitzero
 
   // 1.35
   CounterSlices = 35,                     // shared counters have slices of their own, with other limits
@@ -54,7 +56,9 @@ enum class Change : Release {
   FewerAdvancedDevices = 35,              // a slice with taints or counters holds half as many devices
   GatedClaimFieldsDropped = 35,           // tolerations and distinctAttribute, when their gates are off
   GeneratedNameAlone = 35,                // some kinds check the generated name, and not generateName
+  InvalidPoolsSkipped = 35,               // the scheduler passes over them, where it gave up
   NoDevicesLeftOut = 35,                  // older versions of a slice no longer write `devices: null`
+  PoolsCountedWhole = 35,                 // a request for all devices counts a pool's slices on other nodes too
   PreferCloseDeprecated = 35,             // in favour of PreferSameZone
   QuotaRequestsAboveLimitsWarning = 35,   // of a quota that allows more requests than limits
   RestartRulesOfInitContainers = 35,      // they need a policy, and a sidecar may have them
@@ -62,44 +66,50 @@ enum class Change : Release {
   SixteenDeviceTaints = 35,               // in place of four
   StoredSelectableFieldsForgiven = 35,    // a CRD keeps selectable fields that are invalid
   TaintEffectNone = 35,                   // of a device's taint
+  TaintRulesHaveOwnGate = 35,             // DRADeviceTaintRules, beside DRADeviceTaints
   TolerationComparisons = 35,             // the operators Lt and Gt
+  TolerationsInAllocation = 35,           // an allocation repeats its request's tolerations
   UserNamespacesOnHostNetwork = 35,       // behind a gate, and kept in an update
 
   // 1.36
-  AttributeLists = 36,                  // a device's attribute may be a list, behind a gate
-  AttributeValueLimit = 36,             // on the values of a device's attributes, lists included
-  CustomStatusOwnsNoMetadata = 36,      // a write to a custom resource's status does not come to own any metadata
-  DeclarativeStorage = 36,              // storage classes and attachments take the fields and reasons of their tags
-  ExternalIpsDeprecated = 36,           // a Service's externalIPs get a warning
-  InitContainersResized = 36,           // so their resize policy cannot ask for a restart
-  LevelTypeRequired = 36,               // a priority level without a type is Required, not NotSupported
-  MaxReplicasRequired = 36,             // an autoscaler without it is Required, not Invalid
-  PodCertificateKeyOrRequest = 36,      // a PodCertificateRequest has exactly one of the two
-  PoliciesMergeRepeatedKeys = 36,       // an apply configuration fits an object whose list repeats a key
-  PositiveCapacityStep = 36,            // a range of capacity cannot have a negative step
-  PreventSchedulingDefault = 36,        // a CSIDriver's preventPodSchedulingIfMissing is false
-  RuntimeHandlerRequired = 36,          // a RuntimeClass without it is Required, not Invalid
-  StaticAdmissionNames = 36,            // .static.k8s.io is kept for what the server loads from files
-  TagsEnforced = 36,                    // the errors of +k8s: tags count, and are not only compared with the others
+  AttributeLists = 36,              // a device's attribute may be a list, behind a gate
+  AttributeValueLimit = 36,         // on the values of a device's attributes, lists included
+  CustomStatusOwnsNoMetadata = 36,  // a write to a custom resource's status does not come to own any metadata
+  DeclarativeStorage = 36,          // storage classes and attachments take the fields and reasons of their tags
+  ExternalIpsDeprecated = 36,       // a Service's externalIPs get a warning
+  InitContainersResized = 36,       // so their resize policy cannot ask for a restart
+  LevelTypeRequired = 36,           // a priority level without a type is Required, not NotSupported
+  MaxReplicasRequired = 36,         // an autoscaler without it is Required, not Invalid
+  PodCertificateKeyOrRequest = 36,  // a PodCertificateRequest has exactly one of the two
+  PoliciesMergeRepeatedKeys = 36,   // an apply configuration fits an object whose list repeats a key
+  PositiveCapacityStep = 36,        // a range of capacity cannot have a negative step
+  PreventSchedulingDefault = 36,    // a CSIDriver's preventPodSchedulingIfMissing is false
+  RuntimeHandlerRequired = 36,      // a RuntimeClass without it is Required, not Invalid
+  SharedDeviceOncePerRequest = 36,  // the scheduler gives one request no two shares of a device
+  StaticAdmissionNames = 36,        // .static.k8s.io is kept for what the server loads from files
+  TagsEnforced = 36,                // the errors of +k8s: tags count, and are not only compared with the others
+  TypedFormats = 36,  // a CRD's format counts only with a type that it suits, and numbers have formats too
   UnknownFormatWarningForAnyType = 36,  // and not only for strings
   ZeroTargetValueForgiven = 36,         // in autoscaling/v1's annotation, beside an average
 
   // 1.37
-  CapacityDefaultAtOwnField = 37,     // a default outside its range is reported as the default
-  ClaimTemplateOnlyImmutable = 37,    // an update does not check its spec again
-  CompoundSetWarning = 37,            // of a CRD's set of objects or lists
-  CostOfNames = 37,                   // CEL's estimate knows how long an object's name can be
-  DevicesWithoutNodeStorage = 37,     // ephemeral-storage is no resource that a device can stand for
-  EventNamespaceAsMetadata = 37,      // it has no rule of its own
-  FileOwners = 37,                    // a volume's files can have a user, behind a gate
-  ImageReferenceInTemplates = 37,     // an image volume needs its reference there too
-  ManagedOperationRequired = 37,      // an operation in managedFields is Required or NotSupported
-  ObjectsNestInPatches = 37,          // a policy's JSON patch may have an Object{} in a list or map
-  OwnersIndexed = 37,                 // findings name the owner reference, and what it lacks is Required
-  ProviderIdChangeIsInvalid = 37,     // where it was Forbidden
-  QosClassAlwaysComputed = 37,        // the class that a client sends is ignored
-  RestartRulesTooMany = 37,           // the reason for too long a list, where it was TooLong
-  ReviewAttributesAtSpec = 37,        // an access review with both or neither is reported at spec
+  AllocatedConfigurationOnce = 37,  // an allocation has each configuration once, and names no requests if it is for all
+  CapacityDefaultAtOwnField = 37,   // a default outside its range is reported as the default
+  ClaimTemplateOnlyImmutable = 37,  // an update does not check its spec again
+  CompoundSetWarning = 37,          // of a CRD's set of objects or lists
+  CostOfNames = 37,                 // CEL's estimate knows how long an object's name can be
+  DeclarativeConditions = 37,       // conditions take the fields and reasons of their tags
+  DevicesWithoutNodeStorage = 37,   // ephemeral-storage is no resource that a device can stand for
+  EventNamespaceAsMetadata = 37,    // it has no rule of its own
+  FileOwners = 37,                  // a volume's files can have a user, behind a gate
+  ImageReferenceInTemplates = 37,   // an image volume needs its reference there too
+  ManagedOperationRequired = 37,    // an operation in managedFields is Required or NotSupported
+  ObjectsNestInPatches = 37,        // a policy's JSON patch may have an Object{} in a list or map
+  OwnersIndexed = 37,               // findings name the owner reference, and what it lacks is Required
+  ProviderIdChangeIsInvalid = 37,   // where it was Forbidden
+  QosClassAlwaysComputed = 37,      // the class that a client sends is ignored
+  RestartRulesTooMany = 37,         // the reason for too long a list, where it was TooLong
+  ReviewAttributesAtSpec = 37,      // an access review with both or neither is reported at spec
   RuntimeTolerationsAtOwnField = 37,  // and not at tolerations.tolerations
   SharedProcessesAtOwnField = 37,     // shareProcessNamespace is not reported under securityContext
   StatefulSetFieldsImmutable = 37,    // each is reported, where the whole spec was Forbidden

@@ -31,7 +31,7 @@ void Script::add_variable(registration::Variable variable) {
   }
   fields_[entry->second] = {variable.name(), type};
   variables_[entry->second] = std::move(expression);
-  variables_type_.fields = fields_;
+  variables_type_.set_fields(arena_, fields_);
 }
 
 Expression Script::compile(String source, Purpose purpose) const {

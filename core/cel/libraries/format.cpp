@@ -48,13 +48,13 @@ std::string cannot_take(char verb, Kind kind) {
   return concat('%', verb, " cannot format a value of type ", kind_name(kind));
 }
 
-void check_argument(char verb, const Node& argument) {
+void check_argument(char verb, const SyntaxNode& argument) {
   const Kind kind = argument.type->kind;
   if (argument.type->is_any)
     throw Refusal{argument.offset, "the type of this is not known; put it in dyn() or string()"};
   if (kind != Kind::Dyn && !takes(verb, kind)) throw Refusal{argument.offset, cannot_take(verb, kind)};
   if (argument.op != Op::List && argument.op != Op::Map) return;
-  for (const Node* part : argument.children) check_argument(verb, *part);
+  for (const SyntaxNode* part : argument.children) check_argument(verb, *part);
 }
 
 std::string digits_of(double value, std::chars_format format, int precision) {
@@ -245,10 +245,10 @@ class Formatter {
 
 Datum format_string(const Call& call) { return Formatter(call.context).run(call.text(0), call[1]); }
 
-void check_format(const Node& call) {
-  const Node& format = call.source();
+void check_format(const SyntaxNode& call) {
+  const SyntaxNode& format = call.source();
   if (format.op != Op::Literal || call.child(1).op != Op::List) return;
-  std::span<Node*> arguments = call.child(1).children;
+  std::span<SyntaxNode*> arguments = call.child(1).children;
   std::string_view rest = format.value.text();
   std::string_view text;
   for (Clause clause = next_clause(rest, text); clause.verb != '\0'; clause = next_clause(rest, text)) {

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "core/base/text.h"
+#include "core/base/time_zones.h"
 #include "core/cel/library.h"
 
 namespace kubelith::cel {
@@ -16,7 +17,11 @@ constexpr int64_t kLastSecond = 253'402'300'799;  // of the year 9999
 std::optional<int64_t> zone_offset(Context& context, std::string_view zone, int64_t unix_seconds) {
   context.work(zone.size());
   const size_t colon = zone.find(':');
-  if (colon == std::string_view::npos) return utc_offset(context, zone, unix_seconds);
+  if (colon == std::string_view::npos) {
+    constexpr size_t kWorkOfReadingZone = 1024;
+    if (zone != "UTC") context.work(kWorkOfReadingZone);
+    return utc_offset(zone, unix_seconds);
+  }
   const std::optional<int64_t> hours = parse_int64(zone.substr(0, colon));
   const std::optional<int64_t> minutes = parse_int64(zone.substr(colon + 1));
   constexpr int64_t kMost = 1'000'000;

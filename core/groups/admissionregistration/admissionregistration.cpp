@@ -1,3 +1,5 @@
+// The kinds of admissionregistration.k8s.io: their defaults and versions.
+// Answers to pkg/apis/admissionregistration and pkg/registry/admissionregistration.
 #include "core/gen/admissionregistration_v1alpha1.h"
 #include "core/gen/admissionregistration_v1beta1.h"
 #include "core/gen/gates.h"

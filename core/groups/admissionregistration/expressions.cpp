@@ -1,3 +1,4 @@
+// Answers to pkg/admission/plugin/cel in k8s.io/apiserver.
 #include "core/groups/admissionregistration/expressions.h"
 
 #include "core/rules/formats.h"
@@ -54,7 +55,7 @@ void Expressions::check_variables(List<v1::Variable> variables, const StringSet&
     const cel::Type* type = compile(variable.expression(), Purpose::Variable, stored);
     if (names.insert(variable.name())) fields_.push_back({variable.name(), type});
     fields_[names.position(variable.name())].type = type;
-    variables_.fields = fields_;
+    variables_.set_fields(c_.arena(), fields_);
   }
 }
 

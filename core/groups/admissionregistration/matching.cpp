@@ -1,3 +1,4 @@
+// Answers to pkg/apis/admissionregistration/validation.
 #include "core/groups/admissionregistration/matching.h"
 
 #include "core/rules/formats.h"

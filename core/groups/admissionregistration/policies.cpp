@@ -1,4 +1,5 @@
 // Validating and mutating admission policies, and their bindings.
+// Answers to pkg/apis/admissionregistration/validation.
 #include "core/groups/admissionregistration/expressions.h"
 #include "core/groups/admissionregistration/kinds.h"
 #include "core/groups/admissionregistration/matching.h"

@@ -1,3 +1,5 @@
+// Mutating and validating webhook configurations.
+// Answers to pkg/apis/admissionregistration/validation.
 #include "core/gen/gates.h"
 #include "core/groups/admissionregistration/expressions.h"
 #include "core/groups/admissionregistration/kinds.h"

@@ -1,6 +1,8 @@
 // CustomResourceDefinition. The rules for its schemas start in schemas.cpp.
+// Answers to pkg/apis/apiextensions/validation in k8s.io/apiextensions-apiserver.
 #include <algorithm>
 
+#include "core/base/printable.h"
 #include "core/base/url.h"
 #include "core/crd/field_path.h"
 #include "core/crd/metadata.h"
@@ -130,25 +132,12 @@ void check_own_name(Checker& c, CustomResourceDefinition crd) {
   }
 }
 
-// Go's unicode.IsPrint, but for code points that no character has yet.
-bool is_printable(char32_t character) {
-  constexpr char32_t kUnprintable[][2] = {
-      {0, 0x1f},        {0x7f, 0xa0},     {0xad, 0xad},     {0x600, 0x605},     {0x61c, 0x61c},     {0x1680, 0x1680},
-      {0x180e, 0x180e}, {0x2000, 0x200f}, {0x2028, 0x202f}, {0x205f, 0x206f},   {0x3000, 0x3000},   {0xd800, 0xf8ff},
-      {0xfeff, 0xfeff}, {0xfff0, 0xfffb}, {0xfffe, 0xffff}, {0xe0000, 0xe00ff}, {0xe01f0, 0x10ffff}};
-  return std::none_of(std::begin(kUnprintable), std::end(kUnprintable),
-                      [&](const auto& range) { return range[0] <= character && character <= range[1]; });
-}
-
 void check_deprecation_warning(Checker& c, Version version) {
   const String warning = version.deprecation_warning();
   if (!warning.is_set()) return;
   if (!version.deprecated().value())
     return c.invalid(warning, "crd-deprecation-warning"_rule, "set deprecated: true, or remove this");
-  bool is_good = !warning.empty() && warning.size() <= kLongestDeprecationWarning;
-  for (size_t position = 0; is_good && position < warning.size();)
-    is_good = is_printable(next_character(warning, position));
-  if (!is_good) {
+  if (warning.empty() || warning.size() > kLongestDeprecationWarning || !is_printable_text(warning)) {
     c.invalid(warning, "crd-deprecation-warning"_rule,
               concat("use 1 to ", kLongestDeprecationWarning, " bytes of printable text on one line"));
   }

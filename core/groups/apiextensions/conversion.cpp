@@ -1,9 +1,11 @@
+// How a CRD's versions are converted.
+// Answers to pkg/apis/apiextensions/validation in k8s.io/apiextensions-apiserver.
 #include "core/groups/apiextensions/conversion.h"
 
 #include <algorithm>
 
 #include "core/base/base64.h"
-#include "core/base/der.h"
+#include "core/base/x509.h"
 #include "core/rules/formats.h"
 #include "core/rules/string_set.h"
 #include "core/rules/webhook_client.h"
@@ -28,13 +30,6 @@ void check_review_versions(Checker& c, List<String> versions, List<String> previ
   if (!has_known_review_version(versions) && (previous.empty() || has_known_review_version(previous))) {
     c.invalid(versions, "crd-review-version"_rule, "include v1 or v1beta1, which are all that the server speaks");
   }
-}
-
-// This looks at a certificate's outline only: its contents, an algorithm and a signature.
-bool is_certificate(const PemBlock& block) {
-  DerReader parts = DerReader(block.bytes).enter(kDerSequence);
-  return block.type == "CERTIFICATE" && !block.has_headers && parts.take(kDerSequence) && parts.take(kDerSequence) &&
-         parts.take(kDerBitString);
 }
 
 bool is_usable_bundle(Bytes bundle) {

@@ -1,3 +1,5 @@
+// The defaults in a CRD's schema.
+// Answers to pkg/apiserver/schema/defaulting in k8s.io/apiextensions-apiserver.
 #include <algorithm>
 
 #include "core/crd/checks.h"
@@ -42,6 +44,7 @@ class DefaultsCheck {
  private:
   bool is_resource(const Node& node) const { return &node == &root_ || node.is_embedded_resource; }
 
+  // `noinline` keeps a large frame out of a walk that recurses once for each level of the input.
   // Each step runs only if those before it passed.
   [[gnu::noinline]] void check_default(const Node& node, const MetadataStep* in_metadata) {
     const View written = node.source.default_();

@@ -1,3 +1,5 @@
+// The CEL rules of a CRD's schema: their form, and their cost.
+// Answers to pkg/apis/apiextensions/validation in k8s.io/apiextensions-apiserver.
 #include <algorithm>
 
 #include "core/crd/cel_types.h"

@@ -1,3 +1,4 @@
+// Answers to pkg/apis/apiextensions/validation in k8s.io/apiextensions-apiserver.
 #include "core/groups/apiextensions/schemas.h"
 
 #include <algorithm>
@@ -152,6 +153,7 @@ struct Surroundings {
   bool is_unpaired = false;
 };
 
+// Here and below, `noinline` keeps a large frame out of a walk that recurses once for each level of the input.
 [[gnu::noinline]] Surroundings surroundings_of_members(JSONSchemaProps schema, Surroundings own) {
   const bool is_list = schema.type() == "array";
   const bool is_map = schema.type() == "object" && schema.additional_properties().is_set();

@@ -1,3 +1,5 @@
+// What makes a schema structural.
+// Answers to pkg/apiserver/schema in k8s.io/apiextensions-apiserver.
 #include <algorithm>
 
 #include "core/groups/apiextensions/schema_parts.h"
@@ -86,6 +88,7 @@ class StructureCheck {
     }
   }
 
+  // Here and below, `noinline` keeps a large frame out of a walk that recurses once for each level of the input.
   [[gnu::noinline]] void report_undeclared(View keyword, std::optional<std::string_view> name) {
     c_.missing(name ? Path(keyword).key(*name) : Path(keyword), "crd-undeclared-in-condition"_rule,
                "an allOf, anyOf, oneOf or not speaks of this, so declare it here too");

@@ -1,4 +1,5 @@
 // APIService.
+// Answers to pkg/apis/apiregistration/validation in k8s.io/kube-aggregator.
 #include "core/gen/apiregistration_v1.h"
 #include "core/rules/group.h"
 #include "core/rules/metadata.h"

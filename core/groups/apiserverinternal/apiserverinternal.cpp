@@ -1,4 +1,5 @@
 // StorageVersion.
+// Answers to pkg/apis/apiserverinternal/validation and pkg/registry/apiserverinternal.
 #include "core/gen/apiserverinternal_v1alpha1.h"
 #include "core/rules/group.h"
 #include "core/rules/metadata.h"

@@ -1,4 +1,5 @@
 // The kinds of apps/v1, and the ReplicationController that came before them.
+// Answers to pkg/apis/apps/validation and pkg/registry/apps.
 #include <algorithm>
 #include <string>
 

@@ -1,3 +1,4 @@
+// Answers to pkg/apis/apps/validation.
 #include "core/groups/apps/controllers.h"
 
 #include "core/rules/metadata.h"

@@ -1,3 +1,5 @@
+// StatefulSet.
+// Answers to pkg/apis/apps/validation and pkg/registry/apps/statefulset.
 #include "core/groups/apps/stateful_set.h"
 
 #include <memory>

@@ -1,4 +1,5 @@
 // HorizontalPodAutoscaler. The rules are written for v2.
+// Answers to pkg/apis/autoscaling/validation and pkg/registry/autoscaling.
 #include <algorithm>
 
 #include "core/gen/autoscaling_v1.h"

@@ -1,3 +1,4 @@
+// Answers to the conversions of pkg/apis/autoscaling/v1.
 #include "core/groups/autoscaling/v1_conversion.h"
 
 #include <string>

@@ -1,7 +1,9 @@
 // Job and CronJob.
+// Answers to pkg/apis/batch/validation and pkg/registry/batch.
 #include <algorithm>
 #include <string>
 
+#include "core/base/time_zones.h"
 #include "core/gen/gates.h"
 #include "core/groups/apps/controllers.h"
 #include "core/groups/batch/job_spec.h"

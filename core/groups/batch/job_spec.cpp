@@ -1,3 +1,4 @@
+// Answers to pkg/apis/batch/validation.
 #include "core/groups/batch/job_spec.h"
 
 #include <algorithm>

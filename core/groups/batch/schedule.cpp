@@ -1,3 +1,4 @@
+// Answers to the standard parser of github.com/robfig/cron, which the server uses.
 #include "core/groups/batch/schedule.h"
 
 #include <algorithm>
@@ -6,6 +7,7 @@
 
 #include "core/base/text.h"
 #include "core/base/time.h"
+#include "core/base/time_zones.h"
 
 namespace kubelith {
 namespace {

@@ -1,8 +1,9 @@
 // Signing requests and trust bundles. Their encoding is checked, and their signatures are not.
+// Answers to pkg/apis/certificates/validation and pkg/registry/certificates.
 #include <algorithm>
 
 #include "core/base/base64.h"
-#include "core/base/der.h"
+#include "core/base/x509.h"
 #include "core/gen/certificates_v1.h"
 #include "core/gen/certificates_v1alpha1.h"
 #include "core/gen/certificates_v1beta1.h"
@@ -18,50 +19,6 @@ namespace {
 using namespace certificates;
 
 constexpr Format kAnyName{[](std::string_view) { return true; }, kPathSegment.rule, ""};
-
-// Certificates and requests alike are a body, an algorithm and a signature.
-std::optional<DerReader> signed_body(std::string_view der) {
-  DerReader whole(der);
-  DerReader parts = whole.enter(kDerSequence);
-  const auto body = parts.take(kDerSequence);
-  if (!body || !parts.take(kDerSequence) || !parts.take(kDerBitString) || !whole.empty()) return std::nullopt;
-  return DerReader(*body);
-}
-
-bool take_public_key(DerReader& body) {
-  DerReader key = body.enter(kDerSequence);
-  return key.enter(kDerSequence).take(kDerObjectId) && key.take(kDerBitString);
-}
-
-bool is_signing_request(std::string_view der) {
-  auto body = signed_body(der);
-  return body && body->take(kDerInteger) && body->take(kDerSequence) && take_public_key(*body) &&
-         body->take(kDerContext0);
-}
-
-// Nothing if it is no certificate.
-std::optional<bool> is_authority(std::string_view der) {
-  constexpr uint8_t kBoolean = 0x01;
-  constexpr uint8_t kExtensions = 0xa3;
-  constexpr std::string_view kBasicConstraints = "\x55\x1d\x13";
-  auto body = signed_body(der);
-  if (!body) return std::nullopt;
-  body->take(kDerContext0);
-  if (!body->take(kDerInteger)) return std::nullopt;
-  // The algorithm, issuer, validity and subject.
-  for (int i = 0; i < 4; ++i) {
-    if (!body->take(kDerSequence)) return std::nullopt;
-  }
-  if (!take_public_key(*body)) return std::nullopt;
-  DerReader extensions = body->enter(kExtensions).enter(kDerSequence);
-  while (const auto content = extensions.take(kDerSequence)) {
-    DerReader extension(*content);
-    if (extension.take(kDerObjectId) != kBasicConstraints) continue;
-    extension.take(kBoolean);
-    return extension.enter(kDerOctetString).enter(kDerSequence).take(kBoolean) == "\xff";
-  }
-  return false;
-}
 
 void prepare_signing_request(Editor& e, v1::CertificateSigningRequest request, v1::CertificateSigningRequest previous) {
   if (previous.is_set()) {
@@ -134,11 +91,11 @@ void check_anchors(Checker& c, String bundle) {
     c.invalid(bundle, "trust-bundle"_rule, "this holds no PEM block; add at least one CA certificate");
   StringSet seen(c.arena());
   for (size_t i = 0; i < blocks.size(); ++i) {
-    const std::optional<bool> authority =
-        blocks[i].type == "CERTIFICATE" ? is_authority(blocks[i].bytes) : std::nullopt;
-    const char* fault = !authority                      ? "is not a certificate"
+    const std::optional<Certificate> certificate =
+        blocks[i].type == "CERTIFICATE" ? parse_certificate(blocks[i].bytes) : std::nullopt;
+    const char* fault = !certificate                    ? "is not a certificate"
                         : blocks[i].has_headers         ? "has PEM headers"
-                        : !*authority                   ? "is not a CA's certificate"
+                        : !certificate->is_authority    ? "is not a CA's certificate"
                         : !seen.insert(blocks[i].bytes) ? "repeats an earlier one"
                                                         : nullptr;
     if (fault != nullptr) c.invalid(bundle, "trust-bundle"_rule, concat("block ", i + 1, ' ', fault, "; remove it"));
@@ -204,7 +161,7 @@ void check_pod_request(Checker& c, v1beta1::PodCertificateRequest request, v1bet
     return;
   }
   const std::string key = base64_decode(spec.pkix_public_key().text()).value_or("");
-  if (DerReader reader(key); !take_public_key(reader) || !reader.empty()) {
+  if (!parse_public_key(key)) {
     c.invalid(spec.pkix_public_key(), "public-key"_rule, "this must be the base64 of a PKIX public key in DER");
   } else if (!spec.proof_of_possession().is_set()) {
     c.invalid(spec.proof_of_possession(), "required"_rule, "this is required; sign the pod's uid with the key");

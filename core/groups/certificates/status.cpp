@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/base/base64.h"
-#include "core/base/der.h"
+#include "core/base/x509.h"
 #include "core/gen/certificates_v1.h"
 #include "core/gen/certificates_v1beta1.h"
 
@@ -103,22 +103,9 @@ void check_signing_conditions(Checker& c, CertificateSigningRequest request, Cer
   }
 }
 
-// A body that has a serial number, then an algorithm and a signature.
-bool is_signed(std::string_view der) {
-  DerReader whole(der);
-  DerReader parts = whole.enter(kDerSequence);
-  DerReader body = parts.enter(kDerSequence);
-  body.take(kDerContext0);
-  const bool has_issuer_and_validity =
-      body.take(kDerInteger) && body.take(kDerSequence) && body.take(kDerSequence) && body.take(kDerSequence);
-  return has_issuer_and_validity && parts.take(kDerSequence) && parts.take(kDerBitString) && whole.empty();
-}
-
 bool is_certificate_chain(std::string_view pem) {
   const std::vector<PemBlock> blocks = pem_blocks(pem);
-  return !blocks.empty() && std::all_of(blocks.begin(), blocks.end(), [](const PemBlock& block) {
-    return block.type == "CERTIFICATE" && !block.has_headers && is_signed(block.bytes);
-  });
+  return !blocks.empty() && std::all_of(blocks.begin(), blocks.end(), is_certificate);
 }
 
 void check_signing_status(Checker& c, CertificateSigningRequest request, CertificateSigningRequest previous) {

@@ -1,3 +1,4 @@
+// Answers to the rules of field selectors in pkg/apis/core/validation.
 #include "core/groups/common/downward.h"
 
 #include <algorithm>

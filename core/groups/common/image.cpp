@@ -1,3 +1,5 @@
+// An image's reference, and the pull policy that follows from it.
+// Answers to the defaults of pkg/apis/core/v1.
 #include "core/groups/common/image.h"
 
 #include <algorithm>

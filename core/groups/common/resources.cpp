@@ -1,3 +1,4 @@
+// Answers to the rules of resource names in pkg/apis/core/validation.
 #include "core/groups/common/resources.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Answers to the rules of tolerations and node selectors in pkg/apis/core/validation.
 #include "core/groups/common/scheduling.h"
 
 #include "core/rules/formats.h"

@@ -1,4 +1,5 @@
 // Lease and LeaseCandidate.
+// Answers to pkg/apis/coordination/validation and pkg/registry/coordination.
 #include "core/base/semver.h"
 #include "core/gen/coordination_v1.h"
 #include "core/gen/coordination_v1alpha2.h"

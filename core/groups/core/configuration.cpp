@@ -1,3 +1,4 @@
+// Answers to the rules of those kinds in pkg/apis/core/validation.
 #include "core/groups/core/configuration.h"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// Event, in the core group and in events.k8s.io.
+// Answers to pkg/apis/core/validation/events.go.
 #include "core/groups/core/events.h"
 
 #include "core/rules/metadata.h"

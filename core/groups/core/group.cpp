@@ -1,4 +1,5 @@
 // The kinds of the core group that hold no pod, volume or address. The smallest are checked here.
+// Answers to pkg/apis/core/validation and pkg/registry/core.
 #include "core/rules/group.h"
 
 #include "core/groups/core/configuration.h"

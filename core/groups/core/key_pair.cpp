@@ -1,9 +1,11 @@
+// Whether a TLS Secret's key belongs to its certificate.
+// Answers to the warnings of pkg/registry/core/secret.
 #include "core/groups/core/key_pair.h"
 
 #include <algorithm>
 #include <optional>
 
-#include "core/base/der.h"
+#include "core/base/x509.h"
 
 namespace kubelith {
 namespace {
@@ -19,20 +21,11 @@ struct PublicKey {
 };
 
 std::optional<PublicKey> key_of_certificate(std::string_view der) {
-  DerReader certificate = DerReader(der).enter(kDerSequence);
-  DerReader body = certificate.enter(kDerSequence);
-  if (!certificate.take(kDerSequence) || !certificate.take(kDerBitString)) return std::nullopt;
-  body.take(kDerContext0);
-  // The serial number, the signature's algorithm, the issuer, the validity and the subject.
-  for (const DerTag tag : {kDerInteger, kDerSequence, kDerSequence, kDerSequence, kDerSequence}) {
-    if (!body.take(tag)) return std::nullopt;
-  }
-  DerReader key = body.enter(kDerSequence);
-  const auto algorithm = key.enter(kDerSequence).take(kDerObjectId);
-  const auto bits = key.take(kDerBitString);
-  if (!algorithm || !bits || bits->empty()) return std::nullopt;
-  if (*algorithm != kRsa) return PublicKey{*algorithm, *bits};
-  return PublicKey{kRsa, DerReader(bits->substr(1)).enter(kDerSequence).take(kDerInteger).value_or("")};
+  const std::optional<Certificate> certificate = parse_certificate(der);
+  if (!certificate) return std::nullopt;
+  const auto [algorithm, bits] = certificate->key;
+  if (algorithm != kRsa) return PublicKey{algorithm, bits};
+  return PublicKey{kRsa, DerReader(bits.substr(1)).enter(kDerSequence).take(kDerInteger).value_or("")};
 }
 
 // PKCS #1 or SEC 1, from after the version.

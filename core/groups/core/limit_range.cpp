@@ -1,3 +1,5 @@
+// LimitRange.
+// Answers to pkg/apis/core/validation and pkg/registry/core/limitrange.
 #include <vector>
 
 #include "core/groups/common/resources.h"

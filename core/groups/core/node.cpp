@@ -1,3 +1,5 @@
+// Node.
+// Answers to pkg/apis/core/validation and pkg/registry/core/node.
 #include "core/groups/core/node.h"
 
 #include "core/base/ip.h"

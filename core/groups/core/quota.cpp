@@ -1,3 +1,5 @@
+// ResourceQuota.
+// Answers to pkg/apis/core/validation and pkg/registry/core/resourcequota.
 #include <algorithm>
 #include <array>
 

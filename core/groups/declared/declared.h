@@ -1,5 +1,5 @@
 // Declarative validation: what the server finds through the `+k8s:` tags of its types, beside its handwritten rules.
-// It answers to k8s.io/apimachinery/pkg/api/validate, and to how pkg/registry/rest in k8s.io/apiserver joins the two.
+// Answers to k8s.io/apimachinery/pkg/api/validate, and to how pkg/registry/rest in k8s.io/apiserver joins the two.
 #pragma once
 
 #include <string>

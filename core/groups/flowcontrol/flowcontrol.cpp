@@ -1,4 +1,5 @@
 // API priority and fairness: flow schemas and priority levels.
+// Answers to pkg/apis/flowcontrol/validation and pkg/registry/flowcontrol.
 #include <algorithm>
 #include <cmath>
 

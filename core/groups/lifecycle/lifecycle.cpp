@@ -1,4 +1,5 @@
 // Eviction and EvictionRequest.
+// Answers to pkg/apis/lifecycle/validation and pkg/registry/lifecycle.
 #include "core/gen/lifecycle_v1alpha1.h"
 #include "core/groups/common/scheduling.h"
 #include "core/rules/group.h"

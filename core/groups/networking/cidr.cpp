@@ -1,3 +1,4 @@
+// Answers to the address checks of pkg/util/validation in k8s.io/apimachinery.
 #include "core/groups/networking/cidr.h"
 
 #include "core/gen/gates.h"

@@ -1,3 +1,4 @@
+// Answers to pkg/apis/discovery/validation and pkg/apis/core/validation.
 #include "core/groups/networking/endpoints.h"
 
 #include "core/gen/gates.h"

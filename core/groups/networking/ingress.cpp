@@ -1,3 +1,5 @@
+// Ingress and IngressClass.
+// Answers to pkg/apis/networking/validation and pkg/registry/networking.
 #include "core/groups/networking/ingress.h"
 
 #include "core/gen/gates.h"

@@ -1,4 +1,5 @@
 // NetworkPolicy, IPAddress and ServiceCIDR, and the list of all the kinds in this folder.
+// Answers to pkg/apis/networking/validation and pkg/registry/networking.
 #include "core/gen/networking_v1alpha1.h"
 #include "core/gen/networking_v1beta1.h"
 #include "core/groups/networking/cidr.h"

@@ -1,3 +1,5 @@
+// Service.
+// Answers to the rules of Services in pkg/apis/core/validation.
 #include "core/groups/networking/service.h"
 
 #include "core/gen/gates.h"

@@ -1,4 +1,5 @@
 // A Service's defaults, and what the server works out about its addresses and node ports.
+// Answers to pkg/registry/core/service.
 #include <algorithm>
 #include <cstring>
 

@@ -1,4 +1,5 @@
 // RuntimeClass.
+// Answers to pkg/apis/node/validation and pkg/registry/node.
 #include "core/gen/node_v1.h"
 #include "core/groups/common/scheduling.h"
 #include "core/groups/pod/pod.h"

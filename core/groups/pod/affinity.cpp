@@ -1,4 +1,5 @@
 // Affinity and topology spread: where a pod goes, given the nodes' labels and the other pods'.
+// Answers to the rules of pods in pkg/apis/core/validation.
 #include <vector>
 
 #include "core/groups/common/scheduling.h"

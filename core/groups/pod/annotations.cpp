@@ -1,4 +1,5 @@
 // The annotations that mean something on a pod. Most are older forms of what are now fields.
+// Answers to the rules of pods in pkg/apis/core/validation.
 #include <optional>
 #include <vector>
 

@@ -1,4 +1,5 @@
 // The three lists of containers, and what is particular to each.
+// Answers to the rules of pods in pkg/apis/core/validation.
 #include "core/groups/pod/spec.h"
 #include "core/rules/formats.h"
 #include "core/schema/changes.h"

@@ -1,4 +1,5 @@
 // A container's env and envFrom.
+// Answers to the rules of pods in pkg/apis/core/validation.
 #include "core/groups/common/downward.h"
 #include "core/groups/pod/spec.h"
 #include "core/groups/storage/volumes.h"

@@ -1,4 +1,5 @@
 // What a gate that is off takes out of a pod spec, where that is more than clearing one field.
+// Answers to pkg/api/pod.
 #include <vector>
 
 #include "core/groups/pod/spec.h"

@@ -1,4 +1,5 @@
 // A container's probes and lifecycle hooks.
+// Answers to the rules of pods in pkg/apis/core/validation.
 #include <algorithm>
 
 #include "core/base/names.h"

@@ -1,4 +1,5 @@
 // A rule that is newer than a stored object, or whose gate was turned off since, must not lock that object.
+// Answers to the options of validation in pkg/api/pod.
 #include "core/groups/common/scheduling.h"
 #include "core/groups/pod/spec.h"
 #include "core/rules/metadata.h"

@@ -1,4 +1,5 @@
 // A container's volumeMounts and volumeDevices.
+// Answers to the rules of pods in pkg/apis/core/validation.
 #include "core/groups/pod/spec.h"
 #include "core/groups/storage/volumes.h"
 #include "core/schema/changes.h"

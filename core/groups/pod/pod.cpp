@@ -1,4 +1,5 @@
 // Pod and PodTemplate: their defaults, and the order in which the rest of this folder is applied.
+// Answers to pkg/registry/core/pod and the defaults of pkg/apis/core/v1.
 #include "core/groups/pod/pod.h"
 
 #include "core/groups/common/resources.h"

@@ -1,4 +1,5 @@
 // The requests and limits of containers and of whole pods: their defaults, their rules, and the QoS class they give.
+// Answers to the rules of pods in pkg/apis/core/validation.
 #include <algorithm>
 #include <map>
 #include <vector>

@@ -1,4 +1,5 @@
 // Security contexts, and the rules of the pod's operating system and namespaces.
+// Answers to the rules of pods in pkg/apis/core/validation.
 #include <algorithm>
 
 #include "core/groups/pod/spec.h"

@@ -1,4 +1,5 @@
 // The pod spec as a whole, and its smaller parts.
+// Answers to the rules of pods in pkg/apis/core/validation.
 #include "core/groups/pod/spec.h"
 
 #include "core/groups/common/scheduling.h"

@@ -1,4 +1,5 @@
 // The little that may change in the spec of a pod that exists.
+// Answers to the rules of pods in pkg/apis/core/validation.
 #include <algorithm>
 #include <optional>
 #include <vector>

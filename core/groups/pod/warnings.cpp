@@ -1,4 +1,5 @@
 // What the server accepts in a pod spec, but warns of.
+// Answers to pkg/api/pod/warnings.go.
 #include <algorithm>
 #include <span>
 #include <tuple>

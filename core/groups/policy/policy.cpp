@@ -1,3 +1,5 @@
+// PodDisruptionBudget.
+// Answers to pkg/apis/policy/validation and pkg/registry/policy.
 #include "core/gen/policy_v1.h"
 #include "core/rules/group.h"
 #include "core/rules/metadata.h"

@@ -1,4 +1,5 @@
 // Roles and their bindings.
+// Answers to pkg/apis/rbac/validation and pkg/registry/rbac.
 #include "core/gen/rbac_v1.h"
 #include "core/rules/group.h"
 #include "core/rules/metadata.h"

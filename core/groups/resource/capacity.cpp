@@ -1,4 +1,5 @@
 // The request policy of a device's capacity.
+// Answers to pkg/apis/resource/validation.
 #include <algorithm>
 #include <string>
 

@@ -1,3 +1,5 @@
+// ResourceClaim and ResourceClaimTemplate.
+// Answers to pkg/apis/resource/validation and pkg/registry/resource.
 #include "core/groups/storage/claims.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Answers to pkg/apis/resource/validation.
 #include "core/groups/resource/common.h"
 
 #include <algorithm>

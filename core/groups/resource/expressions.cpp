@@ -1,3 +1,4 @@
+// Answers to the package cel of k8s.io/dynamic-resource-allocation.
 #include "core/groups/resource/expressions.h"
 
 #include "core/gen/gates.h"

@@ -1,4 +1,5 @@
 // resource.k8s.io: its defaults, its versions, and the rules of its small kinds.
+// Answers to pkg/apis/resource/validation and pkg/registry/resource.
 #include "core/rules/group.h"
 
 #include "core/gen/resource_v1alpha3.h"

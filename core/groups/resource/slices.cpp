@@ -1,3 +1,5 @@
+// ResourceSlice.
+// Answers to pkg/apis/resource/validation and pkg/registry/resource.
 #include <algorithm>
 #include <optional>
 

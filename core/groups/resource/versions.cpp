@@ -1,3 +1,4 @@
+// Answers to the conversions of pkg/apis/resource.
 #include "core/groups/resource/versions.h"
 
 #include <algorithm>

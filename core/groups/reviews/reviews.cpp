@@ -1,4 +1,5 @@
 // The questions of authentication.k8s.io and authorization.k8s.io, which the server answers and does not store.
+// Answers to pkg/apis/authorization/validation and pkg/registry/authentication.
 #include "core/gen/authentication_v1.h"
 #include "core/gen/authentication_v1beta1.h"
 #include "core/gen/authorization_v1.h"

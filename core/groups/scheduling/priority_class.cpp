@@ -1,3 +1,4 @@
+// Answers to pkg/apis/scheduling/validation and pkg/registry/scheduling.
 #include "core/groups/scheduling/priority_class.h"
 
 #include "core/rules/metadata.h"

@@ -1,4 +1,5 @@
 // Workload, PodGroup and CompositePodGroup. Releases 1.35, 1.36 and 1.37 each gave them a shape of its own.
+// Answers to pkg/apis/scheduling/validation and pkg/registry/scheduling.
 #include <type_traits>
 
 #include "core/gen/gates.h"

@@ -1,3 +1,4 @@
+// Answers to pkg/apis/core/validation and pkg/registry/core/persistentvolumeclaim.
 #include "core/groups/storage/claims.h"
 
 #include <utility>

@@ -1,3 +1,4 @@
+// Answers to pkg/apis/storage/validation and pkg/registry/storage.
 #include "core/groups/storage/classes.h"
 
 #include <map>

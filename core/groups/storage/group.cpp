@@ -1,4 +1,5 @@
 // The defaults of volumes and of storage.k8s.io, and the list of this folder's kinds.
+// Answers to the defaults of pkg/apis/core/v1 and pkg/apis/storage/v1.
 #include "core/rules/group.h"
 
 #include <algorithm>

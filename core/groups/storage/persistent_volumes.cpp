@@ -1,3 +1,5 @@
+// PersistentVolume.
+// Answers to pkg/apis/core/validation and pkg/registry/core/persistentvolume.
 #include "core/groups/storage/persistent_volumes.h"
 
 #include <utility>

@@ -1,3 +1,4 @@
+// Answers to the rules of signer names in pkg/apis/core/validation.
 #include "core/groups/storage/signers.h"
 
 #include <algorithm>

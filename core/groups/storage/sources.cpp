@@ -1,3 +1,4 @@
+// Answers to the rules of volumes in pkg/apis/core/validation.
 #include "core/groups/storage/sources.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Answers to the rules of volumes in pkg/apis/core/validation.
 #include "core/groups/storage/volumes.h"
 
 #include "core/groups/storage/claims.h"

@@ -1,4 +1,5 @@
 // StorageVersionMigration.
+// Answers to pkg/apis/storagemigration/validation and pkg/registry/storagemigration.
 #include "core/gen/storagemigration_v1.h"
 #include "core/gen/storagemigration_v1alpha1.h"
 #include "core/gen/storagemigration_v1beta1.h"

@@ -30,6 +30,8 @@ TEST(Traits, KeysFollowTheRelease) {
   const Field& devices = field_of("resource/v1beta1.ResourceClaimStatus", "devices");
   EXPECT_EQ(merge_traits(devices, 33).list_map_keys.size(), 3U);
   EXPECT_EQ(merge_traits(devices, 34).list_map_keys.size(), 4U);
+  EXPECT_FALSE(merge_traits(field_of("core/v1.Event", "series"), 37).atomic);
+  EXPECT_TRUE(merge_traits(field_of("core/v1.Event", "series"), 38).atomic);
 }
 
 TEST(Traits, AFieldOverridesTheAtomicityOfItsType) {

@@ -7,4 +7,3 @@
 #include "core/cel/libraries/operators.cpp"
 #include "core/cel/libraries/strings.cpp"
 #include "core/cel/libraries/time.cpp"
-#include "core/cel/libraries/time_zones.cpp"

@@ -3,4 +3,3 @@
 #include "core/groups/batch/job_spec.cpp"
 #include "core/groups/batch/schedule.cpp"
 #include "core/groups/batch/status.cpp"
-#include "core/groups/batch/time_zones.cpp"

@@ -1,5 +1,5 @@
 // The zones and links of release 2025b of the IANA time zone database, which is in the public domain.
-#include "core/groups/batch/schedule.h"
+#include "core/base/time_zones.h"
 
 namespace kubelith {
 namespace {

@@ -1,19 +1,18 @@
 // Reads the system's time zone files (RFC 8536). The C library could only do it through the process's environment.
+#include <algorithm>
 #include <cstdio>
 
 #include "core/base/text.h"
 #include "core/base/time.h"
-#include "core/cel/library.h"
+#include "core/base/time_zones.h"
 
-namespace kubelith::cel {
+namespace kubelith {
 namespace {
 
 constexpr size_t kLargestFile = size_t{16} << 10;
 constexpr size_t kHeaderSize = 44;
 
 std::string read_zone_file(std::string_view zone) {
-  constexpr std::string_view kAllowed = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789/_+-";
-  if (zone.starts_with('/') || zone.find_first_not_of(kAllowed) != std::string_view::npos) return "";
   std::FILE* file = std::fopen(concat("/usr/share/zoneinfo/", zone).c_str(), "rbe");
   if (file == nullptr) return "";
   std::string data(kLargestFile, '\0');
@@ -93,9 +92,9 @@ class ZoneRule {
 
 }  // namespace
 
-std::optional<int64_t> utc_offset(Context& context, std::string_view zone, int64_t unix_seconds) {
+std::optional<int64_t> utc_offset(std::string_view zone, int64_t unix_seconds) {
   if (zone.empty() || zone == "UTC" || zone == "Local") return 0;
-  context.work(1024);
+  if (!is_time_zone(zone)) return std::nullopt;
   const std::string file = read_zone_file(zone);
   // The first block has 32-bit times; the second repeats it with 64.
   const std::string_view data = std::string_view(file).substr(read_header(file, 4).size);
@@ -115,4 +114,4 @@ std::optional<int64_t> utc_offset(Context& context, std::string_view zone, int64
   return static_cast<int32_t>(big_endian(data, type_indices + block.transitions + 6 * type, 4));
 }
 
-}  // namespace kubelith::cel
+}  // namespace kubelith
