@@ -16,6 +16,7 @@ struct Finding {
   std::vector<std::string> releases;  // in a run over several: those in which it holds
   std::string source_line;            // empty if it is not to be shown
   std::string stage;
+  std::string file;  // only if it is not that of its result
 
   // The field, the message and the releases.
   std::string describe() const;

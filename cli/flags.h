@@ -47,6 +47,12 @@ inline constexpr Flag kExcludeFlag =
 inline constexpr Flag kSkipOthersFlag =
     setting({"skip-non-manifests", "", "Treat named files as if they were found in a folder"});
 inline constexpr Flag kStdinNameFlag = setting({"stdin-name", "NAME", "What findings call standard input"});
+inline constexpr Flag kRenderFlag =
+    setting({"render", "", "Build the kustomizations and charts that are found, and judge the results"});
+inline constexpr Flag kDownloadsFlag =
+    setting({"allow-downloads", "", "Fetch the remote charts, bases and schemas that the files name"});
+inline constexpr Flag kReferencesFlag =
+    setting({"references", "", "Warn of selectors that select nothing, and of names that lead nowhere"});
 inline constexpr Flag kSkipKindFlag =
     setting({"skip-kind", "KINDS", "Do not judge these: Kind or apiVersion/Kind, with commas"});
 inline constexpr Flag kRejectKindFlag = setting({"reject-kind", "KINDS", "Report these as errors"});
@@ -67,17 +73,14 @@ inline constexpr Flag kColorFlag{"color", "auto|always|never", "By default, on a
 inline constexpr Flag kJobsFlag = setting({"jobs", "N", "How many threads to use; by default, one for each core", 'j'});
 
 // Those of every command that sends objects: where they go, how, and which are left out.
-inline constexpr std::array kSendingFlags = {&kReleaseFlag,    &kSchemaFlag,       &kFeatureGatesFlag,
-                                             &kInputModeFlag,  &kPreviousFlag,     &kClusterFlag,
-                                             &kMethodFlag,     &kFieldManagerFlag, &kForceConflictsFlag,
-                                             &kNamespaceFlag,  &kSubresourceFlag,  &kFieldValidationFlag,
-                                             &kAdmissionFlag,  &kPodSecurityFlag,  &kUserFlag,
-                                             &kGroupFlag,      &kNodePortsFlag,    &kServiceRangeFlag,
-                                             &kExcludeFlag,    &kSkipOthersFlag,   &kStdinNameFlag,
-                                             &kSkipKindFlag,   &kRejectKindFlag,   &kMissingSchemaFlag,
-                                             &kIgnoreRuleFlag, &kIgnoreFieldFlag,  &kWarningsAsErrorsFlag,
-                                             &kAllFaultsFlag,  &kQuietFlag,        &kVerboseFlag,
-                                             &kColorFlag,      &kJobsFlag};
+inline constexpr std::array kSendingFlags = {
+    &kReleaseFlag,     &kSchemaFlag,          &kFeatureGatesFlag, &kInputModeFlag,      &kPreviousFlag,
+    &kClusterFlag,     &kMethodFlag,          &kFieldManagerFlag, &kForceConflictsFlag, &kNamespaceFlag,
+    &kSubresourceFlag, &kFieldValidationFlag, &kAdmissionFlag,    &kPodSecurityFlag,    &kUserFlag,
+    &kGroupFlag,       &kNodePortsFlag,       &kServiceRangeFlag, &kExcludeFlag,        &kSkipOthersFlag,
+    &kStdinNameFlag,   &kRenderFlag,          &kDownloadsFlag,    &kReferencesFlag,     &kSkipKindFlag,
+    &kRejectKindFlag,  &kMissingSchemaFlag,   &kIgnoreRuleFlag,   &kIgnoreFieldFlag,    &kWarningsAsErrorsFlag,
+    &kAllFaultsFlag,   &kQuietFlag,           &kVerboseFlag,      &kColorFlag,          &kJobsFlag};
 
 // A command's own flags, and then those.
 template <class... Flags>

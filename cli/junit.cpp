@@ -60,8 +60,8 @@ class JunitReporter : public Reporter {
 
   void write_findings(const std::vector<Finding>& findings) {
     for (const Finding& finding : findings) {
-      cases_.line_of_text(concat(file_->path, ':', finding.line, ':', finding.column, ": ", finding.describe(), " [",
-                                 finding.rule, ']'));
+      cases_.line_of_text(concat(finding.file.empty() ? file_->path : finding.file, ':', finding.line, ':',
+                                 finding.column, ": ", finding.describe(), " [", finding.rule, ']'));
     }
   }
 

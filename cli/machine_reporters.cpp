@@ -25,6 +25,7 @@ void write_findings(JsonWriter& json, std::string_view key, const std::vector<Fi
     json.key("reason").text(finding.reason);
     json.key("rule").text(finding.rule);
     json.key("message").text(finding.message);
+    if (!finding.file.empty()) json.key("file").text(finding.file);
     json.key("line").number(finding.line);
     json.key("column").number(finding.column);
     json.key("stage").text(finding.stage);
@@ -107,7 +108,7 @@ class GithubReporter : public Reporter {
   }
 
   void write(const Result& result, const Finding& finding, std::string_view level) {
-    out_.write(concat("::", level, " file=", escaped(result.file->path, "%\r\n:,"),
+    out_.write(concat("::", level, " file=", escaped(result.file_of(finding), "%\r\n:,"),
                       ",line=", std::max(finding.line, 1U), ",col=", std::max(finding.column, 1U),
                       ",title=", finding.rule, "::", escaped(with_subject(result, finding), "%\r\n"), '\n'));
   }

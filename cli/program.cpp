@@ -1,12 +1,15 @@
 #include "cli/program.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <mutex>
 #include <utility>
 
 #include "cli/command.h"
@@ -21,6 +24,7 @@ class Pipe {
  public:
   Pipe() {
     if (pipe(ends_) != 0) throw Failure(concat("cannot make a pipe: ", std::strerror(errno)));
+    for (const int end : ends_) fcntl(end, F_SETFD, FD_CLOEXEC);
   }
   Pipe(const Pipe&) = delete;
   Pipe& operator=(const Pipe&) = delete;
@@ -32,7 +36,6 @@ class Pipe {
   int reading_end() const { return ends_[0]; }
   void give_to(posix_spawn_file_actions_t& child, int descriptor) const {
     posix_spawn_file_actions_adddup2(&child, ends_[1], descriptor);
-    for (const int end : ends_) posix_spawn_file_actions_addclose(&child, end);
   }
   void close_writing_end() {
     if (ends_[1] >= 0) close(std::exchange(ends_[1], -1));
@@ -60,12 +63,23 @@ void drain_pipes(const Pipe& output, const Pipe& errors, ProgramResult& result) 
 
 }  // namespace
 
-ProgramResult run_program(const std::vector<std::string>& words) {
+ProgramResult run_program(const std::vector<std::string>& words, const std::vector<std::string>& environment) {
   std::vector<char*> arguments;
   arguments.reserve(words.size() + 1);
   for (const std::string& word : words) arguments.push_back(const_cast<char*>(word.c_str()));
   arguments.push_back(nullptr);
+  std::vector<char*> variables;
+  for (char** own = environ; *own != nullptr; ++own) {
+    const std::string_view name(*own, std::strcspn(*own, "=") + 1);
+    const auto replaces = [&](const std::string& added) { return added.starts_with(name); };
+    if (std::none_of(environment.begin(), environment.end(), replaces)) variables.push_back(*own);
+  }
+  for (const std::string& added : environment) variables.push_back(const_cast<char*>(added.c_str()));
+  variables.push_back(nullptr);
 
+  // A program that another thread started now would inherit these pipes, and hold them open.
+  static std::mutex starting;
+  std::unique_lock is_starting(starting);
   Pipe output;
   Pipe errors;
   posix_spawn_file_actions_t actions;
@@ -73,7 +87,8 @@ ProgramResult run_program(const std::vector<std::string>& words) {
   output.give_to(actions, STDOUT_FILENO);
   errors.give_to(actions, STDERR_FILENO);
   pid_t child = 0;
-  const int problem = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  const int problem = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), variables.data());
+  is_starting.unlock();
   posix_spawn_file_actions_destroy(&actions);
   if (problem != 0) throw Failure(concat("cannot run ", words[0], ": ", std::strerror(problem)));
   output.close_writing_end();

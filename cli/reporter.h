@@ -24,6 +24,7 @@ struct TextStyle {
   bool is_quiet = false;    // errors only
   bool is_verbose = false;  // also what is valid or skipped
   std::string releases;     // for the summary
+  bool renders = false;
 };
 
 std::unique_ptr<Reporter> text_reporter(Output& out, const TextStyle& style);

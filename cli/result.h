@@ -33,6 +33,7 @@ struct Result {
   const kl_result* handle = nullptr;  // only while a reporter is being given the result
 
   bool is_valid() const { return errors.empty(); }
+  const std::string& file_of(const Finding& finding) const { return finding.file.empty() ? file->path : finding.file; }
   // "Deployment prod/web", or as much of that as is known.
   std::string subject() const;
 };

@@ -1,10 +1,13 @@
 #include "cli/run.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <deque>
 #include <exception>
+#include <utility>
 
 #include "cli/inputs.h"
+#include "cli/launcher.h"
 #include "cli/progress.h"
 #include "cli/truncation.h"
 #include "core/base/text.h"
@@ -26,6 +29,15 @@ Result copy_of(const kl_result* from, const InputFile& file) {
   add_findings(kl_result_report(from), result);
   for (size_t i = 0; i < kl_result_pod_finding_count(from); ++i)
     result.pods.push_back(finding_from(kl_result_pod_finding(from, i)));
+  const auto add_file = [&](Finding& finding, const kl_finding* handle) {
+    if (const std::string_view path = view(kl_result_finding_file(from, handle)); path != file.path)
+      finding.file = path;
+  };
+  for (size_t i = 0; i < result.errors.size(); ++i)
+    add_file(result.errors[i], kl_report_error(kl_result_report(from), i));
+  for (size_t i = 0; i < result.warnings.size(); ++i)
+    add_file(result.warnings[i], kl_report_warning(kl_result_report(from), i));
+  for (size_t i = 0; i < result.pods.size(); ++i) add_file(result.pods[i], kl_result_pod_finding(from, i));
   for (size_t i = 0; kl_result_skipped_check_at(from, i).size != 0; ++i)
     result.skipped_checks.emplace_back(view(kl_result_skipped_check_at(from, i)));
   return result;
@@ -38,6 +50,7 @@ class Tally {
 
   void add(const kl_result* result) {
     progress_.hide();
+    if (!std::exchange(has_begun_, true)) hide_launches();
     const std::string_view note = view(kl_result_note(result));
     switch (kl_result_type_of(result)) {
       case KL_RESULT_OBJECT:
@@ -66,11 +79,12 @@ class Tally {
 
  private:
   void add_verdict(const kl_result* from) {
-    if (files_.empty() || kl_result_file_index(from) != file_index_) {
-      file_index_ = kl_result_file_index(from);
+    // What is piped in may be traced to many files, and a base comes again with each deploy.
+    const bool is_next = files_.empty() || kl_result_file_index(from) > file_index_;
+    if (is_next || view(kl_result_file(from)) != files_.back().path)
       files_.push_back({std::string(view(kl_result_file(from)))});
-      ++totals_.files;
-    }
+    file_index_ = std::max(file_index_, kl_result_file_index(from));
+    totals_.files += is_next ? 1 : 0;
     const Result result = copy_of(from, files_.back());
     totals_.count(result);
     reporter_.add(result);
@@ -82,6 +96,7 @@ class Tally {
   Totals totals_;
   std::deque<InputFile> files_;  // reporters may hold on to them
   size_t file_index_ = 0;
+  bool has_begun_ = false;
 };
 
 }  // namespace
@@ -98,6 +113,7 @@ Run::Run(const Arguments& arguments) : Run() {
   for (const auto& [flag, value] : arguments.given()) {
     if (flag->is_setting) set(flag->name, value);
   }
+  let_run_programs(handle(), arguments.has(kRenderFlag) && !arguments.has(kQuietFlag));
   for (const std::string_view path : arguments.all(kPreviousFlag)) add_path(KL_ROLE_PREVIOUS, path);
   for (const std::string_view path : arguments.all(kClusterFlag)) add_path(KL_ROLE_CLUSTER, path);
 }
@@ -159,7 +175,7 @@ TextStyle text_style(const Arguments& arguments, const Output& out, std::string 
   const bool suits_color = out.is_terminal() && (no_color == nullptr || *no_color == '\0');
   const std::string_view color = arguments.value(kColorFlag);
   return {color == "always" || (color == "auto" && suits_color), arguments.has(kQuietFlag), arguments.has(kVerboseFlag),
-          std::move(releases)};
+          std::move(releases), arguments.has(kRenderFlag)};
 }
 
 }  // namespace kubelith::cli

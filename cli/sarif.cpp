@@ -92,8 +92,8 @@ class SarifReporter : public Reporter {
 
   // It names no line, so an alert stays the same one when the lines above it change.
   std::string fingerprint(const Result& result, const Finding& finding) {
-    const uint64_t hash = stable_hash(concat(result.file->path, '\0', result.kind, '\0', result.namespace_name, '\0',
-                                             result.name, '\0', finding.rule, '\0', finding.field));
+    const uint64_t hash = stable_hash(concat(result.file_of(finding), '\0', result.kind, '\0', result.namespace_name,
+                                             '\0', result.name, '\0', finding.rule, '\0', finding.field));
     return concat(hash, ':', ++occurrences_[hash]);
   }
 
@@ -111,7 +111,7 @@ class SarifReporter : public Reporter {
     json_.open_object();
     json_.key("physicalLocation").open_object();
     json_.key("artifactLocation").open_object();
-    json_.key("uri").text(file_uri(result.file->path));
+    json_.key("uri").text(file_uri(result.file_of(finding)));
     json_.close();
     json_.key("region").open_object();
     json_.key("startLine").number(std::max(finding.line, 1U));

@@ -1,5 +1,6 @@
 // Findings for people.
 #include <algorithm>
+#include <map>
 
 #include "cli/reporter.h"
 #include "core/base/text.h"
@@ -52,11 +53,19 @@ class TextReporter : public Reporter {
   }
 
   void add_skipped_file(const InputFile& file, std::string_view reason) override {
+    const std::string_view name = std::string_view(file.path).substr(file.path.rfind('/') + 1);
+    has_met_root_ = has_met_root_ || name == "Chart.yaml" || reason == "a kustomization";
     if (style_.is_verbose) out_.write(printable(concat(file.path, ": skipped: ", reason)) + '\n');
   }
 
   void finish(const Totals& totals) override {
+    for (const auto& [kind, count] : without_schema_) {
+      if (count > 1)
+        out_.write(printable(concat(kind, " has no schema: ", count, " objects, of which the first is shown.")) + '\n');
+    }
     if (style_.is_quiet) return;
+    if (has_met_root_ && !style_.renders)
+      out_.write("There are charts or kustomizations here: --render judges what they build.\n");
     out_.write(paint(summary_line(totals, style_.releases), totals.exit_status() == 0 ? kGreen : kRed) + '\n');
   }
 
@@ -70,7 +79,9 @@ class TextReporter : public Reporter {
   }
 
   void show(const Result& result, const Finding& finding, std::string_view severity, std::string_view color) {
-    std::string place = printable(result.file->path);
+    // One is enough to tell that a kind has no schema. The rest are counted.
+    if (finding.rule == "no-schema" && ++without_schema_[concat(result.kind, " of ", result.api_version)] > 1) return;
+    std::string place = printable(result.file_of(finding));
     if (finding.line != 0) place += concat(':', finding.line, ':', finding.column);
     const std::string subject = result.subject();
     out_.write(concat(paint(place + ':', kBold), ' ', paint(concat(severity, ':'), color), ' ',
@@ -97,6 +108,8 @@ class TextReporter : public Reporter {
 
   Output& out_;
   TextStyle style_;
+  std::map<std::string, size_t> without_schema_;
+  bool has_met_root_ = false;
 };
 
 }  // namespace

@@ -89,10 +89,11 @@ need_installed() {
 }
 
 # For a program that Debian lacks, or has in too old a release. It is installed only where there is micromamba.
+# A second argument names the package, if that is not named after the program.
 want_from_conda() {
   export PATH=$PATH:$build/conda/$1/bin
   if ! command -v "$1" >/dev/null && command -v micromamba >/dev/null; then
-    micromamba create --quiet --yes --prefix "$build/conda/$1" --channel conda-forge "$1" >&2
+    micromamba create --quiet --yes --prefix "$build/conda/$1" --channel conda-forge "${2:-$1}" >&2
   fi
 }
 
@@ -106,6 +107,8 @@ need_package_tools() {
 need_binding_tools() {
   need_package_tools || true
   need abidiff:abigail-tools || true
+  want_from_conda helm kubernetes-helm || true
+  want_from_conda kustomize || true
   need_installed crystal:crystal || true
   [[ -f /usr/share/java/junit4.jar || -f $deps/usr/share/java/junit4.jar ]] || install_packages junit4 || true
 }

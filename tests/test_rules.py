@@ -125,6 +125,10 @@ def value_at(value, path):
     return value
 
 
+def spelt(error):
+    return f"{error['field']} {error['reason'].removeprefix('FieldValue')} {error['rule']}".strip()
+
+
 @pytest.mark.parametrize(
     ("path", "index"),
     [
@@ -135,7 +139,7 @@ def value_at(value, path):
 )
 def test_case(path, index):
     case, result = cases_of(path)[index], results_of(path)[index]
-    errors = {f"{error['field']} {error['reason'].removeprefix('FieldValue')}".strip() for error in result["errors"]}
+    errors = {spelt(error) for error in result["errors"]}
     assert errors == set(case.get("errors", []))
     assert result["valid"] == (not errors)
     if "warnings" in case:

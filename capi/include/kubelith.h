@@ -357,6 +357,21 @@ KL_API kl_status kl_run_add_document(kl_run* self, kl_role role, const char* nam
 KL_API kl_status kl_run_map_files(kl_run* self, void (*mapped)(void* context, const char* path, kl_str memory),
                                   void* context, kl_error** error);
 
+/** One start of another program. */
+typedef struct kl_launch kl_launch;
+
+/**
+ * Let the run start kustomize, kubectl, helm and curl, as "render" and "allow-downloads" need. `launcher` is called on
+ * any thread. It runs `arguments[0]` from the PATH, with no shell and with `environment` (NAME=VALUE) added, and gives
+ * the outcome to kl_launch_finish(). If it does not, the program counts as missing. Both lists end in NULL.
+ */
+KL_API kl_status kl_run_set_launcher(kl_run* self,
+                                     void (*launcher)(void* context, const char* const* arguments,
+                                                      const char* const* environment, kl_launch* launch),
+                                     void* context, kl_error** error);
+KL_API kl_status kl_launch_finish(kl_launch* self, int exit_status, const char* output, size_t output_size,
+                                  const char* errors, size_t errors_size);
+
 /** Load the schemas and the cluster now, and not on each execution of this run and of its copies. */
 KL_API kl_status kl_run_prepare(kl_run* self, kl_error** error);
 
@@ -401,6 +416,9 @@ KL_API kl_str kl_result_note(const kl_result* self);
 
 KL_API kl_str kl_result_file(const kl_result* self);
 KL_API uint32_t kl_result_line(const kl_result* self);
+
+/** The file of one of the result's findings. Those of a rendered object may be in its base, patches and values. */
+KL_API kl_str kl_result_finding_file(const kl_result* self, const kl_finding* finding);
 
 /** The position of its file among those of the run, and how many those are. */
 KL_API size_t kl_result_file_index(const kl_result* self);

@@ -21,6 +21,10 @@ struct kl_result {
   run::Progress progress;
 };
 
+struct kl_launch {
+  run::Launched launched;
+};
+
 struct kl_results {
   std::deque<kl_result> results;
 };
@@ -32,6 +36,12 @@ struct EndedByReceiver {};
 run::Role role_of(kl_role role) {
   if (role < KL_ROLE_INPUT || role > KL_ROLE_CLUSTER) throw std::invalid_argument("`role` is not a kl_role");
   return static_cast<run::Role>(role);
+}
+
+std::vector<const char*> c_strings(const std::vector<std::string>& words) {
+  std::vector<const char*> pointers(words.size() + 1);
+  for (size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].c_str();
+  return pointers;
 }
 
 kl_str name_part(const kl_result* self, std::string ObjectName::*part) {
@@ -90,6 +100,28 @@ kl_status kl_run_map_files(kl_run* self, void (*mapped)(void* context, const cha
   });
 }
 
+kl_status kl_run_set_launcher(kl_run* self,
+                              void (*launcher)(void* context, const char* const* arguments,
+                                               const char* const* environment, kl_launch* launch),
+                              void* context, kl_error** error) {
+  return guard(error, [&] {
+    non_null(launcher, "launcher");
+    non_null(self, "self")->run.set_launcher([=](const run::Launch& wanted) {
+      kl_launch launch;
+      launcher(context, c_strings(wanted.arguments).data(), c_strings(wanted.environment).data(), &launch);
+      return std::move(launch.launched);
+    });
+  });
+}
+
+kl_status kl_launch_finish(kl_launch* self, int exit_status, const char* output, size_t output_size, const char* errors,
+                           size_t errors_size) {
+  return guard(nullptr, [&] {
+    non_null(self, "self")->launched = {exit_status, std::string(text_of(output, output_size)),
+                                        std::string(text_of(errors, errors_size))};
+  });
+}
+
 kl_status kl_run_prepare(kl_run* self, kl_error** error) {
   return guard(error, [&] { non_null(self, "self")->run.prepare(); });
 }
@@ -145,6 +177,19 @@ kl_str kl_result_note(const kl_result* self) { return self != nullptr ? borrow(s
 kl_str kl_result_file(const kl_result* self) {
   return self != nullptr && self->rest.file ? borrow(*self->rest.file) : borrow("");
 }
+
+kl_str kl_result_finding_file(const kl_result* self, const kl_finding* finding) {
+  if (self == nullptr || self->rest.finding_files.empty()) return kl_result_file(self);
+  size_t position = 0;
+  for (const std::vector<Finding>* findings :
+       {&self->report.report.errors, &self->report.report.warnings, &self->rest.pods}) {
+    for (size_t i = 0; i < findings->size(); ++i, ++position) {
+      if (finding_at(*findings, i) == finding) return borrow(self->rest.finding_files[position]);
+    }
+  }
+  return kl_result_file(self);
+}
+
 uint32_t kl_result_line(const kl_result* self) { return self != nullptr ? self->rest.line : 0; }
 size_t kl_result_file_index(const kl_result* self) { return self != nullptr ? self->progress.file : 0; }
 size_t kl_result_file_count(const kl_result* self) { return self != nullptr ? self->progress.file_count : 0; }

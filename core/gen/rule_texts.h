@@ -27,6 +27,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"No field is one that the server would drop without a word.", "Remove it, or write it as the message says.", false},  // advice-dropped-field
     {"No field is one that the server drops because its feature gate is off.", "Remove it, or pass the cluster's --feature-gates.", false},  // advice-gated-field
     {"A write changes nothing that the server would ignore without a word.", "Undo the change, or send it in a write that takes it.", false},  // advice-ignored-change
+    {"With --references: a key that a pod reads is in its ConfigMap or Secret.", "Add the key, mend its name, or mark the reference optional.", false},  // advice-key-missing
     {"A kind is skipped for want of a schema, although other CRDs of its group are loaded.", "Check the spelling of the kind, or add its CRD.", false},  // advice-kind-not-in-group
     {"`kubectl apply` stores each list item as it is written, which fails where two share a merge key, as a TCP and a UDP port with one number do.", "Use server-side apply or `kubectl replace`.", false},  // advice-merge-loses-item
     {"The object stays valid once kubectl has removed the fields that only client-side apply used to set.", "Set those fields in the file again.", false},  // advice-migration-failed
@@ -34,13 +35,17 @@ inline constexpr RuleText kRuleTexts[] = {
     {"kubelith has rules for what it was given; if not, only the structure was checked.", "Validate a whole object, or confirm with a dry run on a server.", false},  // advice-no-rules
     {"A node port is one that a cluster could allocate.", "Use one from 30000 to 32767, or leave it out.", false},  // advice-node-port-range
     {"No two of the objects given for a decision have the same kind, namespace and name.", "Keep one; the later takes the place of the earlier.", false},  // advice-object-repeated
+    {"With --references: no object is twice in one deploy.", "Remove or rename one of them.", false},  // advice-object-twice
     {"A workload is valid, but the server would refuse the pods or claims that it makes.", "Mend what the message names. A StatefulSet's name can have at most 52 characters.", false},  // advice-pods-refused
+    {"With --references: a port that a Service or an Ingress names is one that its target has.", "Name a port of the pods, or of the Service.", false},  // advice-port-missing
     {"Several previous objects that differ have this object's identity.", "Keep the same relative paths in both trees, or judge each environment in a run of its own.", false},  // advice-previous-ambiguous
     {"The previous object of an update is one that a server could hold; if not, the write is judged as a create.", "Validate the previous object, and mend it.", false},  // advice-previous-invalid
     {"The server keeps a quantity as it was meant.", "Write it within the server's range and precision.", false},  // advice-quantity-lost
+    {"With --references: an object that another names is in the same deploy, or in the cluster.", "Add it, mend the name, or pass what the cluster holds with --cluster.", false},  // advice-reference-missing
     {"The object that a Scale scales is known, so that its own rules can be checked.", "Pass it with --previous or --cluster, and its CRD with --schema.", false},  // advice-scale-alone
     {"A key that is removed from a Secret's `stringData` also leaves its `data`, which no apply does.", "Remove the key with `kubectl patch`, or keep the keys in `data`.", false},  // advice-secret-key-stays
     {"Two objects of one run have the same kind, namespace and name, so the later overwrites the earlier.", "Rename or remove one of them.", false},  // advice-sent-twice
+    {"With --references: a Service's selector matches the pods of some workload.", "Make it agree with the labels of the workload's template.", false},  // advice-service-selects-nothing
     {"A ReplicationController's new template draws no warnings that the server leaves out on an update.", "Validate it with no previous object to see them.", false},  // advice-template-warnings
     {"A Service's node port or address is outside the cluster's range.", "Leave it unset, or choose one in the range. --service-node-port-range and --service-cluster-ip-range say what the ranges are.", false},  // allocation-out-of-range
     {"Another Service has this node port or address.", "Leave it unset, or choose a free one.", false},  // allocation-taken
@@ -243,6 +248,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A name is a DNS name.", "Use up to 253 lower-case letters, digits, hyphens and dots, each part starting and ending with a letter or digit.", true},  // dns-subdomain
     {"A domain name has two parts or more, in lower case.", "Write it as in db.example.com.", false},  // domain-name
     {"A name is a domain followed by a path.", "Write it as in example.com/name.", true},  // domain-prefixed-path
+    {"A chart or a schema that is named by its URL can be downloaded.", "Check the URL, the name and the version, and that helm or curl can reach the host.", false},  // download-failed
     {"A fieldRef has the apiVersion v1.", "Set it to v1, or leave it out.", false},  // downward-api-version
     {"A resourceFieldRef's divisor suits its resource.", "Use 1 or 1m for cpu, and 1 with at most a suffix for bytes.", false},  // downward-divisor
     {"A fieldRef names a field of the pod that can be read there.", "Use one that the message lists.", false},  // downward-field
@@ -304,7 +310,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A pod with schedulingGates has no nodeName.", "Remove one of the two.", false},  // gated-pod-node
     {"A pod has no gitRepo volume, which is deprecated.", "Clone into an emptyDir from an init container.", false},  // git-repo-deprecated
     {"A pod group's claims have distinct names.", "Rename one.", false},  // group-claim-repeated
-    {"The text is YAML, and not a template for it.", "Render the chart first, as `helm template` does.", false},  // helm-template
+    {"The text is YAML, and not a template for it.", "Pass --render, or pipe in what `helm template` prints.", false},  // helm-template
     {"No address is twice in a pod's hostAliases.", "List all its host names in one item.", false},  // host-alias-repeated
     {"A port with a hostIP has a hostPort.", "Add hostPort, or remove hostIP.", false},  // host-ip-without-port
     {"With hostNetwork, a hostPort equals its containerPort.", "Make them equal, or leave hostPort out.", false},  // host-network-port
@@ -371,6 +377,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A success rule's succeededCount is within its succeededIndexes.", "Lower the count, or list more indexes.", false},  // job-success-count
     {"A success rule has a criterion.", "Set succeededIndexes, succeededCount or both.", false},  // job-success-rule
     {"A Job's uncounted pods are listed by uid, each once.", "Remove the empty or repeated item.", false},  // job-uncounted-pods
+    {"The JSON Schema for an object's kind can be read.", "Mend the schema's file, or give the kind's CRD.", false},  // json-schema-broken
     {"The text is well-formed JSON.", "Mend the text at the line and column given.", false},  // json-syntax
     {"An object has an apiVersion and a kind.", "Add them.", false},  // kind-missing
     {"The name of a kind is well-formed.", "Use 1 to 63 letters, digits and inner hyphens, starting with a letter.", false},  // kind-name
@@ -571,6 +578,9 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A volume does not use the deprecated reclaim policy Recycle.", "Use Retain, or let a StorageClass provision volumes.", false},  // recycle-deprecated
     {"A hostPath volume of the node's root is never recycled.", "Use the reclaim policy Retain.", false},  // recycle-root
     {"An object is of a kind that the run was told to reject.", "Remove the object, or take its kind out of --reject-kind.", false},  // rejected-kind
+    {"kustomize or helm can build what the repository deploys.", "Mend what the renderer's message names; run it by hand to see all of it.", false},  // render-failed
+    {"A build stays inside the repository, passes no flag to helm, and ends.", "Remove the path, link or value that the message names.", false},  // render-refused
+    {"The program that a build needs is installed.", "Put helm, and kustomize or kubectl, on the PATH.", false},  // renderer-missing
     {"No key is written twice in one mapping, where only the last value would count.", "Keep one of them.", false},  // repeated-key
     {"A resource that cannot be overcommitted has a request equal to its limit.", "Make them equal.", false},  // request-not-limit
     {"A request is no more than its limit.", "Lower the request or raise the limit.", false},  // request-over-limit

@@ -24,6 +24,7 @@
   GROUP(kPolicyGroup)                \
   GROUP(kAdmissionRegistrationGroup) \
   GROUP(kResourceGroup)              \
+  GROUP(kStatusGroup)                \
   /* end of list */
 
 namespace kubelith {

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/base/time.h"
+#include "core/gen/resource_v1.h"
+#include "core/rules/group.h"
 #include "core/rules/metadata.h"
 #include "core/schema/changes.h"
 
@@ -130,6 +132,13 @@ bool is_earlier(TimeText time, TimeText other) {
 }
 
 }  // namespace subresources
+
+// The server keeps these whatever their gates.
+constexpr GatedField kUngatedStatusFields[] = {
+    {core::v1::ContainerStatus::kType, "stopSignal", kNoGate},
+    {resource::v1::DeviceRequestAllocationResult::kType, "tolerations", kNoGate},
+};
+extern constexpr Group kStatusGroup{.gated_fields = kUngatedStatusFields};
 
 const SubresourceRules* find_subresource_rules(schema::TypeId hub, std::string_view name) {
 #define KUBELITH_LIST_TABLE(table) subresources::table,

@@ -22,7 +22,7 @@ void Collector::add(const Piece& piece, PieceResults& judged) {
     file_.has_ended = true;
   }
   if (!file_.has_ended) {
-    for (Result& result : judged.results) hand_on(file, result);
+    for (Result& result : judged.results) hand_on(file, result, &piece);
   }
   file_.has_ended = file_.has_ended || judged.ends_file;
   if (piece.contents) piece.contents->release_up_to(piece.bytes);
@@ -30,7 +30,7 @@ void Collector::add(const Piece& piece, PieceResults& judged) {
   if (piece.is_last && !file_.has_results && !may_be_empty) finish_file(file, judged.skip_reason);
 }
 
-void Collector::hand_on(const Input& file, Result& result) {
+void Collector::hand_on(const Input& file, Result& result, const Piece* piece) {
   if (!file_.has_results && result.type != Result::Type::SkippedFile) fruitful_operands_.insert(file.operand);
   file_.has_results = true;
   result.file = file_.name;
@@ -51,6 +51,7 @@ void Collector::hand_on(const Input& file, Result& result) {
                                                                space, name.name));
     }
   }
+  if (piece != nullptr && file.path == "-") piped_.trace(*piece, result, context_.settings.keeps_source_lines);
   receive_(result, {position_, files_.size()});
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/run/judge.h"
+#include "core/run/rendered.h"
 
 namespace kubelith::run {
 
@@ -39,7 +40,7 @@ class Collector {
     bool has_ended;
   };
 
-  void hand_on(const Input& file, Result& result);
+  void hand_on(const Input& file, Result& result, const Piece* piece = nullptr);
   void finish_file(const Input& file, std::string_view skip_reason);
 
   Judge::Context context_;
@@ -47,6 +48,7 @@ class Collector {
   std::span<const Input> files_;
   const Receiver& receive_;
   FileState file_{};
+  PipedSources piped_;
   size_t position_ = 0;
   size_t object_count_ = 0;
   std::unordered_set<size_t> fruitful_operands_;

@@ -25,6 +25,8 @@ struct Input {
   std::shared_ptr<const Document> document;
   std::span<const Object> objects;
 
+  bool is_found = false;  // as an operand: it is a file that a search has given already
+
   std::string_view relative_path() const { return std::string_view(path).substr(root_size); }
   // The contents, or null: for a document, or once `problem` is set.
   std::shared_ptr<const Contents> open(const MappingObserver& observer);

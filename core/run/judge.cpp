@@ -12,6 +12,7 @@
 #include "core/run/manifests.h"
 #include "core/run/recreation.h"
 #include "core/run/threads.h"
+#include "core/run/unknown_values.h"
 
 namespace kubelith::run {
 namespace {
@@ -155,7 +156,13 @@ void Judge::judge_object(Arena& scratch, const Piece& piece, const DocumentPoint
     const Policy::Filter filter(context_.policy, object.kind);
     Request request = request_for({document.get(), &object}, pairing.previous);
     if (context_.policy.ignores_anything()) request.filter = &filter;
+    const UnknownValues unknown(object, settings.unknowns, request.filter);
+    if (!unknown.empty()) request.filter = &unknown;
     judge_in_each_release(scratch, request, result);
+    if (context_.catalogues.judge(piece, *document, object, result) && settings.keeps_stored)
+      result.stored = detached_document(object.value);
+    if (context_.references != nullptr) context_.references->advise(*piece.file, *document, object, result);
+    if (!unknown.empty()) unknown.drop_findings(result);
     if (!pairing.doubt.empty()) {
       result.report.warnings.push_back({"", Reason::Warning, "advice-previous-ambiguous"_rule.id, pairing.doubt,
                                         document->source.position(object.begin), stage::kReading});

@@ -6,9 +6,11 @@
 #include <string_view>
 #include <vector>
 
+#include "core/run/catalogues.h"
 #include "core/run/cluster.h"
 #include "core/run/pieces.h"
 #include "core/run/policy.h"
+#include "core/run/references.h"
 
 namespace kubelith::run {
 
@@ -31,6 +33,8 @@ class Judge {
     const KnownCluster* cluster;
     const Admitter* admitter;
     bool has_one_input;
+    const Catalogues& catalogues;
+    const References* references;
   };
 
   explicit Judge(const Context& context) : context_(context) {}

@@ -32,6 +32,8 @@ struct Result {
   ObjectName object;
   Report report;
   std::vector<Finding> pods;
+  // Of a rendered object: the file of each of its errors, then of its warnings and `pods`. Otherwise empty.
+  std::vector<std::string> finding_files;
   std::string note;  // of an object: why it was not judged, if it was not
   std::vector<std::string> skipped_checks;
   // As far as the settings keep them.

@@ -13,7 +13,7 @@
 namespace kubelith::run {
 namespace {
 
-bool is_path(const Input& operand) { return !operand.kept && !operand.document; }
+bool is_path(const Input& operand) { return !operand.kept && !operand.document && !operand.is_found; }
 
 Validators with_schemas(const Validators& validators, const std::vector<SchemaSource>& more) {
   if (more.empty()) return validators;
@@ -42,7 +42,7 @@ void load_previous(std::span<const Input> files, const Reading& reading, Previou
 // What copies of a run share.
 struct Run::Server {
   Validators validators;
-  std::unique_ptr<const KnownCluster> cluster;
+  std::shared_ptr<const KnownCluster> cluster;
 };
 
 void Run::set(std::string_view name, std::string_view value) {
@@ -135,6 +135,13 @@ void Run::prepare() {
   if (!server_) server_ = load_server(reading());
 }
 
+void Run::add_definitions(const std::vector<SchemaSource>& definitions) {
+  prepare();
+  const auto server = std::make_shared<Server>(*server_);
+  server->validators = with_schemas(server->validators, definitions);
+  server_ = server;
+}
+
 void Run::refuse_reading_stdin_twice() const {
   ptrdiff_t count = std::count(settings_.server.schema_paths.begin(), settings_.server.schema_paths.end(), "-");
   for (const std::vector<Input>& all : operands_)
@@ -155,7 +162,9 @@ void Run::add_closing_notices(const Judge& judge, Collector& collector) const {
         "updates were judged as replacements, which lose what the cluster has added; if you deploy with "
         "`kubectl apply`, Helm, Flux or Argo CD, give --method apply or server-side");
   }
-  if (operands(Role::Previous).empty() || collector.object_count() == 0 || judge.has_paired_any()) return;
+  if (settings_.is_one_of_many || operands(Role::Previous).empty() || collector.object_count() == 0 ||
+      judge.has_paired_any())
+    return;
   collector.add_notice(
       concat("no object matched a previous one, so each was judged as a create",
              settings_.default_namespace.empty() ? "; for objects that name no namespace, give --namespace" : ""));
@@ -163,6 +172,7 @@ void Run::add_closing_notices(const Judge& judge, Collector& collector) const {
 
 void Run::execute(const Receiver& receive) const {
   refuse_reading_stdin_twice();
+  if (settings_.renders) return execute_deploys(receive);
   const Reading reading = this->reading();
   std::future<std::shared_ptr<const Server>> loading;
   if (!server_ && reading.threads > 1 && !settings_.server.schema_paths.empty())
@@ -186,9 +196,20 @@ void Run::execute(const Receiver& receive) const {
   if (settings_.has_admission || server->cluster || !settings_.user.empty())
     admitter.emplace(server->cluster.get(), validators, settings_, files, reading);
   const Policy policy(settings_);
-  const Judge::Context context{
-      settings_,        reading, policy, validators, previous, server->cluster.get(), admitter ? &*admitter : nullptr,
-      files.size() == 1};
+  const Catalogues catalogues(settings_.server.schema_paths, launcher_, settings_.allows_downloads);
+  std::optional<References> references;
+  if (settings_.checks_references)
+    references.emplace(*validators.front(), files, reading, server->cluster.get(), settings_.default_namespace);
+  const Judge::Context context{settings_,
+                               reading,
+                               policy,
+                               validators,
+                               previous,
+                               server->cluster.get(),
+                               admitter ? &*admitter : nullptr,
+                               files.size() == 1,
+                               catalogues,
+                               references ? &*references : nullptr};
   const Judge judge(context);
   Collector collector(context, admitter ? &*admitter : nullptr, files, receive);
   for (std::string& notice : notices) collector.add_notice(std::move(notice));

@@ -23,6 +23,8 @@ class Run {
   void set(std::string_view name, std::string_view value);
   const Settings& settings() const { return settings_; }
   void observe_mappings(MappingObserver observer) { observer_ = std::move(observer); }
+  // Without one, nothing is rendered or downloaded.
+  void set_launcher(Launcher launcher) { launcher_ = std::move(launcher); }
 
   // A file, a folder, or "-" for standard input.
   void add_path(Role role, std::string path);
@@ -47,6 +49,9 @@ class Run {
   Reading reading() const;
   std::vector<Input> files_of(Role role, const Reading& reading) const;
   std::shared_ptr<const Server> load_server(const Reading& reading) const;
+  // For the copies that judge one deploy each.
+  void add_definitions(const std::vector<SchemaSource>& definitions);
+  void execute_deploys(const Receiver& receive) const;
   void refuse_reading_stdin_twice() const;
   void add_closing_notices(const Judge& judge, Collector& collector) const;
 
@@ -56,6 +61,7 @@ class Run {
   Release default_release_;
   Settings settings_;
   MappingObserver observer_;
+  Launcher launcher_;
   std::vector<Input> operands_[3];  // a path, unless it has contents or a document
   std::shared_ptr<const Server> server_;
 };

@@ -25,6 +25,9 @@ struct IgnoredField {
   std::string field;
 };
 
+// Which values are not judged: those that SOPS has encrypted, and those with a `${NAME}` in them.
+enum class Unknowns : uint8_t { None, Encrypted, EncryptedAndVariables };
+
 enum class MissingSchema : uint8_t { Error, Warn, Skip };
 
 struct Settings {
@@ -36,6 +39,13 @@ struct Settings {
   bool allows_empty_lists = false;  // as all that a named input holds
   std::string stdin_name = "-";
   size_t jobs = 0;  // 0 for one on each core
+
+  bool renders = false;
+  bool allows_downloads = false;
+  bool checks_references = false;
+  // These two are for the run of one deploy, and no user sets them.
+  Unknowns unknowns = Unknowns::None;
+  bool is_one_of_many = false;
 
   std::optional<Method> method;
   Subresource subresource = Subresource::None;

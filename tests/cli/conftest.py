@@ -1,5 +1,8 @@
+import functools
+import http.server
 import os
 import subprocess
+import threading
 from pathlib import Path
 
 import pytest
@@ -42,3 +45,22 @@ def write(tmp_path):
             (tmp_path / name).write_text(text, encoding="utf-8")
 
     return write_files
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    """A folder on loopback: its path, its URL, and the requests so far."""
+    folder, requests = tmp_path / "served", []
+    folder.mkdir()
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.setenv(name, "127.0.0.1")
+
+    class Handler(http.server.SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            requests.append(self.path)
+
+    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=folder))
+    threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
+    yield folder, f"http://127.0.0.1:{server.server_port}", requests
+    server.shutdown()
+    server.server_close()

@@ -1,6 +1,7 @@
 """The registry of rules, as the generator, `kubelith rules` and SARIF show it."""
 
 import json
+import re
 
 from manifests import config_map
 
@@ -8,9 +9,35 @@ from schema import registry
 
 MISSPELT = config_map(extra="  lables: {}\n  anotations: {}\n")
 
+# The rules that no test names, and why.
+UNTESTED = {}
+
 
 def test_the_registry_has_no_problems():
     assert list(registry.problems()) == []
+
+
+def named_by_tests():
+    """A plain word counts only in quotes or at the end of a case's error, since prose has such words too."""
+    tests = [
+        path
+        for path in (registry.ROOT / "tests").rglob("*")
+        if path.suffix in (".py", ".cpp", ".yaml", ".txt", ".jsonl")
+    ]
+    named = set()
+    for path in tests:
+        if path.samefile(__file__) or {"differential", "recorded"} & set(path.parts):
+            continue
+        text = path.read_text(encoding="utf-8", errors="replace")
+        named.update(re.findall(r"[a-z0-9]+(?:-[a-z0-9]+)+", text))
+        named.update(
+            re.findall(r'"([a-z0-9]+)"' if path.suffix in (".py", ".cpp") else r"\b[A-Z]\w+ ([a-z0-9]+)[]\n,\"]", text)
+        )
+    return named
+
+
+def test_every_rule_is_named_by_a_test():
+    assert registry.load().keys() - named_by_tests() == UNTESTED.keys()
 
 
 def test_problems_of_a_registry_are_told_with_their_places(tmp_path):

@@ -20,18 +20,18 @@ cases:
   - name: empty webhook
     patch: {webhooks: [{}]}
     errors:
-      - webhooks[0].name Required
-      - webhooks[0].sideEffects Required
-      - webhooks[0].clientConfig Required
-      - webhooks[0].admissionReviewVersions Required
+      - webhooks[0].name Required required
+      - webhooks[0].sideEffects Required webhook-side-effects
+      - webhooks[0].clientConfig Required webhook-target
+      - webhooks[0].admissionReviewVersions Required required
   - name: repeated name
     patch: {webhooks: [*hook, *hook]}
-    errors: ["webhooks[1].name Duplicate"]
+    errors: ["webhooks[1].name Duplicate webhook-name"]
   - name: wildcard after a resource
     patch: {webhooks: [{<<: *hook, rules: [{<<: *rule, resources: [pods, "*"]}]}]}
   - name: wildcard before a resource
     patch: {webhooks: [{<<: *hook, rules: [{<<: *rule, resources: ["*", pods, pods/*, pods/log]}]}]}
-    errors: ["webhooks[0].rules[0].resources Invalid", "webhooks[0].rules[0].resources[3] Invalid"]
+    errors: ["webhooks[0].rules[0].resources Invalid admission-wildcard", "webhooks[0].rules[0].resources[3] Invalid admission-wildcard"]
   - name: conditions
     patch:
       webhooks:
@@ -42,19 +42,19 @@ cases:
             - {name: c, expression: params.enabled == true}
             - {name: d, expression: "request.name.find('(') == ''"}
     errors:
-      - webhooks[0].matchConditions[1].expression Invalid
-      - webhooks[0].matchConditions[2].expression Invalid
-      - webhooks[0].matchConditions[3].expression InternalError
+      - webhooks[0].matchConditions[1].expression Invalid admission-expression-type
+      - webhooks[0].matchConditions[2].expression Invalid admission-expression
+      - webhooks[0].matchConditions[3].expression InternalError admission-expression
   - name: side effects
     patch: {webhooks: [{<<: *hook, sideEffects: Some}]}
-    errors: ["webhooks[0].sideEffects NotSupported"]
+    errors: ["webhooks[0].sideEffects NotSupported allowed-values"]
   - name: side effects that a stored object had
     previous: {metadata: {uid: stored}, webhooks: [{<<: *hook, sideEffects: Unknown}]}
     patch: {webhooks: [{<<: *hook, sideEffects: Some}]}
   - name: reserved name
     release: "1.37"
     patch: {metadata: {name: hooks.static.k8s.io}}
-    errors: [metadata.name Invalid]
+    errors: [metadata.name Invalid admission-static-name]
   - name: exempt resource
     release: "1.37"
     patch: {webhooks: [{<<: *hook, rules: [{<<: *rule, apiGroups: [authentication.k8s.io], resources: [tokenreviews]}]}]}
@@ -73,22 +73,22 @@ cases:
     stored: {spec.failurePolicy: Fail, spec.matchConstraints.matchPolicy: Equivalent}
   - name: nothing to check
     patch: {spec: {validations: null}}
-    errors: [spec.validations Required, spec.auditAnnotations Required]
+    errors: [spec.validations Required policy-empty, spec.auditAnnotations Required policy-empty]
   - name: variables have types and an order
     patch:
       spec:
         variables: [{name: early, expression: variables.a__b}, {name: a__b, expression: "[request.name]"}]
         validations: [{expression: "variables.a__b[0] == 'x'"}, {expression: "variables.a__b[0] == 1"}]
-    errors: ["spec.variables[0].expression Invalid", "spec.validations[1].expression Invalid"]
+    errors: ["spec.variables[0].expression Invalid admission-expression", "spec.validations[1].expression Invalid admission-expression"]
   - name: no authorizer in a message
     patch: {spec: {validations: [{expression: "true", messageExpression: "authorizer.path('/').check('get').reason()"}]}}
-    errors: ["spec.validations[0].messageExpression Invalid"]
+    errors: ["spec.validations[0].messageExpression Invalid admission-expression"]
   - name: annotations
     patch: {spec: {auditAnnotations: [{key: a, valueExpression: "null"}, {key: a/b, valueExpression: "1"}]}}
-    errors: ["spec.auditAnnotations[1].key Invalid", "spec.auditAnnotations[1].valueExpression Invalid"]
+    errors: ["spec.auditAnnotations[1].key Invalid policy-audit-key", "spec.auditAnnotations[1].valueExpression Invalid admission-expression-type"]
   - name: library of this release
     patch: &sorted {spec: {validations: [{expression: "[2, 1].sort() == [1, 2]"}]}}
-    errors: ["spec.validations[0].expression Invalid"]
+    errors: ["spec.validations[0].expression Invalid admission-expression"]
   - name: library of this release in a stored expression
     previous: {<<: *sorted, metadata: {uid: stored}}
     patch: *sorted
@@ -101,10 +101,10 @@ base:
 cases:
   - name: actions
     patch: {spec: {validationActions: [Deny, Warn, Deny]}}
-    errors: [spec.validationActions Invalid, "spec.validationActions[2] Duplicate"]
+    errors: [spec.validationActions Invalid binding-actions, "spec.validationActions[2] Duplicate binding-actions"]
   - name: parameters by name and by selector
     patch: {spec: {paramRef: {name: limits, selector: {}}}}
-    errors: [spec.paramRef.name Forbidden, spec.paramRef.selector Forbidden, spec.paramRef.parameterNotFoundAction Required]
+    errors: [spec.paramRef.name Forbidden binding-param-ref, spec.paramRef.selector Forbidden binding-param-ref, spec.paramRef.parameterNotFoundAction Required required]
 ---
 release: "1.36"
 base:
@@ -128,13 +128,13 @@ cases:
           - {patchType: ApplyConfiguration, applyConfiguration: {expression: "Object.spec{}"}}
           - {patchType: JSONPatch, jsonPatch: {expression: "[JSONPatch{op: 1}]"}, applyConfiguration: {}}
     errors:
-      - spec.mutations[0].applyConfiguration.expression Invalid
-      - spec.mutations[1].jsonPatch.expression Invalid
-      - spec.mutations[1].applyConfiguration Invalid
+      - spec.mutations[0].applyConfiguration.expression Invalid admission-expression-type
+      - spec.mutations[1].jsonPatch.expression Invalid admission-expression
+      - spec.mutations[1].applyConfiguration Invalid policy-patch-type
   - name: deletions cannot be mutated
     patch:
       spec: {matchConstraints: {resourceRules: [{operations: [DELETE], apiGroups: [""], apiVersions: [v1], resources: [pods]}]}}
-    errors: [spec.matchConstraints.resourceRules.operations NotSupported]
+    errors: [spec.matchConstraints.resourceRules.operations NotSupported allowed-values]
   - name: beta version
     release: "1.34"
     gates: {MutatingAdmissionPolicy: true}

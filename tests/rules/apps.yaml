@@ -14,47 +14,47 @@ cases:
     warnings: [name-in-pod-names]
   - name: finalizer without a domain
     patch: {metadata: {finalizers: [keep]}}
-    errors: ["metadata.finalizers[0] Invalid"]
+    errors: ["metadata.finalizers[0] Invalid finalizer-domain"]
   - name: negative counts
     patch: {spec: {replicas: -1, minReadySeconds: -1, revisionHistoryLimit: -1}}
-    errors: [spec.minReadySeconds Invalid, spec.replicas Invalid, spec.revisionHistoryLimit Invalid]
+    errors: [spec.minReadySeconds Invalid range, spec.replicas Invalid range, spec.revisionHistoryLimit Invalid range]
   - name: no selector
     patch: {spec: {selector: null}}
-    errors: [spec.selector Required, spec.template.metadata.labels Invalid]
+    errors: [spec.selector Required selector-required, spec.template.metadata.labels Invalid selector-misses-template]
   - name: empty selector
     patch: {spec: {selector: {matchLabels: null}}}
-    errors: [spec.selector Invalid]
+    errors: [spec.selector Invalid selector-empty]
   - name: unusable selector hides the template
     patch: {spec: {selector: {matchLabels: {app: "-"}}, template: {spec: {containers: []}}}}
-    errors: [spec.selector Invalid, spec.selector.matchLabels Invalid]
+    errors: [spec.selector Invalid selector-unusable, spec.selector.matchLabels Invalid label-value]
   - name: pods that finish
     patch: {spec: {template: {spec: {restartPolicy: Never, activeDeadlineSeconds: 5}}}}
-    errors: [spec.template.spec.activeDeadlineSeconds Forbidden, spec.template.spec.restartPolicy NotSupported]
+    errors: [spec.template.spec.activeDeadlineSeconds Forbidden controller-pod-deadline, spec.template.spec.restartPolicy NotSupported allowed-values]
   - name: unknown strategy
     patch: {spec: {strategy: {type: BlueGreen}}}
-    errors: [spec.strategy NotSupported]
+    errors: [spec.strategy NotSupported allowed-values]
   - name: Recreate with bounds
     patch: {spec: {strategy: {type: Recreate, rollingUpdate: {}}}}
-    errors: [spec.strategy.rollingUpdate Forbidden]
+    errors: [spec.strategy.rollingUpdate Forbidden rolling-update-unused]
   - name: both bounds zero
     patch: {spec: {strategy: {rollingUpdate: {maxSurge: 0%, maxUnavailable: 0}}}}
-    errors: [spec.strategy.rollingUpdate.maxUnavailable Invalid]
+    errors: [spec.strategy.rollingUpdate.maxUnavailable Invalid rollout-cannot-start]
   - name: only surge may pass 100%
     patch: {spec: {strategy: {rollingUpdate: {maxSurge: 200%, maxUnavailable: 101%}}}}
-    errors: [spec.strategy.rollingUpdate.maxUnavailable Invalid]
+    errors: [spec.strategy.rollingUpdate.maxUnavailable Invalid count-or-percent]
   - name: word counts as zero
     patch: {spec: {strategy: {rollingUpdate: {maxSurge: many, maxUnavailable: 0}}}}
-    errors: [spec.strategy.rollingUpdate.maxSurge Invalid, spec.strategy.rollingUpdate.maxUnavailable Invalid]
+    errors: [spec.strategy.rollingUpdate.maxSurge Invalid count-or-percent, spec.strategy.rollingUpdate.maxUnavailable Invalid rollout-cannot-start]
   - name: deadline before ready
     patch: {spec: {minReadySeconds: 600}}
-    errors: [spec.progressDeadlineSeconds Invalid]
+    errors: [spec.progressDeadlineSeconds Invalid progress-deadline]
   - name: negative rollback
     patch: {metadata: {annotations: {deprecated.deployment.rollback.to: "-1"}}}
-    errors: [spec.rollback.version Invalid]
+    errors: [spec.rollback.version Invalid rollback-revision]
   - name: selector changed
     previous: {}
     patch: {spec: {selector: {matchExpressions: [{key: app, operator: Exists}]}}}
-    errors: [spec.selector Invalid]
+    errors: [spec.selector Invalid immutable]
   - name: annotations count as a change
     previous: {}
     patch: {metadata: {annotations: {a: b}}}
@@ -68,7 +68,7 @@ cases:
     stored: {spec.replicas: 1}
   - name: ReplicaSet that misses its pods
     patch: {kind: ReplicaSet, spec: {selector: {matchLabels: {app: db}}}}
-    errors: [spec.template.metadata.labels Invalid]
+    errors: [spec.template.metadata.labels Invalid selector-misses-template]
 ---
 base:
   apiVersion: apps/v1
@@ -87,13 +87,13 @@ cases:
     patch: {metadata: {generateName: "*"}}
   - name: DaemonSet without a selector
     patch: {spec: {selector: null}}
-    errors: [spec.template.metadata.labels Invalid]
+    errors: [spec.template.metadata.labels Invalid selector-misses-template]
   - name: surge beside the default unavailability
     patch: {spec: {updateStrategy: {rollingUpdate: {maxSurge: 1}}}}
-    errors: [spec.updateStrategy.rollingUpdate.maxSurge Invalid]
+    errors: [spec.updateStrategy.rollingUpdate.maxSurge Invalid daemon-set-one-rollout-bound]
   - name: neither surge nor unavailability
     patch: {spec: {updateStrategy: {rollingUpdate: {maxUnavailable: 0}}}}
-    errors: [spec.updateStrategy.rollingUpdate.maxUnavailable Required]
+    errors: [spec.updateStrategy.rollingUpdate.maxUnavailable Required rollout-cannot-start]
   - name: OnDelete ignores bounds
     patch: {spec: {updateStrategy: {type: OnDelete, rollingUpdate: {maxSurge: -1}}}}
     stored: {spec.updateStrategy.rollingUpdate.maxUnavailable: 0}
@@ -124,16 +124,16 @@ cases:
     stored: {spec.updateStrategy.rollingUpdate: null}
   - name: name is a label
     patch: {metadata: {name: db.main}}
-    errors: [metadata.name Invalid]
+    errors: [metadata.name Invalid dns-label]
   - name: mount without a claim
     patch: {spec: {volumeClaimTemplates: null}}
-    errors: ["spec.template.spec.containers[0].volumeMounts[0].name NotFound"]
+    errors: ["spec.template.spec.containers[0].volumeMounts[0].name NotFound volume-unknown"]
   - name: pod spec unchecked before 1.34
     release: "1.33"
     patch: {spec: {volumeClaimTemplates: null}}
   - name: claims are numbered first
     patch: {spec: {template: {spec: {volumes: [{name: Logs}]}}}}
-    errors: ["spec.template.spec.volumes[1].name Invalid"]
+    errors: ["spec.template.spec.volumes[1].name Invalid dns-label"]
   - name: a claim replaces its namesake
     patch: {spec: {template: {spec: {volumes: [{name: data, secret: {}}, {name: data}]}}}}
   - name: the controller names the pods
@@ -142,20 +142,20 @@ cases:
   - name: empty claim
     patch: {spec: {volumeClaimTemplates: [{metadata: {name: data}}]}}
     errors:
-      - spec.volumeClaimTemplates[0].spec.accessModes Required
-      - spec.volumeClaimTemplates[0].spec.resources[storage] Required
+      - spec.volumeClaimTemplates[0].spec.accessModes Required required
+      - spec.volumeClaimTemplates[0].spec.resources[storage] Required claim-size
   - name: bad policies
     patch: {spec: {podManagementPolicy: Serial, persistentVolumeClaimRetentionPolicy: {whenScaled: Keep}}}
-    errors: [spec.persistentVolumeClaimRetentionPolicy.whenScaled NotSupported, spec.podManagementPolicy Invalid]
+    errors: [spec.persistentVolumeClaimRetentionPolicy.whenScaled NotSupported allowed-values, spec.podManagementPolicy Invalid pod-management-policy]
   - name: bad service and ordinals
     patch: {spec: {serviceName: a.b, ordinals: {start: -1}}}
-    errors: [spec.ordinals.start Invalid, spec.serviceName Invalid]
+    errors: [spec.ordinals.start Invalid range, spec.serviceName Invalid dns-label]
   - name: OnDelete with a partition
     patch: {spec: {updateStrategy: {type: OnDelete, rollingUpdate: {partition: 1}}}}
-    errors: [spec.updateStrategy.rollingUpdate Invalid]
+    errors: [spec.updateStrategy.rollingUpdate Invalid rolling-update-unused]
   - name: Recreate needs its gate
     patch: {spec: {updateStrategy: {type: Recreate}}}
-    errors: [spec.updateStrategy Invalid]
+    errors: [spec.updateStrategy Invalid update-strategy-type]
   - name: Recreate with its gate
     release: "1.37"
     gates: {StatefulSetRecreateStrategy: true}
@@ -166,7 +166,7 @@ cases:
   - name: maxUnavailable zero
     release: "1.37"
     patch: {spec: {updateStrategy: {rollingUpdate: {maxUnavailable: 0}}}}
-    errors: [spec.updateStrategy.rollingUpdate.maxUnavailable Invalid]
+    errors: [spec.updateStrategy.rollingUpdate.maxUnavailable Invalid rollout-cannot-start]
   - name: negative history
     patch: {spec: {revisionHistoryLimit: -1}}
     warnings: [revision-history-unlimited]
@@ -176,16 +176,16 @@ cases:
   - name: service changed
     previous: {}
     patch: {spec: {serviceName: other}}
-    errors: [spec Forbidden]
+    errors: [spec Forbidden stateful-set-immutable]
   - name: service changed in 1.37
     release: "1.37"
     previous: {}
     patch: {spec: {serviceName: other}}
-    errors: [spec.serviceName Invalid]
+    errors: [spec.serviceName Invalid immutable]
   - name: a sound template stays checked
     previous: {}
     patch: {spec: {template: {spec: {dnsPolicy: Mine}}}}
-    errors: [spec.template.spec.dnsPolicy NotSupported]
+    errors: [spec.template.spec.dnsPolicy NotSupported allowed-values]
   - name: a stored fault forgives the template
     previous: {metadata: {uid: "1"}, spec: {template: {spec: {dnsPolicy: Other}}}}
     patch: {spec: {template: {spec: {dnsPolicy: Mine}}}}
@@ -200,27 +200,27 @@ cases:
     stored: {metadata.labels.app: web, spec.selector.app: web}
   - name: no template
     patch: {spec: {template: null}}
-    errors: [spec.selector Required, spec.template Required]
+    errors: [spec.selector Required required, spec.template Required required]
   - name: selector of other pods
     patch: {spec: {selector: {app: db}}}
-    errors: [spec.template.metadata.labels Invalid]
+    errors: [spec.template.metadata.labels Invalid selector-misses-template]
   - name: selector may change
     previous: {}
     patch: {spec: {template: {metadata: {labels: {app: db}}}}}
   - name: lost field
     previous: {metadata: {annotations: {non-convertible.kubernetes.io/spec.extra: a}}}
     patch: {spec: {replicas: 2}}
-    errors: [spec.extra NotFound]
+    errors: [spec.extra NotFound non-convertible-field]
 ---
 base: {apiVersion: apps/v1, kind: ControllerRevision, metadata: {name: db-1}, data: {a: 1}, revision: 1}
 cases:
   - name: data is an object
     patch: {data: [1], revision: -1}
-    errors: [data Required, revision Invalid]
+    errors: [data Required revision-data, revision Invalid range]
   - name: revision may change
     previous: {}
     patch: {revision: 2}
   - name: data may not
     previous: {}
     patch: {data: {a: 2}}
-    errors: [data Invalid]
+    errors: [data Invalid immutable]

@@ -12,13 +12,13 @@ cases:
       spec.behavior.scaleDown.stabilizationWindowSeconds: null
   - name: bounds crossed
     patch: {spec: {minReplicas: 6}}
-    errors: [spec.maxReplicas Invalid]
+    errors: [spec.maxReplicas Invalid autoscaler-bounds]
   - name: no maximum
     patch: {spec: {maxReplicas: null}}
-    errors: [spec.maxReplicas Invalid]
+    errors: [spec.maxReplicas Invalid autoscaler-bounds, spec.maxReplicas Invalid range]
   - name: to zero
     patch: {spec: {minReplicas: 0}}
-    errors: [spec.metrics Forbidden, spec.minReplicas Invalid]
+    errors: [spec.metrics Forbidden autoscaler-scale-to-zero, spec.minReplicas Invalid range]
   - name: to zero in 1.37
     release: "1.37"
     patch:
@@ -27,7 +27,7 @@ cases:
         metrics: [{type: External, external: {metric: {name: q}, target: {type: Value, value: 1}}}]
   - name: target without a group
     patch: {spec: {scaleTargetRef: {apiVersion: v1}}}
-    errors: [spec.scaleTargetRef.apiVersion Invalid]
+    errors: [spec.scaleTargetRef.apiVersion Invalid autoscaler-api-version]
   - name: target without a group in 1.33
     release: "1.33"
     patch: {spec: {scaleTargetRef: {apiVersion: v1}}}
@@ -35,53 +35,53 @@ cases:
     patch: {spec: {scaleTargetRef: {apiVersion: v1, kind: ReplicationController}}}
   - name: empty metric
     patch: {spec: {metrics: [{}]}}
-    errors: ["spec.metrics[0].type NotSupported", "spec.metrics[0].type Required"]
+    errors: ["spec.metrics[0].type NotSupported allowed-values", "spec.metrics[0].type Required required"]
   - name: source of another type
     patch: {spec: {metrics: [{type: Pods, resource: {name: cpu, target: {type: Value, averageValue: 0}}}]}}
-    errors: ["spec.metrics[0].pods Required", "spec.metrics[0].resource.target.averageValue Invalid"]
+    errors: ["spec.metrics[0].pods Required autoscaler-metric-source", "spec.metrics[0].resource.target.averageValue Invalid autoscaler-target-positive"]
   - name: two sources
     patch: {spec: {metrics: [{type: Pods, pods: {}, resource: {}}]}}
     errors:
-      - spec.metrics[0].pods.metric.name Required
-      - spec.metrics[0].pods.target.averageValue Required
-      - spec.metrics[0].pods.target.type Invalid
-      - spec.metrics[0].pods.target.type Required
-      - spec.metrics[0].resource Forbidden
+      - spec.metrics[0].pods.metric.name Required required
+      - spec.metrics[0].pods.target.averageValue Required required
+      - spec.metrics[0].pods.target.type Invalid autoscaler-target-type
+      - spec.metrics[0].pods.target.type Required required
+      - spec.metrics[0].resource Forbidden autoscaler-metric-source
   - name: two amounts
     patch:
       spec:
         metrics: [{type: External, external: {metric: {name: q}, target: {type: Value, value: 1, averageValue: 1}}}]
-    errors: ["spec.metrics[0].external.target.value Forbidden"]
+    errors: ["spec.metrics[0].external.target.value Forbidden autoscaler-target-amount"]
   - name: container resource
     patch: {spec: {metrics: [{type: ContainerResource, containerResource: {name: gpu, target: {type: Utilization}}}]}}
     errors:
-      - spec.metrics[0].containerResource.container Required
-      - spec.metrics[0].containerResource.name Invalid
-      - spec.metrics[0].containerResource.target.averageUtilization Required
+      - spec.metrics[0].containerResource.container Required required
+      - spec.metrics[0].containerResource.name Invalid resource-name
+      - spec.metrics[0].containerResource.target.averageUtilization Required autoscaler-target-amount
   - name: bad behavior
     patch: {spec: {behavior: {scaleUp: {policies: []}, scaleDown: {stabilizationWindowSeconds: 3601, policies: [{}]}}}}
     errors:
-      - spec.behavior.scaleDown.policies[0].periodSeconds Invalid
-      - spec.behavior.scaleDown.policies[0].type NotSupported
-      - spec.behavior.scaleDown.policies[0].value Invalid
-      - spec.behavior.scaleDown.stabilizationWindowSeconds Invalid
-      - spec.behavior.scaleUp.policies Required
+      - spec.behavior.scaleDown.policies[0].periodSeconds Invalid range
+      - spec.behavior.scaleDown.policies[0].type NotSupported allowed-values
+      - spec.behavior.scaleDown.policies[0].value Invalid range
+      - spec.behavior.scaleDown.stabilizationWindowSeconds Invalid range
+      - spec.behavior.scaleUp.policies Required required
   - name: v1 defaults
     patch: {apiVersion: autoscaling/v1}
     stored: {spec.minReplicas: 1, spec.targetCPUUtilizationPercentage: 80}
   - name: v1 target of zero
     patch: {apiVersion: autoscaling/v1, spec: {targetCPUUtilizationPercentage: 0}}
-    errors: ["spec.metrics[0].resource.target.averageUtilization Invalid"]
+    errors: ["spec.metrics[0].resource.target.averageUtilization Invalid range"]
   - name: v1 metrics in an annotation
     patch:
       apiVersion: autoscaling/v1
       metadata: {annotations: {autoscaling.alpha.kubernetes.io/metrics: '[{"type":"Pods","pods":{"metricName":"a"}}]'}}
-    errors: ["spec.metrics[0].pods.target.averageValue Invalid"]
+    errors: ["spec.metrics[0].pods.target.averageValue Invalid autoscaler-target-positive"]
   - name: v1 behavior in an annotation
     patch:
       apiVersion: autoscaling/v1
       metadata: {annotations: {autoscaling.alpha.kubernetes.io/behavior: '{"ScaleUp":{}}'}}
-    errors: [spec.behavior.scaleUp.policies Required]
+    errors: [spec.behavior.scaleUp.policies Required required]
   - name: v1 annotation that cannot be read
     patch:
       apiVersion: autoscaling/v1
@@ -115,22 +115,22 @@ cases:
             {"type": "Object", "object": {"target": {"kind": "Service", "name": "web"}, "metricName": "hits"}},
             {"type": "External", "external": {"targetAverageValue": "0"}}]
     errors:
-      - spec.metrics[0].resource.target.averageUtilization Required
-      - spec.metrics[1].containerResource.container Required
-      - spec.metrics[1].containerResource.target.averageUtilization Invalid
-      - spec.metrics[2].object.describedObject.name Required
-      - spec.metrics[2].object.target.averageValue Invalid
-      - spec.metrics[2].object.target.value Invalid
-      - spec.metrics[3].object.target.value Invalid
-      - spec.metrics[4].external.metric.name Required
-      - spec.metrics[4].external.target.averageValue Invalid
+      - spec.metrics[0].resource.target.averageUtilization Required autoscaler-target-amount
+      - spec.metrics[1].containerResource.container Required required
+      - spec.metrics[1].containerResource.target.averageUtilization Invalid range
+      - spec.metrics[2].object.describedObject.name Required required
+      - spec.metrics[2].object.target.averageValue Invalid autoscaler-target-positive
+      - spec.metrics[2].object.target.value Invalid autoscaler-target-positive
+      - spec.metrics[3].object.target.value Invalid autoscaler-target-positive
+      - spec.metrics[4].external.metric.name Required required
+      - spec.metrics[4].external.target.averageValue Invalid autoscaler-target-positive
   - name: an object's average with no value
     patch: &average
       metadata:
         annotations:
           autoscaling.alpha.kubernetes.io/metrics: >-
             [{"type": "Object", "object": {"target": {"kind": "Service", "name": "web"}, "metricName": "hits", "averageValue": 1}}]
-    errors: ['spec.metrics[0].object.target.value Invalid']
+    errors: ['spec.metrics[0].object.target.value Invalid autoscaler-target-positive']
   - {name: an object's average with no value from 1.36, release: '1.36', patch: *average}  # from the server's source
   - name: a behavior in an annotation
     patch:
@@ -138,11 +138,11 @@ cases:
         annotations:
           autoscaling.alpha.kubernetes.io/behavior: '{"ScaleUp": {"SelectPolicy": "Most", "Policies": [{"Type": "Pods", "Value": 0}, null]}}'
     errors:
-      - spec.behavior.scaleUp.policies[0].periodSeconds Invalid
-      - spec.behavior.scaleUp.policies[0].value Invalid
-      - spec.behavior.scaleUp.policies[1].periodSeconds Invalid
-      - spec.behavior.scaleUp.policies[1].type NotSupported
-      - spec.behavior.scaleUp.policies[1].value Invalid
-      - spec.behavior.scaleUp.selectPolicy NotSupported
+      - spec.behavior.scaleUp.policies[0].periodSeconds Invalid range
+      - spec.behavior.scaleUp.policies[0].value Invalid range
+      - spec.behavior.scaleUp.policies[1].periodSeconds Invalid range
+      - spec.behavior.scaleUp.policies[1].type NotSupported allowed-values
+      - spec.behavior.scaleUp.policies[1].value Invalid range
+      - spec.behavior.scaleUp.selectPolicy NotSupported allowed-values
   - name: a behavior that cannot be read is passed over
     patch: {metadata: {annotations: {autoscaling.alpha.kubernetes.io/behavior: '{"ScaleUp": {"Policies": 1}}'}}}

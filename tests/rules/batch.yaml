@@ -21,33 +21,33 @@ cases:
     stored: {metadata.labels: {a: b}}
   - name: inherited labels are blamed twice
     patch: {spec: {template: {metadata: {labels: {a: "-"}}}}}
-    errors: [metadata.labels Invalid, spec.template.labels Invalid]
+    errors: [metadata.labels Invalid label-value, spec.template.labels Invalid label-value]
   - name: name too long for a label
     patch: {metadata: {name: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa}}
-    errors: [spec.template.labels Invalid]
+    errors: [spec.template.labels Invalid label-value]
   - name: default restart policy
     patch: {spec: {template: {spec: {restartPolicy: null}}}}
-    errors: [spec.template.spec.restartPolicy Required]
+    errors: [spec.template.spec.restartPolicy Required job-restart-policy]
   - name: own selector
     patch: {spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}}}}
-    errors: [spec.selector Invalid]
+    errors: [spec.selector Invalid job-generated-selector]
   - name: manual selector
     patch: {spec: {manualSelector: true, selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}}}}
   - name: manual without a selector
     patch: {spec: {manualSelector: true}}
-    errors: [spec.selector Required, spec.template.metadata.labels Invalid]
+    errors: [spec.selector Required selector-required, spec.template.metadata.labels Invalid selector-misses-template]
   - name: generated label taken
     patch: {spec: {template: {metadata: {labels: {job-name: other}}}}}
-    errors: ["spec.template.metadata.labels[job-name] Invalid"]
+    errors: ["spec.template.metadata.labels[job-name] Invalid job-generated-label"]
   - name: indexes without the mode
     patch: {spec: {maxFailedIndexes: 1, successPolicy: {rules: []}}}
-    errors: [spec.backoffLimitPerIndex Required, spec.maxFailedIndexes Invalid, spec.successPolicy Invalid]
+    errors: [spec.backoffLimitPerIndex Required job-needs-limit-per-index, spec.maxFailedIndexes Invalid job-needs-indexed, spec.successPolicy Invalid job-needs-indexed]
   - name: indexed name with a dot
     patch: {metadata: {name: a.b}, spec: {completionMode: Indexed}}
-    errors: [metadata.name Invalid]
+    errors: [metadata.name Invalid job-indexed-name]
   - name: many indexes
     patch: {spec: {completionMode: Indexed, completions: 100001, parallelism: 10001, backoffLimitPerIndex: 1}}
-    errors: [spec.maxFailedIndexes Required, spec.parallelism Invalid]
+    errors: [spec.maxFailedIndexes Required job-index-limit, spec.parallelism Invalid job-index-limit]
   - name: many indexes at once
     patch: {spec: {completionMode: Indexed, completions: 100001, parallelism: 10001}}
     warnings: [job-status-size]
@@ -64,37 +64,37 @@ cases:
         completions: 6
         successPolicy: {rules: [{succeededIndexes: '2,1'}, {succeededIndexes: 1-6}, {succeededIndexes: 1-1}, {}]}
     errors:
-      - spec.successPolicy.rules[0].succeededIndexes Invalid
-      - spec.successPolicy.rules[1].succeededIndexes Invalid
-      - spec.successPolicy.rules[2].succeededIndexes Invalid
-      - spec.successPolicy.rules[3] Required
+      - spec.successPolicy.rules[0].succeededIndexes Invalid job-indexes
+      - spec.successPolicy.rules[1].succeededIndexes Invalid job-indexes
+      - spec.successPolicy.rules[2].succeededIndexes Invalid job-indexes
+      - spec.successPolicy.rules[3] Required job-success-rule
   - name: count above indexes
     patch:
       spec:
         completionMode: Indexed
         completions: 6
         successPolicy: {rules: [{succeededIndexes: '', succeededCount: 1}]}
-    errors: ["spec.successPolicy.rules[0].succeededCount Invalid"]
+    errors: ["spec.successPolicy.rules[0].succeededCount Invalid job-success-count"]
   - name: exit codes
     patch:
       spec:
         podFailurePolicy:
           rules: [{action: FailIndex, onExitCodes: {containerName: x, operator: In, values: [2, 0, 2]}}]
     errors:
-      - spec.podFailurePolicy.rules[0].action Invalid
-      - spec.podFailurePolicy.rules[0].onExitCodes.containerName Invalid
-      - spec.podFailurePolicy.rules[0].onExitCodes.values Invalid
-      - spec.podFailurePolicy.rules[0].onExitCodes.values[1] Invalid
-      - spec.podFailurePolicy.rules[0].onExitCodes.values[2] Duplicate
+      - spec.podFailurePolicy.rules[0].action Invalid job-needs-limit-per-index
+      - spec.podFailurePolicy.rules[0].onExitCodes.containerName Invalid job-exit-code-container
+      - spec.podFailurePolicy.rules[0].onExitCodes.values Invalid job-exit-codes
+      - spec.podFailurePolicy.rules[0].onExitCodes.values[1] Invalid job-exit-code-zero
+      - spec.podFailurePolicy.rules[0].onExitCodes.values[2] Duplicate job-exit-code-repeated
   - name: failure policy with restarts
     patch: {spec: {podFailurePolicy: {rules: [{action: Count}]}, template: {spec: {restartPolicy: OnFailure}}}}
-    errors: ["spec.podFailurePolicy.rules[0] Invalid", spec.template.spec.restartPolicy Invalid]
+    errors: ["spec.podFailurePolicy.rules[0] Invalid job-failure-rule", spec.template.spec.restartPolicy Invalid job-failure-policy-restarts]
   - name: failure policy with replacement
     patch: {spec: {podFailurePolicy: {}, podReplacementPolicy: TerminatingOrFailed}}
-    errors: [spec.podReplacementPolicy NotSupported]
+    errors: [spec.podReplacementPolicy NotSupported allowed-values]
   - name: manager without a path
     patch: {spec: {managedBy: example.com}}
-    errors: [spec.managedBy Invalid]
+    errors: [spec.managedBy Invalid domain-prefixed-path]
   - name: manager dropped
     gates: {JobManagedBy: false}
     patch: {spec: {managedBy: example.com}}
@@ -103,22 +103,22 @@ cases:
     release: "1.37"
     gates: {WorkloadWithJob: true}
     patch: {spec: {scheduling: {schedulingPolicy: {gang: {minCount: 2}}}}}
-    errors: [spec.scheduling.schedulingPolicy.gang.minCount Invalid]
+    errors: [spec.scheduling.schedulingPolicy.gang.minCount Invalid job-gang-size]
   - name: its manifest applied again
     previous: {}
     stored: {spec.template.metadata.labels.job-name: sum}
   - name: its manifest applied with another image
     previous: {}
     patch: {spec: {template: {spec: {containers: [{name: sum, image: "sum:2"}]}}}}
-    errors: [spec.template Invalid]
+    errors: [spec.template Invalid immutable]
   - name: a stored copy without its selector
     previous: {}
     patch: {metadata: {uid: 00000000-0000-0000-0000-000000000000}}
     errors:
-      - spec.selector Invalid
-      - spec.selector Required
-      - spec.template Invalid
-      - spec.template.metadata.labels Invalid
+      - spec.selector Invalid immutable
+      - spec.selector Required selector-required
+      - spec.template Invalid immutable
+      - spec.template.metadata.labels Invalid selector-misses-template
 ---
 base:
   apiVersion: batch/v1
@@ -132,25 +132,25 @@ cases:
   - name: completions changed
     previous: {}
     patch: {spec: {completions: 2, parallelism: 2}}
-    errors: [spec.completions Invalid]
+    errors: [spec.completions Invalid immutable]
   - name: elastic indexes
     previous: {spec: {completionMode: Indexed}}
     patch: {spec: {completionMode: Indexed, completions: 2, parallelism: 2}}
   - name: completions without parallelism
     previous: {spec: {completionMode: Indexed}}
     patch: {spec: {completionMode: Indexed, completions: 2}}
-    errors: [spec.completions Invalid]
+    errors: [spec.completions Invalid job-elastic-completions]
   - name: placement of a running Job
     previous: {}
     patch: {spec: {template: {spec: {nodeSelector: {a: b}}}}}
-    errors: [spec.template Invalid]
+    errors: [spec.template Invalid immutable]
   - name: placement of a suspended Job
     previous: {spec: {suspend: true}}
     patch: {spec: {template: {spec: {nodeSelector: {a: b}, affinity: {nodeAffinity: {}}}}}}
   - name: resources of a suspended Job
     previous: {spec: {suspend: true}}
     patch: {spec: {template: {spec: {containers: [{name: sum, image: "sum:1", resources: {limits: {cpu: 1}}}]}}}}
-    errors: [spec.template Invalid]
+    errors: [spec.template Invalid immutable]
   - name: resources of a suspended Job in 1.36
     release: "1.36"
     previous: {spec: {suspend: true}}
@@ -176,31 +176,31 @@ cases:
     patch: {spec: {schedule: "@every 1h30m"}}
   - name: unknown shorthand
     patch: {spec: {schedule: "@reboot"}}
-    errors: [spec.schedule Invalid]
+    errors: [spec.schedule Invalid cron-schedule]
   - name: seconds
     patch: {spec: {schedule: "0 0 3 * * *"}}
-    errors: [spec.schedule Invalid]
+    errors: [spec.schedule Invalid cron-schedule]
   - name: Sunday as 7
     patch: {spec: {schedule: "0 3 * * 7"}}
-    errors: [spec.schedule Invalid]
+    errors: [spec.schedule Invalid cron-schedule]
   - name: day zero
     patch: {spec: {schedule: "0 3 0 * *"}}
-    errors: [spec.schedule Invalid]
+    errors: [spec.schedule Invalid cron-schedule]
   - name: falling range
     patch: {spec: {schedule: "0 5-3 * * *"}}
-    errors: [spec.schedule Invalid]
+    errors: [spec.schedule Invalid cron-schedule]
   - name: step zero
     patch: {spec: {schedule: "*/0 * * * *"}}
-    errors: [spec.schedule Invalid]
+    errors: [spec.schedule Invalid cron-schedule]
   - name: letters across two words
     patch: {spec: {schedule: "0 0 * anf *"}}
-    errors: [spec.schedule Invalid]
+    errors: [spec.schedule Invalid cron-schedule]
   - name: no schedule
     patch: {spec: {schedule: ""}}
-    errors: [spec.schedule Required]
+    errors: [spec.schedule Required required]
   - name: zone in the schedule
     patch: {spec: {schedule: "CRON_TZ=UTC 0 3 * * *"}}
-    errors: [spec.schedule Invalid]
+    errors: [spec.schedule Invalid cron-zone-in-schedule]
   - name: zone in a stored schedule
     previous: {metadata: {uid: "1"}, spec: {schedule: "TZ=UTC 0 3 * * *"}}
     patch: {spec: {schedule: "CRON_TZ=UTC 0 4 * * *"}}
@@ -211,16 +211,16 @@ cases:
     patch: {spec: {timeZone: UTC}}
   - name: zone in lower case
     patch: {spec: {timeZone: europe/paris}}
-    errors: [spec.timeZone Invalid]
+    errors: [spec.timeZone Invalid cron-time-zone]
   - name: local zone
     patch: {spec: {timeZone: Local}}
-    errors: [spec.timeZone Invalid]
+    errors: [spec.timeZone Invalid cron-time-zone]
   - name: empty zone
     patch: {spec: {timeZone: ""}}
-    errors: [spec.timeZone Invalid]
+    errors: [spec.timeZone Invalid cron-time-zone]
   - name: name of 53 characters
     patch: {metadata: {name: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa}}
-    errors: [metadata.name Invalid]
+    errors: [metadata.name Invalid cron-job-name]
   - name: selector in the template
     patch: {spec: {jobTemplate: {spec: {manualSelector: true, selector: {}}}}}
-    errors: [spec.jobTemplate.spec.manualSelector NotSupported, spec.jobTemplate.spec.selector Invalid]
+    errors: [spec.jobTemplate.spec.manualSelector NotSupported cron-job-selector, spec.jobTemplate.spec.selector Invalid cron-job-selector]

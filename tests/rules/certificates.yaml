@@ -8,9 +8,9 @@ base:
     request: LS0tLS1CRUdJTiBDRVJUSUZJQ0FURSBSRVFVRVNULS0tLS0KTUlISU1IRUNBUUF3RHpFTk1Bc0dBMVVFQXd3RWFtRnVaVEJaTUJNR0J5cUdTTTQ5QWdFR0NDcUdTTTQ5QXdFSApBMElBQkRCenF0OUVWVElOeG1yRHlDZUhCS2FFTFBDOVFMU29EZlhENlNWSFJONHVqODVYSUpWbmFQUnlKdnZMClVVaGJrdFh6OWhSeTVBUDM0WjgzbER6K0M1T2dBREFLQmdncWhrak9QUVFEQWdOSEFEQkVBaUE5cngyN01IaG4KYXZCMHhxQ0ZraUxiK2tZaGMwaG5NRmgxNXQvcGhBMUYxUUlnRFFEcEtBVHNPRFhwTEFQYitnUVRhb0dUT1IzRQp3TWJ3NERycG1qNlppTDQ9Ci0tLS0tRU5EIENFUlRJRklDQVRFIFJFUVVFU1QtLS0tLQo=
 cases:
   - {name: a request}
-  - {name: not PEM, patch: {spec: {request: aGk=}}, errors: [spec.request Invalid]}
-  - {name: usages, patch: {spec: {usages: [any, any, all]}}, errors: ["spec.usages[1] Duplicate", "spec.usages[2] NotSupported"]}
-  - {name: too brief, patch: {spec: {expirationSeconds: 599}}, errors: [spec.expirationSeconds Invalid]}
+  - {name: not PEM, patch: {spec: {request: aGk=}}, errors: [spec.request Invalid csr-request]}
+  - {name: usages, patch: {spec: {usages: [any, any, all]}}, errors: ["spec.usages[1] Duplicate csr-usage-repeated", "spec.usages[2] NotSupported allowed-values"]}
+  - {name: too brief, patch: {spec: {expirationSeconds: 599}}, errors: [spec.expirationSeconds Invalid range]}
   - {name: a change is ignored, previous: {}, patch: {spec: {usages: [all]}}, warnings: [advice-ignored-change]}
 ---
 base:
@@ -33,9 +33,9 @@ base:
       -----END CERTIFICATE-----
 cases:
   - {name: a bundle}
-  - {name: not named for its signer, patch: {metadata: {name: live}}, errors: [metadata.name Invalid]}
+  - {name: not named for its signer, patch: {metadata: {name: live}}, errors: [metadata.name Invalid trust-bundle-name]}
   - name: not an authority
-    errors: [spec.trustBundle Invalid]
+    errors: [spec.trustBundle Invalid trust-bundle]
     patch:
       spec:
         trustBundle: |
@@ -65,12 +65,12 @@ base:
     pkixPublicKey: YQ==
 gates: {AllAlpha: true, AllBeta: true}
 cases:
-  - {name: a pod's request with no real key, errors: [spec.pkixPublicKey Invalid]}
+  - {name: a pod's request with no real key, errors: [spec.pkixPublicKey Invalid public-key]}
   - name: a pod's request with wrong names
     patch: {spec: {podName: Web, nodeUID: '', signerName: web, maxExpirationSeconds: 60}}
     errors:
-      - spec.maxExpirationSeconds Invalid
-      - spec.nodeUID Invalid
-      - spec.pkixPublicKey Invalid
-      - spec.podName Invalid
-      - spec.signerName Invalid
+      - spec.maxExpirationSeconds Invalid range
+      - spec.nodeUID Invalid required
+      - spec.pkixPublicKey Invalid public-key
+      - spec.podName Invalid dns-subdomain
+      - spec.signerName Invalid signer-name

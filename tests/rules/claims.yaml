@@ -10,10 +10,10 @@ cases:
     stored: {spec.volumeMode: Filesystem, status.phase: Pending}
   - name: empty
     patch: {spec: {accessModes: null, resources: null}}
-    errors: [spec.accessModes Required, 'spec.resources[storage] Required']
+    errors: [spec.accessModes Required required, 'spec.resources[storage] Required claim-size']
   - name: no bytes
     patch: {spec: {resources: {requests: {storage: 0}}}}
-    errors: ['spec.resources[storage] Invalid']
+    errors: ['spec.resources[storage] Invalid claim-size']
   - name: thousandths of bytes
     patch: {spec: {resources: {requests: {storage: 100m}}}}
     warnings: [fractional-bytes]
@@ -22,10 +22,10 @@ cases:
     warnings: [fractional-bytes]
   - name: modes
     patch: {spec: {accessModes: [ReadWriteOncePod, ReadOnlyMany, Write], volumeMode: ""}}
-    errors: [spec.accessModes Forbidden, spec.accessModes NotSupported, spec.volumeMode NotSupported]
+    errors: [spec.accessModes Forbidden access-mode-exclusive, spec.accessModes NotSupported allowed-values, spec.volumeMode NotSupported allowed-values]
   - name: class names
     patch: {spec: {storageClassName: Fast, volumeAttributesClassName: Gold}}
-    errors: [spec.storageClassName Invalid, spec.volumeAttributesClassName Invalid]
+    errors: [spec.storageClassName Invalid dns-subdomain, spec.volumeAttributesClassName Invalid dns-subdomain]
   - name: empty class names
     patch: {spec: {storageClassName: "", volumeAttributesClassName: ""}}
     warnings: []
@@ -43,17 +43,17 @@ cases:
   - name: reference without a group
     patch: {spec: {dataSourceRef: {kind: Backup}}}
     errors:
-      - spec.dataSource Invalid
-      - spec.dataSource.name Required
-      - spec.dataSourceRef Invalid
-      - spec.dataSourceRef.name Required
+      - spec.dataSource Invalid claim-source-kind
+      - spec.dataSource.name Required required
+      - spec.dataSourceRef Invalid claim-source-kind
+      - spec.dataSourceRef.name Required required
   - name: reference to another namespace
     patch: {spec: {dataSourceRef: {kind: Backup, namespace: other}}}
     warnings: [advice-gated-field]
     stored: {spec.dataSourceRef: null}
   - name: sources differ
     patch: {spec: {dataSource: {apiGroup: A, kind: K, name: a}, dataSourceRef: {apiGroup: a, kind: K, name: a}}}
-    errors: [spec Invalid, spec.dataSource.apiGroup Invalid]
+    errors: [spec Invalid claim-sources-differ, spec.dataSource.apiGroup Invalid dns-subdomain]
   - name: same size in other units
     previous: {}
     patch: {spec: {resources: {requests: {storage: 2048Mi}}}}
@@ -64,11 +64,11 @@ cases:
   - name: unbound claim grows
     previous: {metadata: {uid: u}, status: {phase: Pending}}
     patch: {spec: {resources: {requests: {storage: 3Gi}}}}
-    errors: [spec Forbidden]
+    errors: [spec Forbidden claim-spec-immutable]
   - name: size removed
     previous: {}
     patch: {spec: {resources: {requests: null}}}
-    errors: [spec Forbidden, spec.resources.requests.storage Forbidden, 'spec.resources[storage] Required']
+    errors: [spec Forbidden claim-spec-immutable, spec.resources.requests.storage Forbidden claim-shrinks, 'spec.resources[storage] Required claim-size']
   - name: first class and volume
     previous: {}
     patch: {spec: {storageClassName: fast, volumeName: pv}}
@@ -76,11 +76,11 @@ cases:
   - name: other volume
     previous: {spec: {volumeName: a}}
     patch: {spec: {volumeName: b}}
-    errors: [spec Forbidden]
+    errors: [spec Forbidden claim-spec-immutable]
   - name: other mode
     previous: {}
     patch: {spec: {volumeMode: Block}}
-    errors: [spec Forbidden, volumeMode Invalid]
+    errors: [spec Forbidden claim-spec-immutable, volumeMode Invalid immutable]
   - name: class moves to the field
     previous: {metadata: {annotations: {volume.beta.kubernetes.io/storage-class: a}}}
     patch: {spec: {storageClassName: a}}
@@ -88,10 +88,10 @@ cases:
   - name: class changes on the way
     previous: {metadata: {annotations: {volume.beta.kubernetes.io/storage-class: a}}}
     patch: {spec: {storageClassName: b}}
-    errors: [metadata.annotations.volume.beta.kubernetes.io/storage-class Invalid, spec Forbidden]
+    errors: [metadata.annotations.volume.beta.kubernetes.io/storage-class Invalid claim-class-annotation, spec Forbidden claim-spec-immutable]
   - name: attributes class removed
     previous: {metadata: {uid: u}, status: {phase: Pending}, spec: {volumeAttributesClassName: gold}}
-    errors: [spec Forbidden]
+    errors: [spec Forbidden claim-spec-immutable]
 ---
 base:
   apiVersion: v1
@@ -110,7 +110,7 @@ cases:
     warnings: []
   - name: bound claim shrinks
     patch: {spec: {resources: {requests: {storage: 1Gi}}}}
-    errors: [spec.resources.requests.storage Forbidden]
+    errors: [spec.resources.requests.storage Forbidden claim-shrinks]
   - name: bound claim asks for more kinds
     patch: {spec: {resources: {requests: {cpu: 1}}}}
-    errors: [spec Forbidden]
+    errors: [spec Forbidden claim-spec-immutable]

@@ -17,20 +17,20 @@ cases:
       status.storedVersions: [v1]
   - name: name is not plural and group
     patch: {metadata: {name: pump.garden.example.com}}
-    errors: [metadata.name Invalid]
+    errors: [metadata.name Invalid crd-name]
   - name: group without a dot
     patch: {metadata: {name: pumps.garden}, spec: {group: garden}}
-    errors: [spec.group Invalid]
+    errors: [spec.group Invalid crd-group]
   - name: protected group
     patch: {metadata: {name: pumps.garden.k8s.io}, spec: {group: garden.k8s.io}}
-    errors: ['metadata.annotations[api-approved.kubernetes.io] Required']
+    errors: ['metadata.annotations[api-approved.kubernetes.io] Required crd-api-approval']
   - name: protected group with a bad approval
     patch:
       metadata:
         name: pumps.garden.k8s.io
         annotations: {api-approved.kubernetes.io: soon}
       spec: {group: garden.k8s.io}
-    errors: ['metadata.annotations[api-approved.kubernetes.io] Invalid']
+    errors: ['metadata.annotations[api-approved.kubernetes.io] Invalid crd-api-approval']
   - name: protected group with a waiver
     patch:
       metadata:
@@ -40,19 +40,19 @@ cases:
   - name: bad names
     patch: {spec: {scope: Global, names: {listKind: Pump, shortNames: [P], categories: [1a]}}}
     errors:
-      - spec.names.categories[0] Invalid
-      - spec.names.listKind Invalid
-      - spec.names.shortNames[0] Invalid
-      - spec.scope NotSupported
+      - spec.names.categories[0] Invalid dns-1035-label
+      - spec.names.listKind Invalid crd-list-kind
+      - spec.names.shortNames[0] Invalid dns-1035-label
+      - spec.scope NotSupported allowed-values
   - name: no kind
     patch: {spec: {names: {kind: null}}}
-    errors: [spec.names.kind Required, spec.names.listKind Required, spec.names.singular Required]
+    errors: [spec.names.kind Required required, spec.names.listKind Required required, spec.names.singular Required required]
   - name: no versions
     patch: {spec: {versions: []}}
-    errors: [spec.versions Invalid, status.storedVersions Invalid]
+    errors: [spec.versions Invalid crd-storage-version, status.storedVersions Invalid crd-storage-version]
   - name: bad first version name
     patch: {spec: {versions: [{name: V1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}
-    errors: [spec.version Invalid, 'spec.versions[0].name Invalid']
+    errors: [spec.version Invalid dns-1035-label, 'spec.versions[0].name Invalid dns-1035-label']
   - name: repeated version
     patch:
       spec:
@@ -67,10 +67,10 @@ cases:
           storage: true
           schema:
             openAPIV3Schema: {type: object}
-    errors: [spec.versions Invalid, status.storedVersions Invalid]
+    errors: [spec.versions Invalid crd-storage-version, spec.versions Invalid crd-version-repeated, status.storedVersions Invalid crd-storage-version]
   - name: no schema
     patch: {spec: {versions: [{name: v1, served: true, storage: true}]}}
-    errors: ['spec.versions[0].schema.openAPIV3Schema Required']
+    errors: ['spec.versions[0].schema.openAPIV3Schema Required crd-schema-required']
   - name: warning without deprecation
     patch:
       spec:
@@ -81,7 +81,7 @@ cases:
           schema:
             openAPIV3Schema: {type: object}
           deprecationWarning: old
-    errors: ['spec.versions[0].deprecationWarning Invalid']
+    errors: ['spec.versions[0].deprecationWarning Invalid crd-deprecation-warning']
   - name: warning with a line break
     patch:
       spec:
@@ -95,7 +95,7 @@ cases:
           deprecationWarning: 'a
       
             b'
-    errors: ['spec.versions[0].deprecationWarning Invalid']
+    errors: ['spec.versions[0].deprecationWarning Invalid crd-deprecation-warning']
   - name: shared schema
     patch:
       spec:
@@ -116,7 +116,7 @@ cases:
               type: object
               properties:
                 spec: {}
-    errors: ['spec.validation.openAPIV3Schema.properties[spec].type Required']
+    errors: ['spec.validation.openAPIV3Schema.properties[spec].type Required crd-type-required']
   - name: schemas that differ
     patch:
       spec:
@@ -134,7 +134,7 @@ cases:
               type: object
               properties:
                 spec: {}
-    errors: ['spec.versions[1].schema.openAPIV3Schema.properties[spec].type Required']
+    errors: ['spec.versions[1].schema.openAPIV3Schema.properties[spec].type Required crd-type-required']
   - name: printer column
     patch:
       spec:
@@ -147,10 +147,10 @@ cases:
           additionalPrinterColumns:
           - {type: text, format: big, jsonPath: spec}
     errors:
-      - spec.additionalPrinterColumns[0].JSONPath Invalid
-      - spec.additionalPrinterColumns[0].format Invalid
-      - spec.additionalPrinterColumns[0].name Required
-      - spec.additionalPrinterColumns[0].type Invalid
+      - spec.additionalPrinterColumns[0].JSONPath Invalid crd-column
+      - spec.additionalPrinterColumns[0].format Invalid crd-column
+      - spec.additionalPrinterColumns[0].name Required required
+      - spec.additionalPrinterColumns[0].type Invalid crd-column
   - name: scale paths
     patch:
       spec:
@@ -163,9 +163,9 @@ cases:
           subresources:
             scale: {specReplicasPath: .status.n, labelSelectorPath: .metadata.labels}
     errors:
-      - spec.subresources.scale.labelSelectorPath Invalid
-      - spec.subresources.scale.specReplicasPath Invalid
-      - spec.subresources.scale.statusReplicasPath Required
+      - spec.subresources.scale.labelSelectorPath Invalid crd-scale-path
+      - spec.subresources.scale.specReplicasPath Invalid crd-scale-path
+      - spec.subresources.scale.statusReplicasPath Required required
   - name: root keyword with status
     patch:
       spec:
@@ -177,7 +177,7 @@ cases:
             openAPIV3Schema: {type: object, minProperties: 1}
           subresources:
             status: {}
-    errors: [spec.validation.openAPIV3Schema Invalid]
+    errors: [spec.validation.openAPIV3Schema Invalid crd-root-keyword]
   - name: selectable fields
     patch:
       spec:
@@ -194,7 +194,7 @@ cases:
           - {jsonPath: .spec}
           - {jsonPath: .spec}
           - {jsonPath: .other}
-    errors: ['spec.selectableFields[1].jsonPath Duplicate', 'spec.selectableFields[2].jsonPath Invalid']
+    errors: ['spec.selectableFields[1].jsonPath Duplicate crd-selectable-field', 'spec.selectableFields[2].jsonPath Invalid crd-selectable-field']
   - name: selectable fields that differ under one schema
     patch:
       spec:
@@ -217,16 +217,16 @@ cases:
               type: object
               properties:
                 spec: {type: string}
-    errors: ['spec.versions[0].selectableFields Invalid']
+    errors: ['spec.versions[0].selectableFields Invalid crd-selectable-field']
   - name: preserveUnknownFields
     patch: {spec: {preserveUnknownFields: true}}
-    errors: [spec.preserveUnknownFields Invalid]
+    errors: [spec.preserveUnknownFields Invalid crd-preserve-unknown-fields]
   - name: webhook strategy alone
     patch: {spec: {conversion: {strategy: Webhook}}}
-    errors: [spec.conversion.conversionReviewVersions Required, spec.conversion.webhookClientConfig Required]
+    errors: [spec.conversion.conversionReviewVersions Required crd-conversion-webhook, spec.conversion.webhookClientConfig Required crd-conversion-webhook]
   - name: webhook without the strategy
     patch: {spec: {conversion: {strategy: None, webhook: {clientConfig: {}, conversionReviewVersions: [v1]}}}}
-    errors: [spec.conversion.conversionReviewVersions Forbidden, spec.conversion.webhookClientConfig Forbidden]
+    errors: [spec.conversion.conversionReviewVersions Forbidden crd-conversion-webhook, spec.conversion.webhookClientConfig Forbidden crd-conversion-webhook]
   - name: webhook service
     patch:
       spec:
@@ -237,11 +237,11 @@ cases:
               service: {name: a, path: x, port: 0}
             conversionReviewVersions: [v2, v2]
     errors:
-      - spec.conversion.conversionReviewVersions Invalid
-      - spec.conversion.conversionReviewVersions[1] Invalid
-      - spec.conversion.webhookClientConfig.service.name Required
-      - spec.conversion.webhookClientConfig.service.path Invalid
-      - spec.conversion.webhookClientConfig.service.port Invalid
+      - spec.conversion.conversionReviewVersions Invalid crd-review-version
+      - spec.conversion.conversionReviewVersions[1] Invalid crd-review-version
+      - spec.conversion.webhookClientConfig.service.name Required webhook-service
+      - spec.conversion.webhookClientConfig.service.path Invalid webhook-path
+      - spec.conversion.webhookClientConfig.service.port Invalid range
   - name: webhook over http
     patch:
       spec:
@@ -250,15 +250,15 @@ cases:
           webhook:
             clientConfig: {url: 'http://hook.example.com'}
             conversionReviewVersions: [v1]
-    errors: [spec.conversion.webhookClientConfig.url Invalid]
+    errors: [spec.conversion.webhookClientConfig.url Invalid webhook-url]
   - name: changed scope and kind
     patch: {spec: {scope: Cluster, names: {kind: Tap}}}
     previous: {}
-    errors: [spec.names.kind Invalid, spec.scope Invalid]
+    errors: [spec.names.kind Invalid immutable, spec.scope Invalid immutable]
   - name: stored version removed
     patch: {spec: {versions: [{name: v2, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}
     previous: {}
-    errors: ['status.storedVersions[0] Invalid']
+    errors: ['status.storedVersions[0] Invalid crd-stored-version-removed']
   - name: new storage version
     patch:
       spec:
@@ -288,13 +288,13 @@ base:
 cases:
   - name: defaults where unknown fields are preserved
     patch: {spec: {preserveUnknownFields: true}}
-    errors: [spec.preserveUnknownFields Invalid]
+    errors: [spec.preserveUnknownFields Invalid crd-preserve-unknown-fields]
   - name: a group of Kubernetes without approval
     patch: {metadata: {name: widgets.example.k8s.io}, spec: {group: example.k8s.io}}
-    errors: ['metadata.annotations[api-approved.kubernetes.io] Required']
+    errors: ['metadata.annotations[api-approved.kubernetes.io] Required crd-api-approval']
   - name: an approval that is no URL
     patch: {metadata: {name: widgets.example.k8s.io, annotations: {api-approved.kubernetes.io: 'sure'}}, spec: {group: example.k8s.io}}
-    errors: ['metadata.annotations[api-approved.kubernetes.io] Invalid']
+    errors: ['metadata.annotations[api-approved.kubernetes.io] Invalid crd-api-approval']
 ---
 base:
   apiVersion: apiextensions.k8s.io/v1
@@ -320,4 +320,4 @@ cases:
         conversion:
           strategy: Webhook
           webhook: {conversionReviewVersions: [v1], clientConfig: {service: {namespace: a, name: b}, caBundle: Cg==}}
-    errors: [spec.conversion.webhookClientConfig.caBundle Invalid]
+    errors: [spec.conversion.webhookClientConfig.caBundle Invalid crd-ca-bundle]

@@ -43,10 +43,10 @@ cases:
     stored: {mode: drip, slots: [1, 7], status.phase: New, metadata.generation: 1}
   - name: unknown fields
     patch: {wrod: ab, metadata: {lables: {}}, open: {free: 1, known: {a: 1}}}
-    errors: [metadata.lables UnknownField, open.known.a UnknownField, wrod UnknownField]
+    errors: [metadata.lables UnknownField unknown-field, open.known.a UnknownField unknown-field, wrod UnknownField unknown-field]
   - name: bad name
     patch: {metadata: {name: North}}
-    errors: [metadata.name Invalid]
+    errors: [metadata.name Invalid dns-subdomain]
   - name: unqualified finalizer
     patch: {metadata: {finalizers: [tidy]}}
     warnings: [finalizer-unqualified]
@@ -54,50 +54,50 @@ cases:
     patch: {word: ééé}
   - name: too long
     patch: {word: abcd, tags: [a, b, c, d]}
-    errors: [tags TooMany, word TooLong]
+    errors: [tags TooMany schema-items, word TooLong schema-length]
   - name: pattern and range
     patch: {word: A1, count: 0}
-    errors: [count Invalid, word Invalid]
+    errors: [count Invalid schema-range, word Invalid schema-pattern]
   - name: types and formats
     patch: {day: monday, port: true, count: 2.5, tags: [null]}
-    errors: [count Invalid, count TypeInvalid, day TypeInvalid, port TypeInvalid, 'tags[0] TypeInvalid']
+    errors: [count Invalid schema-multiple, count TypeInvalid schema-type, day TypeInvalid schema-format, port TypeInvalid schema-type, 'tags[0] TypeInvalid schema-type']
   - name: enum
     patch: {mode: flood}
-    errors: [mode NotSupported]
+    errors: [mode NotSupported schema-enum]
   - name: int32 is not enforced
     patch: {count: 4294967296}
   - name: int32 is enforced later
     patch: {count: 4294967296}
     release: '1.36'
-    errors: [<nil> Invalid]
+    errors: [<nil> Invalid schema-number-width]
   - name: repeats
     patch: {tags: [a, a, a], rows: [{name: a}, {name: a, side: right}, {name: a, side: left}]}
-    errors: ['rows[2] Duplicate', 'tags[1] Duplicate']
+    errors: ['rows[2] Duplicate list-map-duplicate', 'tags[1] Duplicate list-set-duplicate']
   - name: two ways to write a key
     patch: {notes: {a.b: [1, 1], c: [x]}}
-    errors: ['notes.c[0] TypeInvalid', 'notes[a.b][1] Duplicate']
+    errors: ['notes.c[0] TypeInvalid schema-type', 'notes[a.b][1] Duplicate list-set-duplicate']
   - name: required
     patch: {rows: [{side: left}]}
-    errors: ['rows[0].name Required']
+    errors: ['rows[0].name Required schema-required']
   - name: no choice matches
     patch: {source: {}}
-    errors: [<nil> Invalid, source.tap Required]
+    errors: [<nil> Invalid schema-one-of, source.tap Required schema-required]
   - name: both choices match
     patch: {source: {tap: a, tank: b}}
-    errors: [<nil> Invalid]
+    errors: [<nil> Invalid schema-one-of]
   - name: embedded resource
     patch: {template: {kind: a b, metadata: {name: a/b, labels: {a: b c}}}}
     errors:
-      - template.apiVersion Required
-      - template.kind Invalid
-      - template.metadata.labels Invalid
-      - template.metadata.name Invalid
+      - template.apiVersion Required embedded-type-required
+      - template.kind Invalid kind-name
+      - template.metadata.labels Invalid label-value
+      - template.metadata.name Invalid path-segment
   - name: unknown field in embedded metadata
     patch: {template: {apiVersion: v1, kind: Pod, metadata: {nmae: a}}}
-    errors: [template.metadata.nmae UnknownField]
+    errors: [template.metadata.nmae UnknownField unknown-field]
   - name: negative scale
     patch: {spec: {replicas: -1}}
-    errors: [.spec.replicas Invalid]
+    errors: [.spec.replicas Invalid scale-replicas]
   - name: changed spec
     patch: {spec: {replicas: 2}}
     previous: {}
@@ -108,7 +108,7 @@ cases:
     stored: {metadata.generation: 1, status.phase: New}
   - name: missing version
     patch: {apiVersion: garden.example.com/v2}
-    errors: [apiVersion UnknownKind]
+    errors: [apiVersion UnknownKind crd-version-not-served]
 ---
 crd:
   apiVersion: apiextensions.k8s.io/v1
@@ -146,26 +146,26 @@ base: {apiVersion: garden.example.com/v1, kind: Valve, metadata: {name: north}}
 cases:
   - name: broken rule beside a range
     patch: {size: 10, limits: {a: 7}}
-    errors: ['limits[a] Invalid', size Invalid]
+    errors: ['limits[a] Invalid cel-rule', size Invalid schema-range]
   - name: rules are skipped
     patch: {size: 5, mode: flood}
-    errors: [<nil> Invalid, mode NotSupported]
+    errors: [<nil> Invalid cel-rules-skipped, mode NotSupported schema-enum]
   - name: reason and fieldPath
     patch: {limits: {x: 1}}
-    errors: ['limits.[x] Forbidden']
+    errors: ['limits.[x] Forbidden cel-rule']
   - name: evaluation fails
     patch: {limits: {a: 0}}
-    errors: ['limits[a] Invalid']
+    errors: ['limits[a] Invalid cel-rule-error']
   - name: optionalOldSelf on a create
     patch: {serial: old}
-    errors: [serial Invalid]
+    errors: [serial Invalid cel-rule]
   - name: optionalOldSelf on an update
     patch: {serial: old}
     previous: {serial: new}
   - name: items pair by key
     patch: {rows: [{name: b, age: 2}, {name: a, age: 3}]}
     previous: {rows: [{name: a, age: 1}, {name: b, age: 3}]}
-    errors: ['rows[0].age Invalid']
+    errors: ['rows[0].age Invalid cel-rule']
   - name: unchanged keyword failure
     patch: {size: 10}
     previous: {metadata: {uid: stored}, size: 10}
@@ -173,7 +173,7 @@ cases:
   - name: changed keyword failure
     patch: {size: 11}
     previous: {metadata: {uid: stored}, size: 10}
-    errors: [size Invalid]
+    errors: [size Invalid schema-range]
   - name: unchanged broken rule
     patch: {size: 5}
     previous: {metadata: {uid: stored}, size: 5}
@@ -183,4 +183,4 @@ cases:
     release: '1.32'
     gates: {CRDValidationRatcheting: false}
     previous: {metadata: {uid: stored}, size: 10}
-    errors: [size Invalid]
+    errors: [size Invalid schema-range]

@@ -20,7 +20,7 @@ cases:
               type: object
               properties:
                 spec: {type: array}
-    errors: ['spec.validation.openAPIV3Schema.properties[spec].items Required']
+    errors: ['spec.validation.openAPIV3Schema.properties[spec].items Required crd-items-required']
   - name: unknown type
     patch:
       spec:
@@ -33,7 +33,7 @@ cases:
               type: object
               properties:
                 spec: {type: text}
-    errors: ['spec.validation.openAPIV3Schema.properties[spec].type NotSupported']
+    errors: ['spec.validation.openAPIV3Schema.properties[spec].type NotSupported allowed-values']
   - name: reference
     patch:
       spec:
@@ -46,7 +46,7 @@ cases:
               type: object
               properties:
                 spec: {type: string, $ref: '#/a'}
-    errors: ['spec.validation.openAPIV3Schema.properties[spec].$ref Forbidden']
+    errors: ['spec.validation.openAPIV3Schema.properties[spec].$ref Forbidden crd-unsupported-keyword']
   - name: dialect
     patch:
       spec:
@@ -59,7 +59,7 @@ cases:
               type: object
               properties:
                 spec: {type: string, $schema: draft4}
-    errors: [spec.validation.openAPIV3Schema Invalid]
+    errors: [spec.validation.openAPIV3Schema Invalid crd-unsupported-keyword]
   - name: unique items
     patch:
       spec:
@@ -75,7 +75,7 @@ cases:
                   type: array
                   items: {type: string}
                   uniqueItems: true
-    errors: ['spec.validation.openAPIV3Schema.properties[spec].uniqueItems Forbidden']
+    errors: ['spec.validation.openAPIV3Schema.properties[spec].uniqueItems Forbidden crd-unsupported-keyword']
   - name: properties and a map
     patch:
       spec:
@@ -92,7 +92,7 @@ cases:
                   properties:
                     a: {type: string}
                   additionalProperties: false
-    errors: ['spec.validation.openAPIV3Schema.properties[spec].additionalProperties Forbidden']
+    errors: ['spec.validation.openAPIV3Schema.properties[spec].additionalProperties Forbidden crd-properties-and-map']
   - name: look-ahead
     patch:
       spec:
@@ -105,7 +105,7 @@ cases:
               type: object
               properties:
                 spec: {type: string, pattern: '(?=a)'}
-    errors: ['spec.validation.openAPIV3Schema.properties[spec].pattern Invalid']
+    errors: ['spec.validation.openAPIV3Schema.properties[spec].pattern Invalid crd-pattern']
   - name: type in a condition
     patch:
       spec:
@@ -123,8 +123,8 @@ cases:
                   - {type: string}
                   - {default: a}
     errors:
-      - spec.validation.openAPIV3Schema.properties[spec].oneOf[0].type Forbidden
-      - spec.validation.openAPIV3Schema.properties[spec].oneOf[1].default Forbidden
+      - spec.validation.openAPIV3Schema.properties[spec].oneOf[0].type Forbidden crd-keyword-in-condition
+      - spec.validation.openAPIV3Schema.properties[spec].oneOf[1].default Forbidden crd-keyword-in-condition
   - name: int-or-string choice
     patch:
       spec:
@@ -154,7 +154,7 @@ cases:
               anyOf:
               - properties:
                   a: {minLength: 1}
-    errors: ['spec.validation.openAPIV3Schema.properties[a] Required']
+    errors: ['spec.validation.openAPIV3Schema.properties[a] Required crd-undeclared-in-condition']
   - name: root metadata
     patch:
       spec:
@@ -167,7 +167,7 @@ cases:
               type: object
               properties:
                 metadata: {type: object, description: mine}
-    errors: ['spec.validation.openAPIV3Schema.properties[metadata] Forbidden']
+    errors: ['spec.validation.openAPIV3Schema.properties[metadata] Forbidden crd-root-metadata']
   - name: empty embedded resource
     patch:
       spec:
@@ -180,7 +180,7 @@ cases:
               type: object
               properties:
                 spec: {type: object, x-kubernetes-embedded-resource: true}
-    errors: ['spec.validation.openAPIV3Schema.properties[spec].properties Required']
+    errors: ['spec.validation.openAPIV3Schema.properties[spec].properties Required crd-embedded-resource']
   - name: set of objects
     patch:
       spec:
@@ -197,8 +197,8 @@ cases:
                   x-kubernetes-list-type: set
                   items: {type: object, nullable: true}
     errors:
-      - spec.validation.openAPIV3Schema.properties[spec].items.nullable Forbidden
-      - spec.validation.openAPIV3Schema.properties[spec].items.x-kubernetes-map-type Invalid
+      - spec.validation.openAPIV3Schema.properties[spec].items.nullable Forbidden crd-list-nullable
+      - spec.validation.openAPIV3Schema.properties[spec].items.x-kubernetes-map-type Invalid crd-set-item-atomic
   - name: map list keys
     patch:
       spec:
@@ -219,8 +219,8 @@ cases:
                     properties:
                       a: {type: string}
     errors:
-      - spec.validation.openAPIV3Schema.properties[spec].items.properties[a].default Required
-      - spec.validation.openAPIV3Schema.properties[spec].x-kubernetes-list-map-keys Invalid
+      - spec.validation.openAPIV3Schema.properties[spec].items.properties[a].default Required crd-list-key-optional
+      - spec.validation.openAPIV3Schema.properties[spec].x-kubernetes-list-map-keys Invalid crd-list-keys
   - name: default out of range
     patch:
       spec:
@@ -236,7 +236,7 @@ cases:
                   type: array
                   items: {type: integer, minimum: 1}
                   default: [0]
-    errors: ['spec.validation.openAPIV3Schema.properties[spec].default.[0] Invalid']
+    errors: ['spec.validation.openAPIV3Schema.properties[spec].default.[0] Invalid schema-range']
   - name: default with an unknown field
     patch:
       spec:
@@ -251,7 +251,7 @@ cases:
                 spec:
                   type: object
                   default: {a: 1}
-    errors: ['spec.validation.openAPIV3Schema.properties[spec].default Invalid']
+    errors: ['spec.validation.openAPIV3Schema.properties[spec].default Invalid crd-default-unknown-field']
   - name: default in embedded metadata
     patch:
       spec:
@@ -272,7 +272,7 @@ cases:
                       properties:
                         name: {type: string, default: a/b}
     errors:
-      - spec.validation.openAPIV3Schema.properties[spec].properties[metadata].properties[name].default Invalid
+      - spec.validation.openAPIV3Schema.properties[spec].properties[metadata].properties[name].default Invalid crd-default-metadata
   - name: default breaks a rule
     patch:
       spec:
@@ -289,7 +289,7 @@ cases:
                   default: 1
                   x-kubernetes-validations:
                   - {rule: self > 1}
-    errors: ['spec.validation.openAPIV3Schema.properties[spec].default Invalid']
+    errors: ['spec.validation.openAPIV3Schema.properties[spec].default Invalid cel-rule']
   - name: unknown format
     patch:
       spec:
@@ -336,10 +336,10 @@ cases:
       
                       false'}
     errors:
-      - spec.validation.openAPIV3Schema.properties[spec].x-kubernetes-validations[0].fieldPath Invalid
-      - spec.validation.openAPIV3Schema.properties[spec].x-kubernetes-validations[0].reason NotSupported
-      - spec.validation.openAPIV3Schema.properties[spec].x-kubernetes-validations[0].rule Required
-      - spec.validation.openAPIV3Schema.properties[spec].x-kubernetes-validations[1].message Required
+      - spec.validation.openAPIV3Schema.properties[spec].x-kubernetes-validations[0].fieldPath Invalid crd-rule-field-path
+      - spec.validation.openAPIV3Schema.properties[spec].x-kubernetes-validations[0].reason NotSupported allowed-values
+      - spec.validation.openAPIV3Schema.properties[spec].x-kubernetes-validations[0].rule Required crd-rule-required
+      - spec.validation.openAPIV3Schema.properties[spec].x-kubernetes-validations[1].message Required crd-rule-message
   - name: rule is not boolean
     patch:
       spec:
@@ -355,7 +355,7 @@ cases:
                   type: integer
                   x-kubernetes-validations:
                   - {rule: self + 1}
-    errors: ['spec.validation.openAPIV3Schema.properties[spec].x-kubernetes-validations[0].rule Invalid']
+    errors: ['spec.validation.openAPIV3Schema.properties[spec].x-kubernetes-validations[0].rule Invalid crd-rule-compile']
   - name: message is not a string
     patch:
       spec:
@@ -372,7 +372,7 @@ cases:
                   x-kubernetes-validations:
                   - {rule: 'true', messageExpression: self}
     errors:
-      - spec.validation.openAPIV3Schema.properties[spec].x-kubernetes-validations[0].messageExpression Invalid
+      - spec.validation.openAPIV3Schema.properties[spec].x-kubernetes-validations[0].messageExpression Invalid crd-rule-compile
   - name: needless optionalOldSelf
     patch:
       spec:
@@ -388,7 +388,7 @@ cases:
                   type: integer
                   x-kubernetes-validations:
                   - {rule: 'true', optionalOldSelf: true}
-    errors: ['spec.validation.openAPIV3Schema.properties[spec].x-kubernetes-validations[0].optionalOldSelf Invalid']
+    errors: ['spec.validation.openAPIV3Schema.properties[spec].x-kubernetes-validations[0].optionalOldSelf Invalid crd-rule-optional-old-self']
   - name: rule on an untyped value
     patch:
       spec:
@@ -404,7 +404,7 @@ cases:
                   x-kubernetes-preserve-unknown-fields: true
                   x-kubernetes-validations:
                   - {rule: 'true'}
-    errors: ['spec.validation.openAPIV3Schema.properties[spec].x-kubernetes-validations InternalError']
+    errors: ['spec.validation.openAPIV3Schema.properties[spec].x-kubernetes-validations InternalError crd-rule-untyped']
   - name: oldSelf in an atomic list
     patch:
       spec:
@@ -423,7 +423,7 @@ cases:
                     type: integer
                     x-kubernetes-validations:
                     - {rule: self == oldSelf}
-    errors: ['spec.validation.openAPIV3Schema.properties[spec].items.x-kubernetes-validations[0].rule Invalid']
+    errors: ['spec.validation.openAPIV3Schema.properties[spec].items.x-kubernetes-validations[0].rule Invalid crd-rule-old-self']
   - name: rule too costly
     patch:
       spec:
@@ -441,8 +441,9 @@ cases:
                   x-kubernetes-validations:
                   - {rule: 'self.all(a, self.all(b, a == b))'}
     errors:
-      - spec.validation.openAPIV3Schema Forbidden
-      - spec.validation.openAPIV3Schema.properties[spec].x-kubernetes-validations[0].rule Forbidden
+      - spec.validation.openAPIV3Schema Forbidden crd-schema-cost
+      - spec.validation.openAPIV3Schema.properties[spec].x-kubernetes-validations[0].rule Forbidden crd-rule-cost
+      - spec.validation.openAPIV3Schema.properties[spec].x-kubernetes-validations[0].rule Forbidden crd-schema-cost
   - name: newest library
     patch:
       spec:
@@ -460,7 +461,7 @@ cases:
                   items: {type: integer}
                   x-kubernetes-validations:
                   - {rule: self.sort() == self}
-    errors: ['spec.validation.openAPIV3Schema.properties[spec].x-kubernetes-validations[0].rule Invalid']
+    errors: ['spec.validation.openAPIV3Schema.properties[spec].x-kubernetes-validations[0].rule Invalid crd-rule-compile']
   - name: newest library a release later
     patch:
       spec:
@@ -494,4 +495,4 @@ cases:
                     type: array
                     default: [1]
                     items: {x-kubernetes-preserve-unknown-fields: true, x-kubernetes-validations: [{rule: self == 1}]}
-    errors: ['spec.validation.openAPIV3Schema.properties[spec].default[0] Invalid']
+    errors: ['spec.validation.openAPIV3Schema.properties[spec].default[0] Invalid cel-rule-compile']

@@ -24,21 +24,21 @@ cases:
     patch: {inner: {metadata: {managedFields: [{manager: gärtner, operation: Apply, fieldsType: FieldsV1}]}}}
   - name: managed fields with no operation
     patch: {inner: {metadata: {managedFields: [{manager: m}]}}}
-    errors: ["inner.metadata.managedFields[0].operation Invalid"]
+    errors: ["inner.metadata.managedFields[0].operation Invalid embedded-managed-fields"]
   - name: managed fields with no operation in 1.37
     release: "1.37"
     patch: {inner: {metadata: {managedFields: [{manager: m}, {operation: Patch}]}}}
     errors:
-      - inner.metadata.managedFields[0].operation Required
-      - inner.metadata.managedFields[1].operation NotSupported
+      - inner.metadata.managedFields[0].operation Required required
+      - inner.metadata.managedFields[1].operation NotSupported allowed-values
   - name: managed fields of another type, by an unprintable manager
     patch: {inner: {metadata: {managedFields: [{manager: "a\u200b", operation: Update, fieldsType: V2}]}}}
-    errors: ["inner.metadata.managedFields[0].fieldsType Invalid", "inner.metadata.managedFields[0].manager Invalid"]
+    errors: ["inner.metadata.managedFields[0].fieldsType Invalid embedded-managed-fields", "inner.metadata.managedFields[0].manager Invalid embedded-managed-fields"]
   - name: minimums in 1.37
     release: "1.37"
     patch: {label: a, rows: [], tags: {}}
-    errors: [label Invalid, rows Invalid, tags Invalid]
+    errors: [label Invalid schema-length, rows Invalid schema-items, tags Invalid schema-properties]
   - name: minimums in 1.38
     release: "1.38"
     patch: {label: a, rows: [], tags: {}}
-    errors: [label TooShort, rows TooFew, tags TooFew]
+    errors: [label TooShort schema-length, rows TooFew schema-items, tags TooFew schema-properties]

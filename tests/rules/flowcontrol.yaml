@@ -5,8 +5,8 @@ base:
   spec: {priorityLevelConfiguration: {name: shop}}
 cases:
   - {name: default precedence, stored: {spec.matchingPrecedence: 1000}}
-  - {name: first place is taken, patch: {spec: {matchingPrecedence: 1}}, errors: [spec.matchingPrecedence Invalid]}
-  - {name: the server's own, patch: {metadata: {name: catch-all}}, errors: [spec Invalid]}
+  - {name: first place is taken, patch: {spec: {matchingPrecedence: 1}}, errors: [spec.matchingPrecedence Invalid range]}
+  - {name: the server's own, patch: {metadata: {name: catch-all}}, errors: [spec Invalid flowcontrol-fixed-spec]}
   - name: the server's own as it is
     patch:
       metadata: {name: exempt}
@@ -22,10 +22,10 @@ cases:
       spec:
         rules: [{subjects: [{kind: User, group: {name: a}}], nonResourceRules: [{verbs: ["*", get], nonResourceURLs: [/a/*, /a*]}]}]
     errors:
-      - spec.rules[0].subjects[0].user Required
-      - spec.rules[0].subjects[0].group Forbidden
-      - spec.rules[0].nonResourceRules[0].verbs Invalid
-      - spec.rules[0].nonResourceRules[0].nonResourceURLs[1] Invalid
+      - spec.rules[0].subjects[0].user Required required
+      - spec.rules[0].subjects[0].group Forbidden flowcontrol-subject
+      - spec.rules[0].nonResourceRules[0].verbs Invalid flowcontrol-wildcard
+      - spec.rules[0].nonResourceRules[0].nonResourceURLs[1] Invalid flowcontrol-url
 ---
 base:
   apiVersion: flowcontrol.apiserver.k8s.io/v1
@@ -37,5 +37,5 @@ cases:
   - {name: 60 bits, patch: {spec: {limited: {limitResponse: {queuing: {handSize: 10}}}}}}
   - name: 66 bits
     patch: {spec: {limited: {limitResponse: {queuing: {handSize: 11}}}}}
-    errors: [spec.limited.limitResponse.queuing.handSize Invalid]
-  - {name: exempt by another name, patch: {spec: {type: Exempt}}, errors: [spec.type Invalid, spec.limited Forbidden]}
+    errors: [spec.limited.limitResponse.queuing.handSize Invalid flowcontrol-hand-size]
+  - {name: exempt by another name, patch: {spec: {type: Exempt}}, errors: [spec.type Invalid flowcontrol-exempt, spec.limited Forbidden flowcontrol-level-type]}

@@ -8,13 +8,13 @@ cases:
     warnings: []
   - name: name with a dot
     patch: {metadata: {name: a.b}}
-    errors: [metadata.name Invalid]
+    errors: [metadata.name Invalid dns-label]
   - name: name that is no label value
     patch: {metadata: {name: a-}}
-    errors: [metadata.labels Invalid, metadata.name Invalid]
+    errors: [metadata.labels Invalid label-value, metadata.name Invalid dns-label]
   - name: finalizer without a domain
     patch: {spec: {finalizers: [cleanup]}}
-    errors: [spec.finalizers Invalid]
+    errors: [spec.finalizers Invalid finalizer-domain]
   - name: finalizers are kept
     previous: {}
     patch: {spec: {finalizers: [cleanup]}}
@@ -36,4 +36,4 @@ cases:
   - name: binding
   - name: binding to no node
     patch: {target: {kind: Pod, name: null}}
-    errors: [target.kind NotSupported, target.name Required]
+    errors: [target.kind NotSupported allowed-values, target.name Required required]

@@ -9,56 +9,56 @@ cases:
     stored: {spec.persistentVolumeReclaimPolicy: Retain, spec.volumeMode: Filesystem, status.phase: Pending}
   - name: empty
     patch: {spec: null}
-    errors: [spec Required, spec.accessModes Required, spec.capacity NotSupported, spec.capacity Required]
+    errors: [spec Required volume-source-required, spec.accessModes Required required, spec.capacity NotSupported volume-capacity, spec.capacity Required required]
   - name: other capacity
     patch: {spec: {capacity: {cpu: 0}}}
-    errors: [spec.capacity NotSupported, 'spec.capacity[cpu] Invalid']
+    errors: [spec.capacity NotSupported volume-capacity, 'spec.capacity[cpu] Invalid volume-capacity']
   - name: unknown values
     patch:
       spec: {persistentVolumeReclaimPolicy: Keep, volumeMode: Raw, storageClassName: A, volumeAttributesClassName: ''}
     errors:
-      - spec.persistentVolumeReclaimPolicy NotSupported
-      - spec.storageClassName Invalid
-      - spec.volumeAttributesClassName Required
-      - spec.volumeMode NotSupported
+      - spec.persistentVolumeReclaimPolicy NotSupported allowed-values
+      - spec.storageClassName Invalid dns-subdomain
+      - spec.volumeAttributesClassName Required required
+      - spec.volumeMode NotSupported allowed-values
   - name: recycled root
     patch: {spec: {csi: null, hostPath: {path: /./}, persistentVolumeReclaimPolicy: Recycle}}
-    errors: [spec.persistentVolumeReclaimPolicy Forbidden]
+    errors: [spec.persistentVolumeReclaimPolicy Forbidden recycle-root]
   - name: recycled folder
     patch: {spec: {csi: null, hostPath: {path: /a}, persistentVolumeReclaimPolicy: Recycle}}
     warnings: [recycle-deprecated]
   - name: flex beside another source
     patch: {spec: {hostPath: {path: /a}, flexVolume: {}}}
-    errors: [spec.csi Forbidden, spec.flexVolume.driver Required]
+    errors: [spec.csi Forbidden volume-one-source, spec.flexVolume.driver Required required]
   - name: local without a node
     patch: {spec: {csi: null, local: {path: ..}, volumeAttributesClassName: gold}}
-    errors: [spec.csi Required, spec.local.path Invalid, spec.nodeAffinity Required]
+    errors: [spec.csi Required attributes-class-csi, spec.local.path Invalid path-backstep, spec.nodeAffinity Required local-volume-affinity]
   - name: empty affinity
     patch: {spec: {csi: null, local: {path: /a}, nodeAffinity: {}}}
-    errors: [spec.nodeAffinity.required Required]
+    errors: [spec.nodeAffinity.required Required required]
   - name: affinity for no label value
     patch:
       spec:
         nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: In, values: ['-']}]}]}}
-    errors: ['spec.nodeAffinity.required.nodeSelectorTerms[0].matchExpressions[0].values[0] Invalid']
+    errors: ['spec.nodeAffinity.required.nodeSelectorTerms[0].matchExpressions[0].values[0] Invalid label-value']
   - name: csi secrets
     patch:
       spec:
         csi: {nodeStageSecretRef: {}, nodeExpandSecretRef: {}, controllerPublishSecretRef: {name: A, namespace: a.b}}
     errors:
-      - spec.csi.controllerPublishSecretRef.name Invalid
-      - spec.csi.controllerPublishSecretRef.namespace Invalid
-      - spec.csi.nodeExpandSecretRef.name Required
-      - spec.csi.nodeExpandSecretRef.namespace Required
+      - spec.csi.controllerPublishSecretRef.name Invalid dns-subdomain
+      - spec.csi.controllerPublishSecretRef.namespace Invalid dns-label
+      - spec.csi.nodeExpandSecretRef.name Required required
+      - spec.csi.nodeExpandSecretRef.namespace Required required
   - name: empty namespaces
     patch: {spec: {csi: null, glusterfs: {endpoints: e, path: p, endpointsNamespace: ""}}}
-    errors: [spec.glusterfs.endpointsNamespace Invalid]
+    errors: [spec.glusterfs.endpointsNamespace Invalid dns-label]
   - name: iscsi secret
     patch: {spec: {csi: null, iscsi: {targetPortal: p, iqn: eui.0123456789abcdef, secretRef: {}}}}
-    errors: [spec.iscsi.secretRef.name Required]
+    errors: [spec.iscsi.secretRef.name Required required]
   - name: mount options annotation
     patch: {metadata: {annotations: {volume.beta.kubernetes.io/mount-options: ro}}}
-    errors: [metadata.annotations.volume.beta.kubernetes.io/mount-options Forbidden]
+    errors: [metadata.annotations.volume.beta.kubernetes.io/mount-options Forbidden mount-options-annotation]
   - name: mount options annotation of nfs
     patch:
       metadata: {annotations: {volume.beta.kubernetes.io/mount-options: ro}}
@@ -71,10 +71,10 @@ cases:
   - name: other source and mode
     previous: {}
     patch: {spec: {csi: {volumeHandle: g}, volumeMode: Block}}
-    errors: [spec.persistentvolumesource Forbidden, volumeMode Invalid]
+    errors: [spec.persistentvolumesource Forbidden volume-source-immutable, volumeMode Invalid immutable]
   - name: attributes class removed
     previous: {spec: {volumeAttributesClassName: gold}}
-    errors: [spec.volumeAttributesClassName Forbidden]
+    errors: [spec.volumeAttributesClassName Forbidden attributes-class-removed]
 ---
 base:
   apiVersion: v1
@@ -96,7 +96,7 @@ cases:
       spec:
         nodeAffinity:
           required: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/arch, operator: Exists}]}]}
-    errors: [nodeAffinity Invalid]
+    errors: [nodeAffinity Invalid volume-affinity-immutable]
   - name: other label with mutable affinity
     release: "1.35"
     gates: {MutablePVNodeAffinity: true}

@@ -8,7 +8,7 @@ cases:
   - name: numeric tolerations with their gate off
     release: '1.35'
     patch: {spec: {tolerations: [{key: a, operator: Gt, value: '1'}]}}
-    errors: ['spec.tolerations[0].operator NotSupported']
+    errors: ['spec.tolerations[0].operator NotSupported toleration-operator']
   - name: numeric tolerations
     release: '1.35'
     gates: {TaintTolerationComparisonOperators: true}
@@ -22,10 +22,10 @@ cases:
           - {key: a, operator: Lt, value: '9223372036854775808'}
           - {operator: Lt, value: '1'}
     errors:
-      - spec.tolerations[2].value Invalid
-      - spec.tolerations[3].value Invalid
-      - spec.tolerations[4].value Invalid
-      - spec.tolerations[5].operator Invalid
+      - spec.tolerations[2].value Invalid toleration-value
+      - spec.tolerations[3].value Invalid toleration-value
+      - spec.tolerations[4].value Invalid toleration-value
+      - spec.tolerations[5].operator Invalid toleration-no-key
   - name: a stored numeric toleration outlives its gate
     release: '1.35'
     previous: {metadata: {uid: u}, spec: {tolerations: [{key: a, operator: Gt, value: '1'}]}}
@@ -33,7 +33,7 @@ cases:
   - name: a container's restartPolicy before it had rules
     release: '1.33'
     patch: {spec: {containers: [{name: a, image: a, restartPolicy: Never}]}}
-    errors: ['spec.containers[0].restartPolicy Forbidden']
+    errors: ['spec.containers[0].restartPolicy Forbidden container-restart-policy']
   - name: restart rules
     release: '1.35'
     patch:
@@ -43,10 +43,10 @@ cases:
           - {name: b, image: a, restartPolicyRules: [{action: RestartAllContainers}]}
         initContainers: [{name: c, image: a, restartPolicy: Always, restartPolicyRules: [{}]}]
     errors:
-      - spec.containers[1].restartPolicy Required
-      - spec.containers[1].restartPolicyRules[0].action NotSupported
-      - spec.containers[1].restartPolicyRules[0].exitCodes Required
-      - spec.initContainers[0].restartPolicyRules Forbidden
+      - spec.containers[1].restartPolicy Required restart-rules-need-policy
+      - spec.containers[1].restartPolicyRules[0].action NotSupported allowed-values
+      - spec.containers[1].restartPolicyRules[0].exitCodes Required required
+      - spec.initContainers[0].restartPolicyRules Forbidden sidecar-restart-rules
   - name: a sidecar may restart all containers
     release: '1.36'
     patch:
@@ -69,10 +69,10 @@ cases:
               - {name: B, valueFrom: {fileKeyRef: {volumeName: map, path: ../a, key: a}}}
               - {name: C, valueFrom: {fileKeyRef: {volumeName: none, path: a}}}
     errors:
-      - spec.containers[0].env[1].valueFrom.fileKeyRef.path Invalid
-      - spec.containers[0].env[1].valueFrom.fileKeyRef.volumeName Invalid
-      - spec.containers[0].env[2].valueFrom.fileKeyRef.key Required
-      - spec.containers[0].env[2].valueFrom.fileKeyRef.volumeName NotFound
+      - spec.containers[0].env[1].valueFrom.fileKeyRef.path Invalid path-backstep
+      - spec.containers[0].env[1].valueFrom.fileKeyRef.volumeName Invalid env-file-volume
+      - spec.containers[0].env[2].valueFrom.fileKeyRef.key Required required
+      - spec.containers[0].env[2].valueFrom.fileKeyRef.volumeName NotFound env-file-volume
   - name: stop signals
     gates: {ContainerStopSignals: true}
     patch:
@@ -82,22 +82,22 @@ cases:
           - {name: a, image: a, lifecycle: {stopSignal: SIGRTMIN+15}}
           - {name: b, image: a, lifecycle: {stopSignal: SIGRTMAX-15}}
           - {name: c, image: a, lifecycle: {stopSignal: SIGRTMIN+01}}
-    errors: ['spec.containers[1].lifecycle.stopSignal NotSupported', 'spec.containers[2].lifecycle.stopSignal NotSupported']
+    errors: ['spec.containers[1].lifecycle.stopSignal NotSupported stop-signal', 'spec.containers[2].lifecycle.stopSignal NotSupported stop-signal']
   - name: hostname override
     release: '1.35'
     patch: {spec: {hostnameOverride: A, hostNetwork: true}}
-    errors: [spec.hostnameOverride Forbidden, spec.hostnameOverride Invalid]
+    errors: [spec.hostnameOverride Forbidden hostname-override, spec.hostnameOverride Invalid dns-subdomain]
   - name: strict addresses
     release: '1.36'
     patch: {spec: {hostAliases: [{ip: 010.0.0.1}, {ip: '::ffff:10.0.0.1'}, {ip: 'FD00::1'}]}}
-    errors: ['spec.hostAliases[0].ip Invalid', 'spec.hostAliases[1].ip Invalid']
+    errors: ['spec.hostAliases[0].ip Invalid ip-ambiguous', 'spec.hostAliases[1].ip Invalid ip-ambiguous']
   - name: what 1.32 still refuses
     release: '1.32'
     patch:
       spec:
         dnsConfig: {searches: [_a]}
         containers: [{name: a, image: a, lifecycle: {preStop: {sleep: {seconds: 0}}}}]
-    errors: ['spec.dnsConfig.searches[0] Invalid', 'spec.containers[0].lifecycle.preStop.sleep Invalid']
+    errors: ['spec.dnsConfig.searches[0] Invalid dns-subdomain', 'spec.containers[0].lifecycle.preStop.sleep Invalid sleep-seconds']
   - name: what 1.32 drops
     release: '1.32'
     patch: {spec: {hostUsers: false, containers: [{name: a, image: a, securityContext: {procMount: Unmasked}}]}}
@@ -113,12 +113,12 @@ cases:
             whenUnsatisfiable: DoNotSchedule
             labelSelector: {matchLabels: {a: a}}
             matchLabelKeys: [a]
-    errors: ['spec.topologySpreadConstraints[0].matchLabelKeys[0] Invalid']
+    errors: ['spec.topologySpreadConstraints[0].matchLabelKeys[0] Invalid label-key-in-selector']
   - name: workload reference
     release: '1.35'
     gates: {GenericWorkload: true}
     patch: {spec: {workloadRef: {name: a, podGroup: a.b}}}
-    errors: [spec.workloadRef.podGroup Invalid]
+    errors: [spec.workloadRef.podGroup Invalid dns-label]
   - name: pod limits follow containers
     release: '1.37'
     patch:
@@ -142,9 +142,9 @@ cases:
             startupProbe: {grpc: {port: 1, mode: tls}}
             volumeMounts: [{name: v, mountPath: /a, bindMountOptions: [noexec, noexec, ro]}]
     errors:
-      - spec.containers[0].livenessProbe.httpGet.protocol Invalid
-      - spec.containers[0].startupProbe.grpc.mode NotSupported
-      - spec.containers[0].volumeMounts[0].bindMountOptions[1] Duplicate
-      - spec.containers[0].volumeMounts[0].bindMountOptions[2] NotSupported
-      - spec.evictionResponders[1].name Invalid
-      - spec.evictionResponders[1].priority Required
+      - spec.containers[0].livenessProbe.httpGet.protocol Invalid http2-scheme
+      - spec.containers[0].startupProbe.grpc.mode NotSupported allowed-values
+      - spec.containers[0].volumeMounts[0].bindMountOptions[1] Duplicate mount-option-repeated
+      - spec.containers[0].volumeMounts[0].bindMountOptions[2] NotSupported allowed-values
+      - spec.evictionResponders[1].name Invalid eviction-party-name
+      - spec.evictionResponders[1].priority Required required

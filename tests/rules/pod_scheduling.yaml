@@ -20,24 +20,24 @@ cases:
         activeDeadlineSeconds: 0
         readinessGates: [{}]
     errors:
-      - spec.activeDeadlineSeconds Invalid
-      - spec.hostname Invalid
-      - spec.nodeName Invalid
-      - spec.preemptionPolicy Required
-      - spec.readinessGates[0].conditionType Invalid
-      - spec.restartPolicy NotSupported
-      - spec.runtimeClassName Invalid
+      - spec.activeDeadlineSeconds Invalid range
+      - spec.hostname Invalid dns-label
+      - spec.nodeName Invalid dns-subdomain
+      - spec.preemptionPolicy Required required
+      - spec.readinessGates[0].conditionType Invalid qualified-name
+      - spec.restartPolicy NotSupported allowed-values
+      - spec.runtimeClassName Invalid dns-subdomain
   - name: no DNS without a nameserver
     patch: {spec: {dnsPolicy: None, dnsConfig: {searches: [A]}}}
-    errors: [spec.dnsConfig.nameservers Required]
+    errors: [spec.dnsConfig.nameservers Required dns-needs-nameserver]
   - name: DNS
     patch: {spec: {dnsConfig: {nameservers: [1.1.1.1, '::1', a, 1.1.1.2], searches: [., _a.b., A, a..], options: [{}]}}}
     errors:
-      - spec.dnsConfig.nameservers Invalid
-      - spec.dnsConfig.nameservers[2] Invalid
-      - spec.dnsConfig.options[0] Required
-      - spec.dnsConfig.searches[2] Invalid
-      - spec.dnsConfig.searches[3] Invalid
+      - spec.dnsConfig.nameservers Invalid dns-limits
+      - spec.dnsConfig.nameservers[2] Invalid ip-address
+      - spec.dnsConfig.options[0] Required dns-option-name
+      - spec.dnsConfig.searches[2] Invalid dns-subdomain
+      - spec.dnsConfig.searches[3] Invalid dns-subdomain
   - name: addresses that are not standard
     patch: {spec: {dnsConfig: {nameservers: [010.0.0.1]}, hostAliases: [{ip: 'FD00::1'}]}}
     warnings: [ip-ambiguous, ip-not-canonical]
@@ -54,20 +54,20 @@ cases:
           - {key: a b, effect: x, tolerationSeconds: 1}
           - {key: a, value: a b}
     errors:
-      - spec.tolerations[0].operator Invalid
-      - spec.tolerations[1].operator Invalid
-      - spec.tolerations[2].operator NotSupported
-      - spec.tolerations[3].effect Invalid
-      - spec.tolerations[3].effect NotSupported
-      - spec.tolerations[3].key Invalid
-      - spec.tolerations[4].operator Invalid
+      - spec.tolerations[0].operator Invalid toleration-no-key
+      - spec.tolerations[1].operator Invalid toleration-value
+      - spec.tolerations[2].operator NotSupported toleration-operator
+      - spec.tolerations[3].effect Invalid toleration-seconds
+      - spec.tolerations[3].effect NotSupported toleration-effect
+      - spec.tolerations[3].key Invalid qualified-name
+      - spec.tolerations[4].operator Invalid label-value
   - name: gated pod
     patch: {spec: {schedulingGates: [{name: a}]}}
     warnings: []
     stored: {status.conditions.0.reason: SchedulingGated}
   - name: gates
     patch: {spec: {nodeName: a, schedulingGates: [{name: a}, {name: a}, {}]}}
-    errors: [spec.nodeName Forbidden, 'spec.schedulingGates[1] Duplicate', 'spec.schedulingGates[2] Invalid']
+    errors: [spec.nodeName Forbidden gated-pod-node, 'spec.schedulingGates[1] Duplicate scheduling-gate-repeated', 'spec.schedulingGates[2] Invalid qualified-name']
   - name: node affinity
     patch:
       spec:
@@ -79,14 +79,14 @@ cases:
                   matchFields: [{key: a, operator: In}]
             preferredDuringSchedulingIgnoredDuringExecution: [{}]
     errors:
-      - spec.affinity.nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution[0].weight Invalid
-      - spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[0].matchExpressions[0].values Required
-      - spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[0].matchExpressions[1].values Forbidden
-      - spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[0].matchExpressions[1].values[0] Invalid
-      - spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[0].matchExpressions[2].key Invalid
-      - spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[0].matchExpressions[2].operator Invalid
-      - spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[0].matchFields[0].key Invalid
-      - spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[0].matchFields[0].values Required
+      - spec.affinity.nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution[0].weight Invalid range
+      - spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[0].matchExpressions[0].values Required node-selector-values
+      - spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[0].matchExpressions[1].values Forbidden node-selector-values
+      - spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[0].matchExpressions[1].values[0] Invalid label-value
+      - spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[0].matchExpressions[2].key Invalid qualified-name
+      - spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[0].matchExpressions[2].operator Invalid node-selector-operator
+      - spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[0].matchFields[0].key Invalid node-selector-field
+      - spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[0].matchFields[0].values Required node-selector-values
   - name: preferred value that no label has
     patch:
       spec:
@@ -106,12 +106,12 @@ cases:
             requiredDuringSchedulingIgnoredDuringExecution:
               - {namespaces: [A], matchLabelKeys: [a], mismatchLabelKeys: [a]}
     errors:
-      - spec.affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution[0].matchLabelKeys Forbidden
-      - spec.affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution[0].matchLabelKeys[0] Invalid
-      - spec.affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution[0].mismatchLabelKeys Forbidden
-      - spec.affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution[0].namespace Invalid
-      - spec.affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution[0].topologyKey Invalid
-      - spec.affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution[0].topologyKey Required
+      - spec.affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution[0].matchLabelKeys Forbidden label-keys-need-selector
+      - spec.affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution[0].matchLabelKeys[0] Invalid label-key-both-ways
+      - spec.affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution[0].mismatchLabelKeys Forbidden label-keys-need-selector
+      - spec.affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution[0].namespace Invalid dns-label
+      - spec.affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution[0].topologyKey Invalid qualified-name
+      - spec.affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution[0].topologyKey Required required
   - name: label keys join the selector
     patch:
       spec:
@@ -132,7 +132,7 @@ cases:
             whenUnsatisfiable: DoNotSchedule
             labelSelector: {matchLabels: {app: a, b: b}}
             matchLabelKeys: [b, app]
-    errors: ['spec.topologySpreadConstraints[0][1] Invalid']
+    errors: ['spec.topologySpreadConstraints[0][1] Invalid label-key-in-selector']
   - name: spread
     patch:
       spec:
@@ -140,10 +140,10 @@ cases:
           - {topologyKey: a, whenUnsatisfiable: ScheduleAnyway, minDomains: 1}
           - {maxSkew: 1, topologyKey: a, whenUnsatisfiable: ScheduleAnyway, nodeTaintsPolicy: ''}
     errors:
-      - spec.topologySpreadConstraints[0].maxSkew Invalid
-      - spec.topologySpreadConstraints[0].minDomains Invalid
-      - spec.topologySpreadConstraints[0].{topologyKey, whenUnsatisfiable} Duplicate
-      - spec.topologySpreadConstraints[1].nodeTaintsPolicy NotSupported
+      - spec.topologySpreadConstraints[0].maxSkew Invalid range
+      - spec.topologySpreadConstraints[0].minDomains Invalid spread-min-domains
+      - spec.topologySpreadConstraints[0].{topologyKey, whenUnsatisfiable} Duplicate spread-repeated
+      - spec.topologySpreadConstraints[1].nodeTaintsPolicy NotSupported allowed-values
   - name: spread without a selector
     patch: {spec: {topologySpreadConstraints: [{maxSkew: 1, topologyKey: a, whenUnsatisfiable: DoNotSchedule}]}}
     warnings: [selector-matches-nothing]

@@ -25,10 +25,10 @@ cases:
             seccomp.security.alpha.kubernetes.io/pod: x
             scheduler.alpha.kubernetes.io/tolerations: '[{}]'
     errors:
-      - template.annotations.scheduler.alpha.kubernetes.io/tolerations[0].operator Invalid
-      - template.annotations.seccomp.security.alpha.kubernetes.io/pod Invalid
-      - template.annotations[kubernetes.io/config.mirror] Invalid
-      - template.labels Invalid
+      - template.annotations.scheduler.alpha.kubernetes.io/tolerations[0].operator Invalid toleration-no-key
+      - template.annotations.seccomp.security.alpha.kubernetes.io/pod Invalid profile-annotation
+      - template.annotations[kubernetes.io/config.mirror] Invalid mirror-needs-node
+      - template.labels Invalid qualified-name
   - name: negative grace period
     patch: {template: {spec: {terminationGracePeriodSeconds: -1}}}
     warnings: [negative-grace-period]
@@ -44,16 +44,16 @@ cases:
             seccomp.security.alpha.kubernetes.io/pod: unconfined
         spec: {securityContext: {appArmorProfile: {type: Unconfined}, seccompProfile: {type: RuntimeDefault}}}
     errors:
-      - template.spec.containers[0].securityContext.appArmorProfile.type Forbidden
-      - template.spec.securityContext.seccompProfile.type Forbidden
+      - template.spec.containers[0].securityContext.appArmorProfile.type Forbidden profile-differs
+      - template.spec.securityContext.seccompProfile.type Forbidden profile-differs
   - name: ephemeral containers
     patch: {template: {spec: {ephemeralContainers: [{name: a, image: ' a'}]}}}
-    errors: [template.spec.ephemeralContainers Forbidden, 'template.spec.ephemeralContainers[0].image Invalid']
+    errors: [template.spec.ephemeralContainers Forbidden ephemeral-containers, 'template.spec.ephemeralContainers[0].image Invalid image-white-space']
   - name: containers over the pod
     patch:
       template:
         spec: {resources: {limits: {cpu: 1}}, containers: [{name: a, image: a, resources: {limits: {cpu: 2}}}]}
-    errors: ['template.spec.resources.containers[0][cpu].limits Invalid']
+    errors: ['template.spec.resources.containers[0][cpu].limits Invalid limit-over-pod-limit']
   - name: label key once in the selector
     patch:
       template:
@@ -76,4 +76,4 @@ cases:
   - name: finalizer without a domain
     previous: {}
     patch: {metadata: {finalizers: [a]}}
-    errors: ['metadata.finalizers[0] Invalid']
+    errors: ['metadata.finalizers[0] Invalid finalizer-domain']

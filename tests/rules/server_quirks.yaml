@@ -20,7 +20,7 @@ cases:
             restartPolicy: Never
             restartPolicyRules: [&r {action: Restart, exitCodes: {operator: In, values: [1]}},
                                  *r, *r, *r, *r, *r, *r, *r, *r, *r, *r, *r, *r, *r, *r, *r, *r, *r, *r, *r, *r]
-    errors: ["spec.containers[0].restartPolicyRules TooLong"]
+    errors: ["spec.containers[0].restartPolicyRules TooLong too-many"]
   - name: the time of a gated pod's condition is the server's
     patch: {spec: {schedulingGates: [{name: quota}]}}
     stored: {status.conditions: [{type: PodScheduled, status: "False", reason: SchedulingGated, lastProbeTime: null}]}
@@ -44,7 +44,7 @@ base:
 cases:
   - name: a zero time that is written out counts as set
     patch: &zero {deprecatedLastTimestamp: "0001-01-01T00:00:00Z"}
-    errors: [lastTimestamp Invalid]
+    errors: [lastTimestamp Invalid event-deprecated-field]
   - {name: but not as a change, previous: {}, patch: *zero}
 ---
 base: {apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{port: 80}]}}
@@ -52,7 +52,7 @@ cases:
   - name: an update that cannot be allocated is not validated
     previous: {}
     patch: {metadata: {labels: {"a b": c}}, spec: {ipFamilyPolicy: Both}}
-    errors: [spec.ipFamilyPolicy NotSupported]
+    errors: [spec.ipFamilyPolicy NotSupported allowed-values]
 ---
 base:
   apiVersion: v1
@@ -79,8 +79,8 @@ cases:
   - name: a migration's paths hold only the last name
     previous: {}
     patch: {spec: {resource: {group: apps, version: v2}}}
-    errors: [group Invalid, version Invalid]
-  - {name: a migration's finalizer, patch: {metadata: {finalizers: [mine]}}, errors: ["metadata.finalizers[0] Invalid"]}
+    errors: [group Invalid immutable, version Invalid immutable]
+  - {name: a migration's finalizer, patch: {metadata: {finalizers: [mine]}}, errors: ["metadata.finalizers[0] Invalid finalizer-domain"]}
 ---
 base:
   apiVersion: coordination.k8s.io/v1beta1
@@ -88,11 +88,11 @@ base:
   metadata: {name: a}
   spec: {leaseName: leader, binaryVersion: 1.34.0}
 cases:
-  - {name: a candidate's strategy is named twice, patch: {spec: {strategy: Any}}, errors: [spec.strategy.strategy NotSupported]}
+  - {name: a candidate's strategy is named twice, patch: {spec: {strategy: Any}}, errors: [spec.strategy.strategy NotSupported allowed-values]}
   - name: so is a lease's
     gates: {CoordinatedLeaderElection: true}
     patch: {apiVersion: coordination.k8s.io/v1, kind: Lease, spec: {leaseName: null, binaryVersion: null, strategy: Any}}
-    errors: [spec.strategy.strategy NotSupported]
+    errors: [spec.strategy.strategy NotSupported allowed-values]
 ---
 base:
   apiVersion: admissionregistration.k8s.io/v1alpha1
@@ -104,8 +104,8 @@ cases:
 ---
 base: {apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: a}}
 cases:
-  - {name: no handler, patch: {}, errors: [handler Invalid]}
-  - {name: no handler since 1.36, release: "1.36", patch: {}, errors: [handler Required]}
+  - {name: no handler, patch: {}, errors: [handler Invalid dns-label]}
+  - {name: no handler since 1.36, release: "1.36", patch: {}, errors: [handler Required required]}
 ---
 base: {apiVersion: storage.k8s.io/v1, kind: CSINode, metadata: {name: a}}
 cases:
@@ -119,7 +119,7 @@ base: {apiVersion: v1, kind: Endpoints, metadata: {name: db}}
 cases:
   - name: a deprecation is told even of what cannot be decoded
     patch: {subset: []}
-    errors: [subset UnknownField]
+    errors: [subset UnknownField unknown-field]
     warnings: [api-deprecated]
 ---
 # Go's zero time, and numbers that a float64 rounds.
@@ -148,10 +148,10 @@ base: {metadata: {name: a}}
 cases:
   - name: a node's range twice in 1.32
     patch: {apiVersion: v1, kind: Node, spec: {podCIDRs: [10.0.0.0/24, 10.0.0.0/24]}}
-    errors: [spec.podCIDRs Invalid, "spec.podCIDRs[1] Duplicate"]
+    errors: [spec.podCIDRs Invalid node-cidr-families, "spec.podCIDRs[1] Duplicate node-cidr-families"]
   - name: an unreadable range of two in 1.32
     patch: {apiVersion: networking.k8s.io/v1beta1, kind: ServiceCIDR, spec: {cidrs: [10.0.0.1, "2001:db8::/112"]}}
-    errors: [spec.cidrs Invalid]
+    errors: [spec.cidrs Invalid service-cidr-one-per-family]
 ---
 base:
   apiVersion: certificates.k8s.io/v1alpha1
@@ -172,7 +172,7 @@ cases:
   - name: a bad attribute name before 1.34
     release: "1.33"
     patch: {spec: {devices: [{name: a, basic: {attributes: {a-b: {bool: true}}}}]}}
-    errors: ["spec.devices[0].attributes[a-b] TypeInvalid"]
+    errors: ["spec.devices[0].attributes[a-b] TypeInvalid device-attribute-name"]
 ---
 base:
   apiVersion: resource.k8s.io/v1
@@ -184,7 +184,7 @@ cases:
     stored: {spec.devices.constraints.0.distinctAttribute: example.com/a}
   - name: distinctAttribute is dropped with its gate off from 1.35
     release: "1.35"
-    errors: ["spec.devices.constraints[0].matchAttribute Required"]
+    errors: ["spec.devices.constraints[0].matchAttribute Required device-constraint-form"]
 ---
 base: {apiVersion: v1, kind: LimitRange, metadata: {name: a}}
 cases:
@@ -192,4 +192,4 @@ cases:
     patch: {spec: {limits: [{type: Container, min: {cpu: 100m}, max: {cpu: 2}, maxLimitRequestRatio: {cpu: 1000E}}]}}
   - name: a max past 64 bits counts as 0
     patch: {spec: {limits: [{type: Container, min: {cpu: 100m}, max: {cpu: 1000E}, maxLimitRequestRatio: {cpu: 4}}]}}
-    errors: ["spec.limits[0].maxLimitRequestRatio[cpu] Invalid"]
+    errors: ["spec.limits[0].maxLimitRequestRatio[cpu] Invalid limit-ratio"]

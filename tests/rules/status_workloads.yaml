@@ -13,13 +13,13 @@ cases:
   - {name: counts that fit, stored: {status.readyReplicas: 2, metadata.generation: 1}}
   - name: more ready than there are
     patch: {status: {readyReplicas: 4}}
-    errors: [status.readyReplicas Invalid]
+    errors: [status.readyReplicas Invalid status-count]
   - name: more available than ready
     patch: {status: {availableReplicas: 3}}
-    errors: [status.availableReplicas Invalid]
+    errors: [status.availableReplicas Invalid status-count]
   - name: a negative count
     patch: {status: {unavailableReplicas: -1}}
-    errors: [status.unavailableReplicas Invalid]
+    errors: [status.unavailableReplicas Invalid range]
   - name: the spec and labels are kept, and annotations taken
     previous:
     patch: {metadata: {labels: {a: b}, annotations: {a: b}}, spec: {replicas: -5}}
@@ -27,19 +27,19 @@ cases:
   - name: fewer collisions
     previous: {metadata: {uid: a}, status: {collisionCount: 2}}
     patch: {status: {collisionCount: 1}}
-    errors: [status.collisionCount Invalid]
+    errors: [status.collisionCount Invalid status-counter-decreased]
   - name: a previous object that could not exist
     previous: {spec: {replicas: -1}}
-    errors: [NotFound]
+    errors: [NotFound subresource-previous-invalid]
   - name: a kind with no status
     patch: {apiVersion: v1, kind: ConfigMap, spec: null, status: null}
-    errors: [kind UnknownKind]
+    errors: [kind UnknownKind subresource-missing]
   - name: a daemon set keeps its template's generation
     patch: {kind: DaemonSet, status: {replicas: null, readyReplicas: null, availableReplicas: null, numberReady: 1}}
     stored: {metadata.annotations.deprecated.daemonset.template.generation: "1", status.numberReady: 1}
   - name: more current than there are
     patch: {kind: StatefulSet, status: {currentReplicas: 4}}
-    errors: [status.currentReplicas Invalid]
+    errors: [status.currentReplicas Invalid status-count]
 ---
 subresource: scale
 base: {apiVersion: autoscaling/v1, kind: Scale, metadata: {name: web}, spec: {replicas: 5}}
@@ -59,7 +59,7 @@ cases:
   - name: below zero
     previous: *deployment
     patch: {spec: {replicas: -1}}
-    errors: [spec.replicas Invalid]
+    errors: [spec.replicas Invalid range]
   - {name: of nothing that is known, warnings: [advice-scale-alone]}
   - name: a whole object stands for its scale
     patch: *deployment
@@ -81,27 +81,27 @@ cases:
         conditions: &complete [{type: SuccessCriteriaMet, status: "True"}, {type: Complete, status: "True"}]
   - name: complete with no times
     patch: {status: {startTime: null, conditions: *complete}}
-    errors: [status.completionTime Required, status.startTime Required]
+    errors: [status.completionTime Required job-completion-time, status.startTime Required job-start-time]
   - name: complete before it started, with a pod still running
     patch: {status: {completionTime: "2024-01-02T02:00:00Z", active: 1, conditions: *complete}}
-    errors: [status.active Invalid, status.completionTime Invalid]
+    errors: [status.active Invalid job-finished-with-pods, status.completionTime Invalid job-completion-time]
   - name: failed out of the blue
     patch: {status: {conditions: [{type: Failed, status: "True"}]}}
-    errors: [status.conditions Invalid]
+    errors: [status.conditions Invalid job-conditions]
   - name: a pod both succeeded and failed
     patch: {status: {uncountedTerminatedPods: {succeeded: [a], failed: [a]}}}
-    errors: ["status.uncountedTerminatedPods.failed[0] Duplicate"]
+    errors: ["status.uncountedTerminatedPods.failed[0] Duplicate job-uncounted-pods"]
   - name: indexes of a job that has none
     patch: {status: {completedIndexes: "0"}}
-    errors: [status.completedIndexes Invalid]
+    errors: [status.completedIndexes Invalid job-indexes]
   - name: an index both completed and failed
     patch:
       spec: {completionMode: Indexed, completions: 9, backoffLimitPerIndex: 1}
       status: {completedIndexes: "0,2-4", failedIndexes: "1,4"}
-    errors: [status.failedIndexes Invalid]
+    errors: [status.failedIndexes Invalid job-indexes]
   - name: the start moves while it runs
     previous: {metadata: {uid: a}, status: {startTime: "2024-01-01T00:00:00Z"}}
-    errors: [status.startTime Required]
+    errors: [status.startTime Required job-start-time]
   - name: the start moves while it is suspended
     previous: {metadata: {uid: a}, spec: {suspend: true}, status: {startTime: "2024-01-01T00:00:00Z"}}
 ---
@@ -116,13 +116,13 @@ cases:
   - name: a loose condition
     patch: {status: {conditions: [{type: Ready, status: Maybe, reason: not sure}]}}
     errors:
-      - status.conditions[0].lastTransitionTime Required
-      - status.conditions[0].reason Invalid
-      - status.conditions[0].status NotSupported
+      - status.conditions[0].lastTransitionTime Required condition-time
+      - status.conditions[0].reason Invalid condition-reason
+      - status.conditions[0].status NotSupported allowed-values
   - name: a condition twice
     patch: {status: {conditions: [*ready, *ready]}}
-    errors: ["status.conditions[1].type Duplicate"]
+    errors: ["status.conditions[1].type Duplicate condition-repeated"]
   - name: a condition twice, in 1.37
     release: "1.37"
     patch: {status: {conditions: [*ready, *ready]}}
-    errors: ["status.conditions[1] Duplicate"]
+    errors: ["status.conditions[1] Duplicate condition-repeated"]

@@ -10,71 +10,71 @@ cases:
     stored: {spec.volumes.0.emptyDir: {}}
   - name: no name
     patch: {spec: {volumes: [{emptyDir: {}}]}}
-    errors: ['spec.volumes[0].name Required']
+    errors: ['spec.volumes[0].name Required required']
   - name: repeated name
     patch: {spec: {volumes: [{name: v}, {name: v}]}}
-    errors: ['spec.volumes[1].name Duplicate']
+    errors: ['spec.volumes[1].name Duplicate volume-name-repeated']
   - name: repeat of an invalid volume
     patch: {spec: {volumes: [{name: v, nfs: {}}, {name: v}]}}
     errors:
-      - spec.volumes[0].nfs.path Invalid
-      - spec.volumes[0].nfs.path Required
-      - spec.volumes[0].nfs.server Required
+      - spec.volumes[0].nfs.path Invalid path-absolute
+      - spec.volumes[0].nfs.path Required required
+      - spec.volumes[0].nfs.server Required required
   - name: misspelt extra sources
     patch: {spec: {volumes: [{name: v, emptyDir: {}, cephfs: {}, downwardAPI: {}, gcePersistentDisk: {}}]}}
     errors:
-      - spec.volumes[0].cephFS Forbidden
-      - spec.volumes[0].downwarAPI Forbidden
-      - spec.volumes[0].gcePersistentDisk Forbidden
+      - spec.volumes[0].cephFS Forbidden volume-one-source
+      - spec.volumes[0].downwarAPI Forbidden volume-one-source
+      - spec.volumes[0].gcePersistentDisk Forbidden volume-one-source
   - name: negative size
     patch: {spec: {volumes: [{name: v, emptyDir: {sizeLimit: -1Gi}}]}}
-    errors: ['spec.volumes[0].emptyDir.sizeLimit Forbidden']
+    errors: ['spec.volumes[0].emptyDir.sizeLimit Forbidden empty-dir-size']
   - name: host path
     patch: {spec: {volumes: [{name: v, hostPath: {path: /a}}]}}
     warnings: []
     stored: {spec.volumes.0.hostPath.type: ""}
   - name: host path with a backstep
     patch: {spec: {volumes: [{name: v, hostPath: {path: /a/../b, type: Folder}}]}}
-    errors: ['spec.volumes[0].hostPath.path Invalid', 'spec.volumes[0].hostPath.type NotSupported']
+    errors: ['spec.volumes[0].hostPath.path Invalid path-backstep', 'spec.volumes[0].hostPath.type NotSupported allowed-values']
   - name: type without a path
     patch: {spec: {volumes: [{name: v, hostPath: {type: Folder}}]}}
-    errors: ['spec.volumes[0].hostPath.path Required']
+    errors: ['spec.volumes[0].hostPath.path Required required']
   - name: git
     patch: {spec: {volumes: [{name: v, gitRepo: {repository: r}}]}}
     warnings: [git-repo-deprecated]
   - name: absolute git directory
     patch: {spec: {volumes: [{name: v, gitRepo: {directory: /a}}]}}
-    errors: ['spec.volumes[0].gitRepo.directory Invalid', 'spec.volumes[0].gitRepo.repository Required']
+    errors: ['spec.volumes[0].gitRepo.directory Invalid path-relative', 'spec.volumes[0].gitRepo.repository Required required']
   - name: empty disks
     patch:
       spec:
         volumes: [{name: a, gcePersistentDisk: {partition: 256}}, {name: b, awsElasticBlockStore: {partition: -1}}]
     errors:
-      - spec.volumes[0].persistentDisk.partition Invalid
-      - spec.volumes[0].persistentDisk.pdName Required
-      - spec.volumes[1].awsElasticBlockStore.partition Invalid
-      - spec.volumes[1].awsElasticBlockStore.volumeID Required
+      - spec.volumes[0].persistentDisk.partition Invalid range
+      - spec.volumes[0].persistentDisk.pdName Required required
+      - spec.volumes[1].awsElasticBlockStore.partition Invalid range
+      - spec.volumes[1].awsElasticBlockStore.volumeID Required required
   - name: empty network sources
     patch: {spec: {volumes: [{name: a, nfs: {}}, {name: b, glusterfs: {}}, {name: c, rbd: {}}, {name: d, cephfs: {}}]}}
     errors:
-      - spec.volumes[0].nfs.path Invalid
-      - spec.volumes[0].nfs.path Required
-      - spec.volumes[0].nfs.server Required
-      - spec.volumes[1].glusterfs.endpoints Required
-      - spec.volumes[1].glusterfs.path Required
-      - spec.volumes[2].rbd.image Required
-      - spec.volumes[2].rbd.monitors Required
-      - spec.volumes[3].cephfs.monitors Required
+      - spec.volumes[0].nfs.path Invalid path-absolute
+      - spec.volumes[0].nfs.path Required required
+      - spec.volumes[0].nfs.server Required required
+      - spec.volumes[1].glusterfs.endpoints Required required
+      - spec.volumes[1].glusterfs.path Required required
+      - spec.volumes[2].rbd.image Required required
+      - spec.volumes[2].rbd.monitors Required required
+      - spec.volumes[3].cephfs.monitors Required required
   - name: empty cloud sources
     patch: {spec: {volumes: [{name: a, azureFile: {}}, {name: b, azureDisk: {}}, {name: c, cinder: {secretRef: {}}}]}}
     errors:
-      - spec.volumes[0].azureFile.secretName Required
-      - spec.volumes[0].azureFile.shareName Required
-      - spec.volumes[1].azureDisk.diskName Required
-      - spec.volumes[1].azureDisk.diskURI NotSupported
-      - spec.volumes[1].azureDisk.diskURI Required
-      - spec.volumes[2].cinder.secretRef.name Required
-      - spec.volumes[2].cinder.volumeID Required
+      - spec.volumes[0].azureFile.secretName Required required
+      - spec.volumes[0].azureFile.shareName Required required
+      - spec.volumes[1].azureDisk.diskName Required required
+      - spec.volumes[1].azureDisk.diskURI NotSupported azure-disk-uri
+      - spec.volumes[1].azureDisk.diskURI Required required
+      - spec.volumes[2].cinder.secretRef.name Required required
+      - spec.volumes[2].cinder.volumeID Required required
   - name: empty vendor sources
     patch:
       spec:
@@ -84,12 +84,12 @@ cases:
           - {name: c, portworxVolume: {}}
           - {name: d, scaleIO: {}}
     errors:
-      - spec.volumes[0].vsphereVolume.volumePath Required
-      - spec.volumes[1].photonPersistentDisk.pdID Required
-      - spec.volumes[2].portworxVolume.volumeID Required
-      - spec.volumes[3].scaleIO.gateway Required
-      - spec.volumes[3].scaleIO.system Required
-      - spec.volumes[3].scaleIO.volumeName Required
+      - spec.volumes[0].vsphereVolume.volumePath Required required
+      - spec.volumes[1].photonPersistentDisk.pdID Required required
+      - spec.volumes[2].portworxVolume.volumeID Required required
+      - spec.volumes[3].scaleIO.gateway Required required
+      - spec.volumes[3].scaleIO.system Required required
+      - spec.volumes[3].scaleIO.volumeName Required required
   - name: removed driver
     patch: {spec: {volumes: [{name: v, rbd: {monitors: [m], image: i}}]}}
     warnings: [volume-driver-removed]
@@ -97,7 +97,7 @@ cases:
   - name: managed disk by URL
     patch:
       spec: {volumes: [{name: v, azureDisk: {diskName: d, diskURI: 'https://d', kind: Managed, cachingMode: Some}}]}
-    errors: ['spec.volumes[0].azureDisk.cachingMode NotSupported', 'spec.volumes[0].azureDisk.diskURI NotSupported']
+    errors: ['spec.volumes[0].azureDisk.cachingMode NotSupported allowed-values', 'spec.volumes[0].azureDisk.diskURI NotSupported azure-disk-uri']
   - name: iscsi names
     patch:
       spec:
@@ -111,15 +111,15 @@ cases:
   - name: iqn without a target
     patch:
       spec: {volumes: [{name: a, iscsi: {targetPortal: p, iqn: 'iqn.2001-04.a:', initiatorName: 'iqn.2001-04.:b'}}]}
-    errors: ['spec.volumes[0].iscsi.initiatorname Invalid', 'spec.volumes[0].iscsi.iqn Invalid']
+    errors: ['spec.volumes[0].iscsi.initiatorname Invalid iscsi-name', 'spec.volumes[0].iscsi.iqn Invalid iscsi-name']
   - name: iscsi without a secret
     patch: {spec: {volumes: [{name: a, iscsi: {iqn: naa.0123, lun: 256, chapAuthSession: true, initiatorName: ""}}]}}
     errors:
-      - spec.volumes[0].iscsi.initiatorname Invalid
-      - spec.volumes[0].iscsi.iqn Invalid
-      - spec.volumes[0].iscsi.lun Invalid
-      - spec.volumes[0].iscsi.secretRef Required
-      - spec.volumes[0].iscsi.targetPortal Required
+      - spec.volumes[0].iscsi.initiatorname Invalid iscsi-name
+      - spec.volumes[0].iscsi.iqn Invalid iscsi-name
+      - spec.volumes[0].iscsi.lun Invalid range
+      - spec.volumes[0].iscsi.secretRef Required iscsi-chap-secret
+      - spec.volumes[0].iscsi.targetPortal Required required
   - name: long iscsi interface
     patch:
       spec:
@@ -129,7 +129,7 @@ cases:
               targetPortal: a23456789-123456789-123456789-12
               iqn: eui.0123456789abcdef
               initiatorName: eui.0123456789abcdef
-    errors: ['spec.volumes[0].name Invalid']
+    errors: ['spec.volumes[0].name Invalid iscsi-interface-length']
   - name: fibre channel
     patch:
       spec:
@@ -138,22 +138,22 @@ cases:
           - {name: b, fc: {targetWWNs: [w], wwids: [w]}}
           - {name: c, fc: {wwids: [w], lun: 300}}
     errors:
-      - spec.volumes[0].fc.targetWWNs Required
-      - spec.volumes[1].fc.lun Required
-      - spec.volumes[1].fc.targetWWNs Invalid
+      - spec.volumes[0].fc.targetWWNs Required fc-one-address
+      - spec.volumes[1].fc.lun Required fc-lun
+      - spec.volumes[1].fc.targetWWNs Invalid fc-one-address
   - name: flocker
     patch: {spec: {volumes: [{name: a, flocker: {}}, {name: b, flocker: {datasetName: a/b, datasetUUID: u}}]}}
     errors:
-      - spec.volumes[0].flocker Required
-      - spec.volumes[1].flocker Invalid
-      - spec.volumes[1].flocker.datasetName Invalid
+      - spec.volumes[0].flocker Required flocker-one-dataset
+      - spec.volumes[1].flocker Invalid flocker-one-dataset
+      - spec.volumes[1].flocker.datasetName Invalid flocker-dataset-name
   - name: reserved flex options
     patch:
       spec:
         volumes: [{name: v, flexVolume: {driver: d, options: {K8s.io/a: x, a.kubernetes.io: x, mykubernetes.io/a: x}}}]
     errors:
-      - spec.volumes[0].flexVolume.options[K8s.io/a] Invalid
-      - spec.volumes[0].flexVolume.options[a.kubernetes.io] Invalid
+      - spec.volumes[0].flexVolume.options[K8s.io/a] Invalid flex-reserved-option
+      - spec.volumes[0].flexVolume.options[a.kubernetes.io] Invalid flex-reserved-option
   - name: quobyte registries
     patch: {spec: {volumes: [{name: v, quobyte: {volume: v, registry: "a:1,[::1]:2,:"}}]}}
     warnings: [volume-driver-removed]
@@ -161,24 +161,24 @@ cases:
     patch:
       spec: {volumes: [{name: a, quobyte: {volume: v, registry: 'a:1,b'}}, {name: b, quobyte: {registry: '::1:2'}}]}
     errors:
-      - spec.volumes[0].quobyte.registry Invalid
-      - spec.volumes[1].quobyte.registry Invalid
-      - spec.volumes[1].quobyte.volume Required
+      - spec.volumes[0].quobyte.registry Invalid quobyte-registry
+      - spec.volumes[1].quobyte.registry Invalid quobyte-registry
+      - spec.volumes[1].quobyte.volume Required required
   - name: storageos
     patch: {spec: {volumes: [{name: v, storageos: {volumeName: V, volumeNamespace: NS, secretRef: {}}}]}}
     errors:
-      - spec.volumes[0].storageos.secretRef.name Required
-      - spec.volumes[0].storageos.volumeName Invalid
-      - spec.volumes[0].storageos.volumeNamespace Invalid
+      - spec.volumes[0].storageos.secretRef.name Required required
+      - spec.volumes[0].storageos.volumeName Invalid dns-label
+      - spec.volumes[0].storageos.volumeNamespace Invalid dns-label
   - name: csi in any case
     patch: {spec: {volumes: [{name: v, csi: {driver: CSI.Example.com}}]}}
     warnings: []
   - name: csi
     patch: {spec: {volumes: [{name: v, csi: {driver: "", nodePublishSecretRef: {name: A}}}]}}
     errors:
-      - spec.volumes[0].csi.driver Invalid
-      - spec.volumes[0].csi.driver Required
-      - spec.volumes[0].csi.name Invalid
+      - spec.volumes[0].csi.driver Invalid csi-driver-name
+      - spec.volumes[0].csi.driver Required required
+      - spec.volumes[0].csi.name Invalid dns-subdomain
   - name: config map
     patch: {spec: {volumes: [{name: v, configMap: {name: c}}]}}
     warnings: []
@@ -186,12 +186,12 @@ cases:
   - name: decimal mode
     patch: {spec: {volumes: [{name: v, secret: {defaultMode: 644, items: [{path: ..a, mode: -1}, {key: k}]}}]}}
     errors:
-      - spec.volumes[0].secret.defaultMode Invalid
-      - spec.volumes[0].secret.items[0].key Required
-      - spec.volumes[0].secret.items[0].mode Invalid
-      - spec.volumes[0].secret.items[0].path Invalid
-      - spec.volumes[0].secret.items[1].path Required
-      - spec.volumes[0].secret.secretName Required
+      - spec.volumes[0].secret.defaultMode Invalid file-mode
+      - spec.volumes[0].secret.items[0].key Required required
+      - spec.volumes[0].secret.items[0].mode Invalid file-mode
+      - spec.volumes[0].secret.items[0].path Invalid volume-file-path
+      - spec.volumes[0].secret.items[1].path Required required
+      - spec.volumes[0].secret.secretName Required required
   - name: overlapping files
     patch:
       spec:
@@ -212,17 +212,17 @@ cases:
             downwardAPI:
               items: [{path: /a}, {path: b, fieldRef: {fieldPath: spec.nodeName}, resourceFieldRef: {resource: x}}]
     errors:
-      - spec.volumes[0].downwardAPI Invalid
-      - spec.volumes[0].downwardAPI Required
-      - spec.volumes[0].downwardAPI.fieldRef.fieldPath NotSupported
-      - spec.volumes[0].downwardAPI.path Invalid
+      - spec.volumes[0].downwardAPI Invalid downward-one-source
+      - spec.volumes[0].downwardAPI Required downward-one-source
+      - spec.volumes[0].downwardAPI.fieldRef.fieldPath NotSupported downward-field
+      - spec.volumes[0].downwardAPI.path Invalid volume-file-path
   - name: downward resource
     patch:
       spec:
         volumes: [{name: v, downwardAPI: {items: [{path: a, mode: 512, resourceFieldRef: {resource: limits.cpu}}]}}]
     errors:
-      - spec.volumes[0].downwardAPI.mode Invalid
-      - spec.volumes[0].downwardAPI.resourceFieldRef.containerName Required
+      - spec.volumes[0].downwardAPI.mode Invalid file-mode
+      - spec.volumes[0].downwardAPI.resourceFieldRef.containerName Required required
   - name: token
     patch: {spec: {volumes: [{name: v, projected: {sources: [{serviceAccountToken: {path: t}}]}}]}}
     warnings: []
@@ -231,8 +231,8 @@ cases:
     patch:
       spec: {volumes: [{name: v, projected: {sources: [{serviceAccountToken: {path: ../t, expirationSeconds: 599}}]}}]}
     errors:
-      - spec.volumes[0].projected.path Invalid
-      - spec.volumes[0].projected.sources[0].serviceAccountToken.expirationSeconds Invalid
+      - spec.volumes[0].projected.path Invalid volume-file-path
+      - spec.volumes[0].projected.sources[0].serviceAccountToken.expirationSeconds Invalid range
   - name: token over a file
     patch:
       spec:
@@ -247,16 +247,16 @@ cases:
           - name: v
             projected: {sources: [{secret: {items: [{key: k, path: p}]}, downwardAPI: {items: [{path: p}]}}]}
     errors:
-      - spec.volumes[0].projected Invalid
-      - spec.volumes[0].projected.sources[0] Forbidden
-      - spec.volumes[0].projected.sources[0].downwardAPI Required
-      - spec.volumes[0].projected.sources[0].secret.name Required
+      - spec.volumes[0].projected Invalid projected-path-repeated
+      - spec.volumes[0].projected.sources[0] Forbidden projection-one-source
+      - spec.volumes[0].projected.sources[0].downwardAPI Required downward-one-source
+      - spec.volumes[0].projected.sources[0].secret.name Required required
   - name: empty projection
     patch: {spec: {volumes: [{name: v, projected: {sources: [{}]}}]}}
     warnings: [projection-empty]
   - name: ephemeral without a template
     patch: {spec: {volumes: [{name: v, ephemeral: {}}]}}
-    errors: ['spec.volumes[0].ephemeral.volumeClaimTemplate Required']
+    errors: ['spec.volumes[0].ephemeral.volumeClaimTemplate Required required']
   - name: ephemeral metadata
     patch:
       spec:
@@ -264,11 +264,11 @@ cases:
           - name: v
             ephemeral: {volumeClaimTemplate: {metadata: {name: a, uid: u, finalizers: [], labels: {a: b}}, spec: {}}}
     errors:
-      - spec.volumes[0].ephemeral.volumeClaimTemplate.metadata.finalizers Forbidden
-      - spec.volumes[0].ephemeral.volumeClaimTemplate.metadata.name Forbidden
-      - spec.volumes[0].ephemeral.volumeClaimTemplate.metadata.uID Forbidden
-      - spec.volumes[0].ephemeral.volumeClaimTemplate.spec.accessModes Required
-      - spec.volumes[0].ephemeral.volumeClaimTemplate.spec.resources[storage] Required
+      - spec.volumes[0].ephemeral.volumeClaimTemplate.metadata.finalizers Forbidden claim-template-metadata
+      - spec.volumes[0].ephemeral.volumeClaimTemplate.metadata.name Forbidden claim-template-metadata
+      - spec.volumes[0].ephemeral.volumeClaimTemplate.metadata.uID Forbidden claim-template-metadata
+      - spec.volumes[0].ephemeral.volumeClaimTemplate.spec.accessModes Required required
+      - spec.volumes[0].ephemeral.volumeClaimTemplate.spec.resources[storage] Required claim-size
   - name: use of an ephemeral claim
     patch:
       spec:
@@ -278,7 +278,7 @@ cases:
               volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
           - name: w
             persistentVolumeClaim: {claimName: web-v}
-    errors: ['spec.volumes[1].persistentVolumeClaim.claimName Invalid']
+    errors: ['spec.volumes[1].persistentVolumeClaim.claimName Invalid ephemeral-claim-reused']
   - name: image with its gate off
     patch: {spec: {volumes: [{name: v, image: {reference: data}}]}}
     warnings: [advice-gated-field]
@@ -291,15 +291,15 @@ cases:
     stored: {spec.volumes.0.image.pullPolicy: Always}
   - name: image without a reference
     patch: {spec: {volumes: [{name: v, image: {pullPolicy: Often}}]}}
-    errors: ["spec.volumes[0].image.reference Required", "spec.volumes[0].image.pullPolicy NotSupported"]
+    errors: ["spec.volumes[0].image.reference Required required", "spec.volumes[0].image.pullPolicy NotSupported allowed-values"]
   - name: trust bundle
     patch:
       spec:
         volumes: [{name: v, projected: {sources: [{clusterTrustBundle: {name: 'example.com:signer:a', path: p}}]}}]
   - name: signer without a domain
     patch: {spec: {volumes: [{name: v, projected: {sources: [{clusterTrustBundle: {signerName: a/b, path: p}}]}}]}}
-    errors: ["spec.volumes[0].projected.sources[0].clusterTrustBundle.signerName Invalid"]
+    errors: ["spec.volumes[0].projected.sources[0].clusterTrustBundle.signerName Invalid signer-name"]
   - name: certificate without a path
     patch:
       spec: {volumes: [{name: v, projected: {sources: [{podCertificate: {signerName: a.b/c, keyType: ED25519}}]}}]}
-    errors: ["spec.volumes[0].projected.sources[0].podCertificate Required"]
+    errors: ["spec.volumes[0].projected.sources[0].podCertificate Required certificate-path-required"]

@@ -21,8 +21,7 @@ void check_definition_status(Checker& c, CustomResourceDefinition crd, CustomRes
     c.invalid(accepted.list_kind(), "crd-list-kind"_rule, "a list's kind differs from that of its items");
 }
 
-constexpr SubresourceRules kRules[] = {
-    kStatusRules<CustomResourceDefinition, check_definition_status, keep_spec_and_metadata<CustomResourceDefinition>>};
+constexpr SubresourceRules kRules[] = {kStatusRules<CustomResourceDefinition, check_definition_status>};
 
 }  // namespace
 

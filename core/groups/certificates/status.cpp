@@ -93,7 +93,7 @@ void check_signing_conditions(Checker& c, CertificateSigningRequest request, Cer
       }
     }
     if (is_decision && types.contains(type == "Approved" ? "Denied" : "Approved"))
-      c.invalid(type, "csr-decision"_rule, "a request is Approved or Denied, not both");
+      c.invalid(Path(type).up(2), "csr-decision"_rule, "a request is Approved or Denied, not both");
     if (!types.insert(type))
       c.duplicate(type, "condition-repeated"_rule, concat("keep one condition of the type ", quote(type)));
   }

@@ -269,7 +269,8 @@ void check_pod_status(Checker& c, Pod pod, Pod previous) {
   pod::check_pod_annotations(c, annotations, spec, previous.metadata().annotations(), pod::leniency_for(c, spec, spec));
 
   for (const auto condition : status.conditions()) {
-    c.format(condition.type(), kQualifiedName, Unset::IsChecked);
+    Rename(c, condition.type(), Path(condition).child("Type"))
+        ->format(condition.type(), kQualifiedName, Unset::IsChecked);
     c.non_negative(condition.observed_generation());
   }
   c.non_negative(status.observed_generation());

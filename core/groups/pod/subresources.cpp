@@ -4,6 +4,7 @@
 #include "core/groups/pod/spec.h"
 #include "core/groups/status.h"
 #include "core/rules/generation.h"
+#include "core/rules/metadata.h"
 
 namespace kubelith::subresources {
 namespace {
@@ -39,6 +40,7 @@ bool check_not_static(Checker& c, Pod pod) {
 }
 
 void check_changed_spec(Checker& c, Pod pod, Pod previous) {
+  check_metadata_and_finalizers(c, pod.metadata(), Scope::Namespaced);
   pod::check_spec(c, pod.spec(), pod.metadata(), previous.spec(), pod::leniency_for(c, pod.spec(), previous.spec()));
 }
 
@@ -94,6 +96,8 @@ bool is_resizable(std::string_view resource) { return resource == "cpu" || resou
 
 // Returns whether only cpu and memory changed.
 bool check_resized_amounts(Checker& c, Map<QuantityText> amounts, Map<QuantityText> previous, bool can_resize) {
+  // The server compares nothing with a list that was not there.
+  if (!previous.is_set()) return true;
   bool keeps_the_rest = true;
   for (const auto [name, amount] : previous) {
     if (can_resize && !amounts.contains(name))
@@ -119,12 +123,13 @@ void check_resized_containers(Checker& c, PodSpec spec, List<Container> containe
         !are_init || pod::is_sidecar(containers[i]) || c.enabled(Gate::InPlacePodVerticalScalingInitContainers);
     const bool keeps_requests = check_resized_amounts(c, now.requests(), before.requests(), can_resize);
     const bool keeps_limits = check_resized_amounts(c, now.limits(), before.limits(), can_resize);
-    const bool is_changed = !same(now, before) || !same(containers[i].resize_policy(), previous[i].resize_policy());
-    if (!can_resize && is_changed) {
+    const bool keeps_policy = same(containers[i].resize_policy(), previous[i].resize_policy());
+    if (!can_resize && !same(now, before)) {
       c.forbidden(Path(now).as("spec"), "resize-not-supported"_rule,
                   "of the init containers, only a sidecar can be resized");
-    } else if (!keeps_requests || !keeps_limits || !same(now.claims(), before.claims())) {
-      c.forbidden(Path(now).as("spec"), "resize-not-supported"_rule, "only cpu and memory can be resized");
+    } else if (!keeps_requests || !keeps_limits || !keeps_policy || !before.claims().empty()) {
+      c.forbidden(Path(now).as("spec"), "resize-not-supported"_rule,
+                  "only the cpu and memory of a container with no claims can be resized");
     }
   }
 }
@@ -147,7 +152,7 @@ void check_resize(Checker& c, Pod pod, Pod previous) {
   check_changed_spec(c, pod, previous);
   Editor editor(c);
   if (const std::string_view now = pod::quality_of_service(editor, spec); previous.status().qos_class() != now) {
-    c.invalid(Path(spec).as("metadata"), "resize-changes-class"_rule,
+    c.invalid(spec, "resize-changes-class"_rule,
               concat("this would make the pod ", now, "; keep it ", previous.status().qos_class()));
   }
   if (!is_on_resizing_node(previous)) c.forbidden(spec, unsupported, "the pod's node does not resize pods");

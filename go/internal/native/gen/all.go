@@ -50,6 +50,7 @@ import (
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_pipeline"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_rules"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_run"
+	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_run_render"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_schema"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_store"
 	_ "github.com/kubelith/kubelith/go/internal/native/gen/core_typed"

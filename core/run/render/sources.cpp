@@ -1,0 +1,185 @@
+#include "core/run/render/sources.h"
+
+#include <filesystem>
+
+#include "core/base/text.h"
+#include "core/codec/reader.h"
+#include "core/codec/writer.h"
+#include "core/pipeline/schema_files.h"
+#include "core/run/contents.h"
+
+namespace kubelith::render {
+namespace {
+
+namespace fs = std::filesystem;
+
+Fragment member_of(const Fragment& parent, Step step, Value value) {
+  return {value, [locate = parent.locate, step](Steps steps, bool at_key) {
+            std::vector<Step> whole = {step};
+            whole.insert(whole.end(), steps.begin(), steps.end());
+            return locate(whole, at_key);
+          }};
+}
+
+Fragment fragment_in(const std::string& file, const Document& document, const Object& object) {
+  return {object.value, [file, &document, object](Steps steps, bool at_key) {
+            return Place{file, locate(document, object, steps, at_key)};
+          }};
+}
+
+// A list of objects is one value here.
+Object root_of(const Document& document) {
+  if (!document.is_list) return document.objects.front();
+  return {.value = document.root, .end = static_cast<uint32_t>(document.source.json.size())};
+}
+
+}  // namespace
+
+Text::Text(std::string text)
+    : bytes_(std::make_shared<const std::string>(std::move(text))), lines_(split(*bytes_, '\n')) {}
+
+std::string_view Text::line(size_t number) const {
+  if (number == 0 || number > lines_.size()) return {};
+  const std::string_view text = lines_[number - 1];
+  return text.substr(0, text.size() - (text.ends_with('\r') ? 1 : 0));
+}
+
+const std::vector<std::shared_ptr<Document>>& Text::documents() const {
+  std::call_once(is_read_, [&] {
+    try {
+      Reader reader(*bytes_, bytes_, InputMode::Kubectl);
+      while (std::shared_ptr<Document> document = reader.next()) documents_.push_back(std::move(document));
+    } catch (const ReadError& error) {
+      error_ = run::finding_of(error);
+    }
+  });
+  return documents_;
+}
+
+const std::optional<Finding>& Text::error() const {
+  documents();
+  return error_;
+}
+
+const Text& Sources::file(const std::string& path) {
+  const std::lock_guard lock(mutex_);
+  std::unique_ptr<Text>& text = files_[path];
+  if (text != nullptr) return *text;
+  try {
+    text = std::make_unique<Text>(is_file(path) ? read_file(path) : "");
+  } catch (const std::system_error&) {
+    // Whoever needs the file will say so: the renderer, or the run.
+    text = std::make_unique<Text>("");
+  }
+  return *text;
+}
+
+const Text& Sources::keep(std::string text) {
+  auto kept = std::make_unique<Text>(std::move(text));
+  const std::lock_guard lock(mutex_);
+  return *others_.emplace_back(std::move(kept));
+}
+
+Fragment Fragment::operator[](std::string_view name) const {
+  return member_of(*this, {Step::Field, name}, value.get(name));
+}
+
+std::vector<Fragment> Fragment::items() const {
+  std::vector<Fragment> all;
+  for (const Value item : value.items()) all.push_back(member_of(*this, {Step::Index, {}, all.size()}, item));
+  return all;
+}
+
+std::vector<Manifest> manifests_of(Sources& sources, const std::string& file) {
+  std::vector<Manifest> manifests;
+  for (const auto& document : sources.file(file).documents()) {
+    for (const Object& object : document->objects)
+      manifests.push_back({document, &object, file, fragment_in(file, *document, object)});
+  }
+  return manifests;
+}
+
+std::vector<Fragment> documents_of(Sources& sources, const std::string& file) {
+  std::vector<Fragment> roots;
+  for (const auto& document : sources.file(file).documents())
+    roots.push_back(fragment_in(file, *document, root_of(*document)));
+  return roots;
+}
+
+std::vector<Fragment> documents_in(Sources& sources, const Fragment& string) {
+  const Text& inner = sources.keep(std::string(string.text()));
+  std::vector<Fragment> roots;
+  for (const auto& document : inner.documents()) {
+    const Fragment own = fragment_in("", *document, root_of(*document));
+    roots.push_back({own.value, [&sources, &inner, string, own](Steps steps, bool at_key) {
+                       // Only in a block scalar are the string's lines those of the file.
+                       const Place start = string.place();
+                       const Position position = own.locate(steps, at_key).position;
+                       const uint32_t line = start.position.line + position.line;
+                       const std::string_view written = sources.file(start.file).line(line);
+                       if (!written.ends_with(inner.line(position.line))) return start;
+                       const size_t margin = written.size() - inner.line(position.line).size();
+                       return Place{start.file, {line, position.column + static_cast<uint32_t>(margin)}};
+                     }});
+  }
+  return roots;
+}
+
+std::vector<Step> steps_of(const Finding& finding) {
+  std::vector<Step> steps;
+  for (const PathStep& step : finding.path)
+    steps.push_back({step.is_index ? Step::Index : Step::Field, step.name, step.index});
+  return steps;
+}
+
+Value value_at(Value value, Steps steps) {
+  for (const Step& step : steps) {
+    if (step.kind != Step::Index) {
+      value = value.get(step.name);
+    } else {
+      value = step.index < value.items().size() ? value.items()[step.index] : Value();
+    }
+  }
+  return value;
+}
+
+std::string scalar_text(Value value) {
+  if (value.is(Value::Kind::String) || value.is_absent() || is_container(value)) return std::string(value.as_string());
+  std::string text;
+  write_json(text, value);
+  return text;
+}
+
+size_t indentation_of(std::string_view line) { return std::min(line.find_first_not_of(' '), line.size()); }
+
+std::string joined(std::string_view folder, std::string_view path) {
+  std::string whole = (fs::path(folder) / path).lexically_normal();
+  if (whole.size() > 1 && whole.ends_with('/')) whole.pop_back();
+  return whole.empty() ? "." : whole;
+}
+
+std::string folder_of(std::string_view path) { return joined(path, ".."); }
+
+std::string_view file_name_of(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+bool is_inside(const std::string& path, const std::string& folder) {
+  if (path.starts_with(folder) && folder != "." && !folder.ends_with(".."))
+    return path.size() == folder.size() || path[folder.size()] == '/' || folder == "/";
+  const auto is_plain = [](const std::string& text) { return !text.starts_with('/') && !text.starts_with(".."); };
+  if (is_plain(path) && is_plain(folder)) return folder == ".";
+  const fs::path way =
+      fs::path(joined(fs::absolute(path).native(), ".")).lexically_relative(joined(fs::absolute(folder).native(), "."));
+  return !way.empty() && *way.begin() != "..";
+}
+
+bool is_file(const std::string& path) {
+  std::error_code ignored;
+  return path.find('\0') == std::string::npos && fs::is_regular_file(path, ignored);
+}
+
+bool is_folder(const std::string& path) {
+  std::error_code ignored;
+  return path.find('\0') == std::string::npos && fs::is_directory(path, ignored);
+}
+
+}  // namespace kubelith::render

@@ -1,0 +1,97 @@
+#include "core/run/render/survey.h"
+
+#include <algorithm>
+
+#include "core/run/render/deployers.h"
+#include "core/run/render/workshop.h"
+#include "core/run/threads.h"
+
+namespace kubelith::render {
+namespace {
+
+std::string_view field_of_file(Sources& sources, const std::string& file, std::string_view key) {
+  const std::vector<Fragment> roots = documents_of(sources, file);
+  return roots.empty() ? "" : roots.front()[key].text();
+}
+
+std::set<std::string> files_that_mention_deployers(std::span<const run::Input> files, size_t threads) {
+  constexpr size_t kFilesPerThread = 64;
+  std::vector<char> mentions(files.size());
+  run::for_each_index(files.size(), std::min(threads, 1 + files.size() / kFilesPerThread), [&](size_t i) {
+    // A pipe can be read only once, and is left to the run.
+    const auto contents = is_file(files[i].path) ? run::Input{files[i].path}.open(nullptr) : nullptr;
+    mentions[i] = static_cast<char>(contents != nullptr && mentions_deployers(contents->bytes()));
+  });
+  std::set<std::string> paths;
+  for (size_t i = 0; i < files.size(); ++i) {
+    if (mentions[i] != 0) paths.insert(joined(".", files[i].path));
+  }
+  return paths;
+}
+
+Recipe standalone(Recipe::Tool tool, const std::string& file) {
+  const std::string folder = folder_of(file);
+  return {
+      .tool = tool, .name = folder, .place = {file}, .folder = folder, .is_standalone = true, .resources = {folder}};
+}
+
+}  // namespace
+
+bool is_under_any(const std::string& path, const std::set<std::string>& folders) {
+  for (std::string above = path; !folders.empty(); above = folder_of(above)) {
+    if (folders.contains(above)) return true;
+    if (above == "." || above == "/" || file_name_of(above) == "..") break;
+  }
+  return false;
+}
+
+Survey::Survey(Sources& sources, std::span<const run::Input> files, size_t threads) {
+  std::set<std::string> kustomization_folders;
+  for (const run::Input& file : files) {
+    if (file.document || !is_file(file.path)) continue;
+    if (file_name_of(file.path) == "Chart.yaml") chart_folders.insert(folder_of(file.path));
+    if (is_kustomization_name(file_name_of(file.path))) kustomization_folders.insert(folder_of(file.path));
+  }
+  const std::set<std::string> mentioning = files_that_mention_deployers(files, threads);
+  std::copy_if(mentioning.begin(), mentioning.end(), std::back_inserter(deployer_files),
+               [&](const std::string& path) { return !is_under_any(path, chart_folders); });
+
+  std::set<std::string> bases;
+  std::vector<Root> candidates;
+  for (const std::string& folder : kustomization_folders) {
+    // In a chart, it is for what helm gives.
+    if (is_under_any(folder, chart_folders)) continue;
+    KustomizeTree tree(sources);
+    tree.add_resource(folder);
+    kustomized_files.insert(tree.files.begin(), tree.files.end());
+    bases.insert(tree.chart_folders.begin(), tree.chart_folders.end());
+    // Of kustomizations in a circle, the first stays a root, so that kustomize can tell of it.
+    const bool is_base = bases.contains(folder);
+    for (const std::string& below : tree.folders) {
+      if (below != folder && !is_base) bases.insert(below);
+    }
+    const std::string file = kustomization_in(folder);
+    // Flux has a kind of the same name, which some keep in a file of that name.
+    if (mentions_deployers(field_of_file(sources, file, "apiVersion"))) kustomized_files.erase(file);
+    if (field_of_file(sources, file, "kind") == "Component" || !kustomized_files.contains(file)) continue;
+    const bool has_deployers = std::any_of(tree.files.begin(), tree.files.end(),
+                                           [&](const std::string& path) { return mentioning.contains(path); });
+    candidates.push_back({standalone(Recipe::Tool::Kustomize, file), has_deployers});
+  }
+  for (const std::string& file : kustomized_files) kustomized_folders.insert(folder_of(file));
+
+  for (const std::string& folder : chart_folders) {
+    const std::string file = joined(folder, "Chart.yaml");
+    for (std::string& dependency : local_dependencies(sources, folder)) bases.insert(std::move(dependency));
+    const bool is_subchart =
+        file_name_of(folder_of(folder)) == "charts" && chart_folders.contains(folder_of(folder_of(folder)));
+    if (is_subchart || field_of_file(sources, file, "type") == "library") continue;
+    const auto first = mentioning.lower_bound(folder == "." ? "" : folder + '/');
+    candidates.push_back(
+        {standalone(Recipe::Tool::Helm, file), first != mentioning.end() && is_inside(*first, folder)});
+  }
+  std::copy_if(candidates.begin(), candidates.end(), std::back_inserter(roots),
+               [&](const Root& root) { return !bases.contains(root.recipe.folder); });
+}
+
+}  // namespace kubelith::render

@@ -1,0 +1,235 @@
+#include "core/run/render/workshop.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
+#include "core/base/text.h"
+#include "core/codec/writer.h"
+#include "core/merge/values.h"
+
+namespace kubelith::render {
+namespace {
+
+void replace_all(std::string& text, std::string_view old, std::string_view replacement) {
+  for (size_t at = text.find(old); !old.empty() && at != std::string::npos;
+       at = text.find(old, at + replacement.size()))
+    text.replace(at, old.size(), replacement);
+}
+
+// kustomize takes only relative paths. The leading dots also keep any name from being read as a flag or a URL.
+std::string way_to(const std::string& path, const std::string& work_folder) {
+  return std::filesystem::relative(path, work_folder);
+}
+
+// Asking for origins takes a kustomization of our own, on top of the user's.
+std::string wrapper_for(const Recipe& recipe, const std::string& work_folder) {
+  std::string json = R"({"buildMetadata":["originAnnotations"])";
+  const auto add_paths = [&](std::string_view key, const std::vector<std::string>& paths) {
+    json += concat(",\"", key, "\":[");
+    for (const std::string& path : paths) {
+      if (!json.ends_with('[')) json += ',';
+      append_json_string(json, way_to(path, work_folder));
+    }
+    json += ']';
+  };
+  add_paths("resources", recipe.resources);
+  for (const auto& [key, value] : recipe.overlay) {
+    if (key == "components") {
+      std::vector<std::string> folders;
+      for (const Value name : value.items()) folders.push_back(joined(recipe.folder, name.as_string()));
+      add_paths(key, folders);
+    } else {
+      json += concat(",\"", key, "\":");
+      write_json(json, value);
+    }
+  }
+  return json + "}\n";
+}
+
+// The first file of the tree that a link or a path takes out of the repository, or empty.
+std::string file_outside(const KustomizeTree& tree, const std::string& repository) {
+  const std::string root = std::filesystem::canonical(repository);
+  const auto is_outside = [&](const std::string& file) {
+    return !is_inside(std::filesystem::weakly_canonical(file), root);
+  };
+  const auto found = std::find_if(tree.files.begin(), tree.files.end(), is_outside);
+  return found != tree.files.end() ? *found : "";
+}
+
+// Where a line of YAML has `word` as a whole key or value.
+size_t find_word(std::string_view line, std::string_view word) {
+  constexpr std::string_view kEdges = " \"'[]{},:=";
+  const auto is_edge = [&](size_t at) { return at >= line.size() || kEdges.find(line[at]) != std::string_view::npos; };
+  line = line.substr(0, line.find('#'));
+  size_t at = line.find(word);
+  while (at != std::string_view::npos && !(is_edge(at - 1) && is_edge(at + word.size()))) at = line.find(word, at + 1);
+  return at;
+}
+
+// kustomize gives no line, but quotes the name or the field that it stumbled on. The last such is the most exact.
+std::optional<Place> place_of_complaint(Sources& sources, const KustomizeTree& tree, std::string_view complaint) {
+  std::vector<std::string_view> quoted;
+  for (size_t at = complaint.find_first_of("'\""); at != std::string_view::npos;
+       at = complaint.find_first_of("'\"", at + 1)) {
+    // Quotations nest, so only one of a single word counts.
+    const size_t end = complaint.find_first_of("'\" ", at + 1);
+    if (end != std::string_view::npos && end > at + 1 && complaint[end] == complaint[at])
+      quoted.push_back(complaint.substr(at + 1, end - at - 1));
+  }
+  for (size_t i = quoted.size(); i-- > 0;) {
+    for (const Fragment& kustomization : tree.kustomizations) {
+      const std::string file = kustomization.place().file;
+      const Text& text = sources.file(file);
+      for (uint32_t line = 1; line <= text.line_count(); ++line) {
+        const size_t column = find_word(text.line(line), quoted[i]);
+        if (column != std::string_view::npos) return Place{file, {line, static_cast<uint32_t>(column + 1)}};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+// A file that is no YAML is better told by our own reader, which knows the line.
+std::optional<Failure> unreadable_file(Sources& sources, const KustomizeTree& tree, std::string_view complaint) {
+  for (const std::string& file : tree.files) {
+    const bool is_meant =
+        is_kustomization_name(file_name_of(file)) || complaint.find(file_name_of(file)) != std::string_view::npos;
+    if (!is_meant) continue;
+    if (const std::optional<Finding>& error = sources.file(file).error())
+      return Failure{{error->rule}, {file, error->position}, error->message};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void write_file(const std::string& path, std::string_view text) {
+  std::ofstream file(path, std::ios::binary);
+  if (!file.write(text.data(), static_cast<std::streamsize>(text.size())).flush())
+    throw std::system_error(errno, std::generic_category(), concat("cannot write ", quote(path)));
+}
+
+std::string gist_of(std::string_view errors, const std::string& work_folder, const std::string& folder) {
+  const size_t start = std::min(errors.find("Error: "), errors.find("error: "));
+  errors = errors.substr(start == std::string_view::npos ? 0 : start + std::string_view("Error: ").size());
+  std::string text(trim_space(errors.substr(0, errors.find("\nUse --debug"))));
+  // A renderer may print the object that it stumbled on.
+  if (text.find("Secret") != std::string::npos)
+    text.resize(std::min({text.find_first_of("{\n"), text.find("map["), text.size()}));
+  std::replace(text.begin(), text.end(), '\n', ' ');
+  if (!folder.empty()) {
+    replace_all(text, way_to(folder, work_folder), folder);
+    replace_all(text, std::filesystem::weakly_canonical(folder).native(), folder);
+  }
+  replace_all(text, work_folder + '/', "");
+  // Each kustomization on the way to the fault adds a clause.
+  constexpr std::string_view kOnTheWay = "accumulating resources: ";
+  if (const size_t last = text.rfind(kOnTheWay); last != std::string::npos) text.erase(0, last + kOnTheWay.size());
+  // It tries a name as a file and then as a folder, and tells of both.
+  constexpr std::string_view kAsAFile = "must resolve to a file': ";
+  if (const size_t last = text.rfind(kAsAFile); last != std::string::npos) text.erase(0, last + kAsAFile.size());
+  return capped(text);
+}
+
+Workshop::~Workshop() {
+  std::error_code ignored;
+  if (!folder_.empty()) std::filesystem::remove_all(folder_, ignored);
+}
+
+std::string Workshop::new_work_folder() {
+  std::call_once(has_folder_, [&] {
+    std::string name = std::filesystem::canonical(std::filesystem::temp_directory_path()) / "kubelith-XXXXXX";
+    if (mkdtemp(name.data()) == nullptr)
+      throw std::system_error(errno, std::generic_category(), concat("cannot make ", quote(name)));
+    folder_ = name;
+  });
+  std::string folder = concat(folder_, '/', work_folder_count_++);
+  std::filesystem::create_directory(folder);
+  return folder;
+}
+
+Build Workshop::kustomize(Deploy& deploy, std::shared_ptr<const KustomizeTree> tree) {
+  Recipe& recipe = deploy.recipe;
+  const auto fail = [&](Failure failure) {
+    deploy.failure = std::move(failure);
+    return Build();
+  };
+  if (tree->refusal) {
+    return fail(unreadable_file(sources_, *tree, "")
+                    .value_or(Failure{"render-refused"_rule, tree->refusal->place(),
+                                      "kustomize is not run with this, since it could make helm do anything; use "
+                                      "helmCharts, with no value that starts with '-'"}));
+  }
+  if (const std::string file = recipe.repository.empty() ? "" : file_outside(*tree, recipe.repository); !file.empty())
+    return fail(
+        {"render-refused"_rule, recipe.place, concat(quote(file), " is outside the repository, so it is not read")});
+  if (!tree->remotes.empty() && !downloads_.are_allowed()) {
+    recipe.place = tree->remotes.front().place();
+    deploy.needs_download = true;
+    return {};
+  }
+
+  const std::string work_folder = new_work_folder();
+  const std::string wrapper = wrapper_for(recipe, work_folder);
+  write_file(joined(work_folder, "kustomization.yaml"), wrapper);
+  run::Launch launch{{"kustomize", "build", work_folder}, {concat("HELM_PLUGINS=", work_folder, "/no-plugins")}};
+  if (!recipe.repository.empty()) launch.arguments.emplace_back("--load-restrictor=LoadRestrictionsNone");
+  if (tree->has_charts) launch.arguments.emplace_back("--enable-helm");
+  if (!downloads_.are_allowed()) launch.environment.emplace_back("GIT_ALLOW_PROTOCOL=none");
+  run::Launched done = lacks_kustomize_ ? run::Launched() : launch_(launch);
+  if (done.status == run::Launched::kNotFound) {
+    lacks_kustomize_ = true;
+    launch.arguments[0] = "kubectl";
+    launch.arguments[1] = "kustomize";
+    done = launch_(launch);
+  }
+  if (done.status == 0) return {&sources_.keep(std::move(done.output)), std::move(tree), work_folder};
+  if (done.status == run::Launched::kNotFound)
+    return fail({"renderer-missing"_rule, recipe.place, "this needs kustomize or kubectl, and neither is on the PATH"});
+  if (done.errors.find("plugins disabled") != std::string::npos) {
+    recipe.skip_reason = "it needs a plugin of kustomize, and none is run";
+    return {};
+  }
+  const std::string gist = gist_of(done.errors, work_folder, recipe.folder);
+  const Place place = place_of_complaint(sources_, *tree, gist).value_or(recipe.place);
+  return fail(
+      unreadable_file(sources_, *tree, done.errors)
+          .value_or(Failure{"render-failed"_rule, place, concat("kustomize cannot build ", recipe.name, ": ", gist)}));
+}
+
+void Workshop::take_objects(Deploy& deploy, const Build& build, const Text& output) {
+  const Recipe& recipe = deploy.recipe;
+  if (const std::optional<Finding>& error = output.error()) {
+    deploy.failure = {
+        "render-failed"_rule, recipe.place,
+        concat("line ", error->position.line, " of what ", recipe.name, " gives cannot be read: ", error->message)};
+    return;
+  }
+  const std::filesystem::path real_folder = build.tree ? std::filesystem::canonical(recipe.folder) : "";
+  for (const std::shared_ptr<Document>& document : output.documents()) {
+    for (Object& object : document->objects) {
+      if (build.helm) {
+        deploy.manifests.push_back({document, &object, template_file(*build.helm, *document, object),
+                                    traced_to_helm(sources_, build.helm, *document, object)});
+        continue;
+      }
+      const std::string origin = origin_of(object.value);
+      std::string file =
+          joined(recipe.folder,
+                 std::filesystem::path(joined(build.work_folder, origin)).lexically_relative(real_folder).native());
+      if (origin.empty() || !is_file(file)) file = recipe.place.file;
+      if (const Value annotations = object.value.get("metadata").get("annotations");
+          annotations.find(kOriginAnnotation) != nullptr) {
+        const Value others = merge::with_member(document->arena, annotations, {kOriginAnnotation}, {});
+        object.value = merge::with_member(document->arena, object.value, {"metadata", "annotations"},
+                                          others.entries().empty() ? Value() : others);
+      }
+      deploy.manifests.push_back(
+          {document, &object, file, traced_to_kustomize(sources_, build.tree, file, object.value)});
+    }
+  }
+}
+
+}  // namespace kubelith::render
