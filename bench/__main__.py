@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import allocate, command, drain, growth, merge, refusals, render, terraform
+from bench import admission, allocate, command, drain, growth, merge, refusals, render, terraform
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
@@ -37,6 +37,7 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
     "growth": lambda: growth.main(BUILD / "bin/kubelith"),
     "refusals": lambda: refusals.main(BUILD / "bin/kubelith"),
     "render": lambda: render.main(BUILD / "bin/kubelith"),
+    "admission": lambda: admission.main(BUILD / "bin/kubelith", workload),
     "custom-resources": custom_resources,
     "drain": lambda: drain.main(BUILD / "bin/kubelith"),
     "merge": lambda: merge.main(BUILD, ROOT),

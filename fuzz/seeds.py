@@ -84,6 +84,12 @@ def merges() -> Iterator[tuple[str, str]]:
     yield "patches", stream([pod, directives], {})
 
 
+def admissions() -> Iterator[tuple[str, str]]:
+    for state in recorded("admission"):
+        for case in state["cases"][:4]:
+            yield "admission", stream([*state["cluster"], case["object"]], state)
+
+
 def json_schemas() -> Iterator[tuple[str, str]]:
     for schema, good, bad in KEYWORD_CASES:
         yield "json_schema", stream([{"properties": {"spec": schema}}, *({"spec": spec} for spec in good + bad)], {})
@@ -100,7 +106,7 @@ def long_lists() -> Iterator[tuple[str, str]]:
 
 
 if __name__ == "__main__":
-    for target, text in [*manifests(), *expressions(), *clusters(), *merges(), *json_schemas(), *long_lists()]:
+    for target, text in [*manifests(), *expressions(), *clusters(), *merges(), *admissions(), *json_schemas(), *long_lists()]:
         folder = Path(sys.argv[1], target)
         folder.mkdir(parents=True, exist_ok=True)
         data = text.encode(errors="surrogatepass")

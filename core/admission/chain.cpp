@@ -69,6 +69,7 @@ void mutate(Request& request) {
 void authorize_grants(Request& request) { run(request, stage::kAuthorization, check_escalation); }
 
 void validate(Request& request) {
+  run(request, stage::kValidation, check_admin_access);
   run(request, stage::kAllocation, check_allocations);
   for (const Plugin& plugin : kPlugins) run(request, plugin.name, plugin.validate);
 }

@@ -219,6 +219,10 @@ bool mutate(const Exchange& exchange, Passage& passage, const Passage* previous)
 void admit(const Exchange& exchange, Passage& passage, const Passage* previous) {
   const Admission& given = *exchange.request.admission;
   if (!given.runs_plugins) return;
+  // It needs no cluster to find that a Service names a node port twice, but the server finds it by allocating.
+  for (Finding& error : exchange.outcome->report.errors) {
+    if (std::string_view(error.rule) == "service-node-port-taken") error.stage = stage::kAllocation;
+  }
   Hearing hearing(exchange, passage, previous);
   admission::Request& request = hearing.request_with_object();
   admission::validate(request);

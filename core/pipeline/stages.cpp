@@ -107,9 +107,9 @@ bool run_stages(const Exchange& exchange, Passage& passage, const Passage* previ
   if (written == nullptr || !decode_stage(exchange, passage, *written, previous)) return false;
   if (!track_ownership(exchange, passage, previous)) return false;
   if (has_admission && !mutate(exchange, passage, previous)) return false;
-  if (!validation_stage(exchange, passage, previous)) return false;
-  if (has_admission) admit(exchange, passage, previous);
-  return passage.is_valid();
+  const bool was_checked = validation_stage(exchange, passage, previous);
+  if (has_admission && (was_checked || exchange.request.subresource == Subresource::None)) admit(exchange, passage, previous);
+  return was_checked && passage.is_valid();
 }
 
 Passage* stored_previous(const Exchange& exchange, const ServedKind& kind) {

@@ -20,7 +20,7 @@ STAGES = {
     "validation": " is invalid",
     "ResourceQuota": "quota",
     "LimitRanger": "usage per|ratio per",
-    "ServiceAccount": "service ?account",
+    "ServiceAccount": "service ?account|mirror pod may",
     "RuntimeClass": "RuntimeClass|runtimeClass",
     "Priority": "[Pp]riority",
     "PersistentVolumeClaimResize": "resize|expanded",
@@ -56,6 +56,7 @@ class Scene:
         self.cluster_wide += [live.create(obj) for obj in chance.policies(name)]
         live.wait_for_policies(name)
         elsewhere = live.items("Service", "default")
+        self.taken_addresses = {obj["spec"]["clusterIP"] for obj in elsewhere + self.services}
         self.file.write_text(lines([self.namespace, *elsewhere, *live.export(EXPORTED, name)]))
 
     def _create(self, objects):
@@ -104,6 +105,9 @@ class Scene:
         """The stage at which the server refuses it or "accepted", and how kubelith differs or None."""
         is_update = "uid" in obj["metadata"]
         status, body, warnings = self.live.write(obj, is_update, is_dry_run=True)
+        if status < 400 and not is_update and obj.get("spec", {}).get("clusterIP") in self.taken_addresses:
+            # A dry run does not look whether an address is free.
+            status, body, warnings = self.live.write(obj)
         flags = ["--cluster", self.file, "--method", "replace" if is_update else "create"]
         if status < 400:
             stored = ask("dry-run", [obj], *flags)

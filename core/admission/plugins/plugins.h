@@ -37,7 +37,8 @@ void check_certificate_subject(Request& request);
 
 void check_quotas(Request& request);
 
-// No plugin, but the server's storage of Services.
+// No plugins, but what the server's storage of these kinds asks of the cluster.
+void check_admin_access(Request& request);
 void check_allocations(Request& request);
 
 }  // namespace kubelith::admission
