@@ -120,6 +120,14 @@ bool DocumentStore::is_complete(KindName kind, std::string_view space) const {
   return entry != nullptr && (entry->is_listed_empty || entry->exported_spaces.contains(space));
 }
 
+bool DocumentStore::is_surveyed(KindName kind, std::string_view space) const {
+  if (cluster_ != nullptr) return cluster_->is_surveyed(kind, space);
+  if (is_complete(kind, space)) return true;
+  const OfKind* entry = entry_of(kind);
+  const Item* of_namespace = find({"", "Namespace"}, {}, space);
+  return entry != nullptr && !entry->exported_spaces.empty() && of_namespace != nullptr && of_namespace->is_exported();
+}
+
 uint64_t DocumentStore::revision(KindName kind) const {
   const OfKind* entry = entry_of(kind);
   return (entry != nullptr ? entry->revision : 0) + (cluster_ != nullptr ? cluster_->revision(kind) : 0);

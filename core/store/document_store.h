@@ -27,6 +27,7 @@ class DocumentStore final : public Store {
   const Item* find(KindName kind, std::string_view space, std::string_view name) const override;
   std::vector<const Item*> list(KindName kind, std::optional<std::string_view> space = kAllNamespaces) const override;
   bool is_complete(KindName kind, std::string_view space = {}) const override;
+  bool is_surveyed(KindName kind, std::string_view space = {}) const override;
   uint64_t revision(KindName kind) const override;
 
  private:

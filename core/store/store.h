@@ -34,6 +34,9 @@ class Store {
   // Whether an object of this kind and namespace that is not here is absent from the cluster too.
   // Where it is not, a check that needs the object is skipped: a false error costs more than a skipped check.
   virtual bool is_complete(KindName kind, std::string_view space = {}) const = 0;
+  // The same, but it also takes an export to have looked for the kind in each Namespace that it holds, once it has the
+  // kind in any. Most namespaces have no roles, bindings or parameters of a policy, so theirs would never be known.
+  virtual bool is_surveyed(KindName kind, std::string_view space = {}) const { return is_complete(kind, space); }
   // A number that goes up whenever an object of this kind is added, changed or removed.
   virtual uint64_t revision(KindName kind) const = 0;
 

@@ -134,7 +134,9 @@ def run_pods(live, trials, object_of, patience):
             by_namespace.setdefault(each["metadata"]["namespace"], []).append(each)
             if each["metadata"]["uid"] not in seen:
                 seen.add(each["metadata"]["uid"])
-                last_change = time.monotonic()
+                # A CronJob goes on making pods.
+                if each["metadata"]["namespace"] not in {trial.name for trial in done}:
+                    last_change = time.monotonic()
                 if each["status"]["phase"] == "Pending":
                     live.set_status(each, READY)
         done |= {trial for trial in trials if trial.has_pods(object_of(trial), by_namespace.get(trial.name, []))}
