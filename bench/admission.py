@@ -24,7 +24,9 @@ def cpu_seconds(pid_file: Path) -> float:
 def ask_server(plane: Path, workload: Path) -> tuple[float, int]:
     """The server's CPU time for a dry run of each Deployment, and how many it refuses."""
     context = ssl.create_default_context(cafile=plane / "ca.crt")
-    connection = http.client.HTTPSConnection((plane / "url").read_text().strip().removeprefix("https://"), context=context)
+    connection = http.client.HTTPSConnection(
+        (plane / "url").read_text().strip().removeprefix("https://"), context=context
+    )
     headers = {"Authorization": f"Bearer {(plane / 'token').read_text().strip()}", "Content-Type": "application/json"}
 
     def is_accepted(path: str, body: str) -> bool:
@@ -50,19 +52,35 @@ def ask_server(plane: Path, workload: Path) -> tuple[float, int]:
 
 def policies(kubelith: Path, folder: Path) -> None:
     subprocess.run([TOOLS / "make-policies", folder], check=True)
-    plain: list[str | Path] = [kubelith, "validate", "-k", "1.34", "--jobs", "1", "--output", "jsonl", folder / "deployments.jsonl"]
+    plain: list[str | Path] = [
+        kubelith,
+        "validate",
+        "-k",
+        "1.34",
+        "--jobs",
+        "1",
+        "--output",
+        "jsonl",
+        folder / "deployments.jsonl",
+    ]
     admitting = [*plain, "--cluster", folder / "policies.jsonl", "--method", "create"]
     (without,) = best_times(plain, rounds=15)
     created, applied = best_times(admitting, admitting[:-2], rounds=15, status=1)
     results = subprocess.run(admitting, stdout=subprocess.PIPE, check=False).stdout.splitlines()
     refused = sum(not json.loads(line)["valid"] for line in results)
-    print(f"  1,000 Deployments, 12 policies and Pod Security; {refused} are refused. With no admission: {without.cpu * 1000:.0f} ms")
+    print(f"  1,000 Deployments, 12 policies and Pod Security; {refused} are refused")
+    print(f"  with no admission: {without.cpu * 1000:.0f} ms of CPU")
     for method, seconds in (("created", created), ("applied", applied)):
         print(f"  {method}, with their pods: {seconds.cpu * 1000:.0f} ms of CPU, {seconds.cpu / without.cpu:.1f}x that")
 
     plane = folder / "plane"
     try:
-        subprocess.run([TOOLS / "control-plane", "up", plane], env=os.environ | {"ADMISSION": "on"}, stdout=subprocess.DEVNULL, check=True)
+        subprocess.run(
+            [TOOLS / "control-plane", "up", plane],
+            env=os.environ | {"ADMISSION": "on"},
+            stdout=subprocess.DEVNULL,
+            check=True,
+        )
         server, refused = ask_server(plane, folder)
     finally:
         subprocess.run([TOOLS / "control-plane", "down", plane], check=True)
@@ -81,8 +99,9 @@ def large_export(kubelith: Path, folder: Path, pod_list: Path) -> None:
     naming: list[str | Path] = [kubelith, "validate", "--quiet", "--cluster", export, one]
     named, validated = best_times(naming, [kubelith, "validate", "--quiet", export], rounds=3)
     megabytes = export.stat().st_size / 2**20
+    memory = peak_megabytes(naming) / megabytes
     print(f"  an export of {EXPORTED_PODS:,} pods, {megabytes:,.0f} MB, as --cluster: {named.cpu:.2f} s of CPU,")
-    print(f"  {named.cpu / validated.cpu:.2f}x validating it, in {peak_megabytes(naming) / megabytes:.2f}x its size of memory")
+    print(f"  {named.cpu / validated.cpu:.2f}x validating it, in {memory:.2f}x its size of memory")
 
 
 def main(kubelith: Path, workload: Callable[[str, int], Path]) -> None:

@@ -33,7 +33,8 @@ void admit_all(const std::shared_ptr<const Validator>& validator, std::string_vi
 
 void exercise(std::string_view text) {
   static std::deque<std::shared_ptr<const Validator>> validators;
-  while (validators.size() < kSettings) validators.push_back(std::make_shared<Validator>(options_of(validators.size())));
+  while (validators.size() < kSettings)
+    validators.push_back(std::make_shared<Validator>(options_of(validators.size())));
   const auto& validator = validators[setting_of(text)];
   const size_t last_line = text.rfind('\n', text.find_last_not_of('\n'));
   if (last_line != std::string_view::npos) admit_all(validator, text.substr(0, last_line), text.substr(last_line));

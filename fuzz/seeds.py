@@ -106,7 +106,15 @@ def long_lists() -> Iterator[tuple[str, str]]:
 
 
 if __name__ == "__main__":
-    for target, text in [*manifests(), *expressions(), *clusters(), *merges(), *admissions(), *json_schemas(), *long_lists()]:
+    for target, text in [
+        *manifests(),
+        *expressions(),
+        *clusters(),
+        *merges(),
+        *admissions(),
+        *json_schemas(),
+        *long_lists(),
+    ]:
         folder = Path(sys.argv[1], target)
         folder.mkdir(parents=True, exist_ok=True)
         data = text.encode(errors="surrogatepass")

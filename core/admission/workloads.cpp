@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "core/admission/fields.h"
+#include "core/admission/plugins/common.h"
 #include "core/gen/apps_v1.h"
 #include "core/gen/batch_v1.h"
 
@@ -212,8 +212,7 @@ Offspring claim_of_stateful_set(Editor& e, StatefulSet set, size_t index) {
   const PersistentVolumeClaim pattern = set.spec().volume_claim_templates()[index];
   const auto claim = new_object<PersistentVolumeClaim>(e, "v1", "PersistentVolumeClaim", set, pattern.metadata());
   e.set_text(claim.metadata().name(), last_claim_name(e, set, pattern));
-  for (const auto [key, value] : set.spec().selector().match_labels())
-    e.set_entry(claim.metadata().labels(), key, value.raw());
+  merge_entries(e, claim.metadata().labels(), set.spec().selector().match_labels().raw(), true);
   e.copy(claim.metadata().finalizers(), pattern.metadata().finalizers());
   e.copy(claim.spec(), pattern.spec());
   std::vector<Step> source = spec_field("volumeClaimTemplates");
@@ -292,11 +291,11 @@ std::vector<Offspring> claims_of(Editor& e, View parent) {
   std::vector<Offspring> claims;
   if (parent.raw().type() == StatefulSet::kType) {
     const StatefulSet set(parent.slot());
-    for (size_t i = 0; i < set.spec().volume_claim_templates().size(); ++i)
+    for (size_t i = 0; i < std::min(set.spec().volume_claim_templates().size(), kMostClaims); ++i)
       claims.push_back(claim_of_stateful_set(e, set, i));
   } else if (parent.raw().type() == Pod::kType) {
     const Pod pod(parent.slot());
-    for (size_t i = 0; i < pod.spec().volumes().size(); ++i) {
+    for (size_t i = 0; i < pod.spec().volumes().size() && claims.size() < kMostClaims; ++i) {
       if (pod.spec().volumes()[i].ephemeral().is_set()) claims.push_back(claim_of_pod(e, pod, i));
     }
   }

@@ -24,6 +24,8 @@ core::v1::PodTemplateSpec pod_template_of(View object);
 Offspring child_of(Editor& e, View workload);
 // The ControllerRevision of a StatefulSet or DaemonSet, without which it makes no pod. Absent for any other kind.
 Offspring revision_of(Editor& e, View workload);
+// More than a node can attach. Each claim's findings search the workload's text, so later ones are not built.
+inline constexpr size_t kMostClaims = 256;
 // The claims for the last pod of a StatefulSet, or those for the ephemeral volumes of a pod.
 std::vector<Offspring> claims_of(Editor& e, View parent);
 

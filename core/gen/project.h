@@ -7,6 +7,7 @@ inline constexpr const char* kVersion = "0.1.0";
 inline constexpr const char* kReleaseNames[] = {"1.32", "1.33", "1.34", "1.35", "1.36", "1.37", "1.38"};
 inline constexpr const char* kRuleIds[] = {
     "access-mode-exclusive",
+    "admin-access-not-allowed",
     "admission-expression",
     "admission-expression-type",
     "admission-resource-name",

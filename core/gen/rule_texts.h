@@ -12,6 +12,7 @@ struct RuleText {
 // In the order of kRuleIds.
 inline constexpr RuleText kRuleTexts[] = {
     {"The access mode ReadWriteOncePod stands alone.", "Remove it, or the other modes.", false},  // access-mode-exclusive
+    {"A claim asks for admin access to devices in a namespace that is not labelled for it.", "Label the namespace resource.kubernetes.io/admin-access=true, or remove adminAccess.", false},  // admin-access-not-allowed
     {"An admission expression is given, is within its length, and compiles.", "Mend the CEL expression as the message says.", false},  // admission-expression
     {"An admission expression has the type that its place needs.", "Compare or convert the value, so that the type is known.", false},  // admission-expression-type
     {"No name is twice in a rule's resourceNames.", "Remove the repeat.", false},  // admission-resource-name

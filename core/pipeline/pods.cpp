@@ -180,6 +180,7 @@ class Bill {
 
 void take_findings(Outcome& outcome, Sending& sending) {
   std::vector<Finding>& errors = sending.outcome().report.errors;
+  errors.resize(std::min(errors.size(), Checker::kMaxFindings - outcome.pods.size()));
   outcome.pods.insert(outcome.pods.end(), std::make_move_iterator(errors.begin()),
                       std::make_move_iterator(errors.end()));
   std::vector<std::string>& skipped = outcome.admission.skipped;
@@ -203,6 +204,9 @@ void admit_pods(const Exchange& exchange, Editor& editor, View workload, View pr
   const admission::Rollout rollout = admission::rollout_of(store, workload, previous, is_live, family.pod.spec());
   if (rollout.made == 0 && rollout.removed == 0) return;
 
+  if (std::max(family.kept_claims.size() + 1, family.of_each_pod.size()) > admission::kMostClaims) {
+    outcome.admission.skipped.push_back(concat("any claims of a pod past the first ", admission::kMostClaims));
+  }
   Bill pods;
   if (rollout.made > 0) {
     const bool has_owners =

@@ -108,7 +108,8 @@ bool run_stages(const Exchange& exchange, Passage& passage, const Passage* previ
   if (!track_ownership(exchange, passage, previous)) return false;
   if (has_admission && !mutate(exchange, passage, previous)) return false;
   const bool was_checked = validation_stage(exchange, passage, previous);
-  if (has_admission && (was_checked || exchange.request.subresource == Subresource::None)) admit(exchange, passage, previous);
+  if (has_admission && (was_checked || exchange.request.subresource == Subresource::None))
+    admit(exchange, passage, previous);
   return was_checked && passage.is_valid();
 }
 

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/document/detached.h"
 #include "core/pipeline/object_metadata.h"
 #include "core/run/loading.h"
+#include "core/run/recreation.h"
 
 namespace kubelith::run {
 namespace {
@@ -36,6 +38,25 @@ bool is_looked_up(KindName kind) {
 Finding with_field(Finding finding) {
   if (!finding.field.empty()) finding.message = concat(finding.field, ": ", finding.message);
   return finding;
+}
+
+// What the cluster's object becomes once `sent` is merged into it. Null if that is refused.
+std::shared_ptr<const Document> after_sending(const Validator& validator, const Settings& settings, Subject sent,
+                                              Subject live) {
+  Arena scratch;
+  const Request request{.subject = sent,
+                        .previous = live,
+                        .method = settings.method.value_or(Method::Apply),
+                        .field_validation = settings.field_validation,
+                        .default_namespace = settings.default_namespace,
+                        .field_manager = settings.field_manager,
+                        .forces_conflicts = settings.forces_conflicts,
+                        .wants_stored = true};
+  const Value stored = judge_as_deployed(validator, scratch, request).stored;
+  if (stored.is_absent()) return nullptr;
+  const std::shared_ptr<Document> document = detached_document(stored);
+  document->source.start = sent.document->source.position(sent.object->begin);
+  return document;
 }
 
 Pairing pairing_of(const store::Item& item) {
@@ -122,7 +143,8 @@ Admitter::InRelease::InRelease(const Validator& validator, const store::Document
                 .runs_plugins = settings.has_admission || cluster != nullptr} {}
 
 Admitter::Admitter(const KnownCluster* cluster, const Validators& validators, const Settings& settings,
-                   std::span<const Input> inputs, const Reading& reading) {
+                   std::span<const Input> inputs, const Reading& reading)
+    : cluster_(cluster), validator_(*validators.front()), settings_(settings) {
   for (size_t i = 0; i < validators.size(); ++i) {
     releases_.emplace_back(*validators[i], cluster != nullptr ? &cluster->store(i) : nullptr, settings);
   }
@@ -146,10 +168,22 @@ void Admitter::add_inputs(std::span<const Input> inputs, const Reading& reading,
                        std::span<const Object> objects) {
     for (const Object& object : objects) {
       if (!is_wanted(KindName::of(object.api_version, object.kind))) continue;
-      for (InRelease& release : releases_) release.store.add(document, {&object, 1}, file.path);
+      add_input(file, document, object);
     }
   };
   read_objects(inputs, reading, {add, [](const Input&, const Finding&) {}});
+}
+
+// An apply keeps what others have set, such as a Namespace's Pod Security label, and a refused update changes nothing.
+void Admitter::add_input(const Input& file, const std::shared_ptr<const Document>& document, const Object& object) {
+  // A policy is sent whole by whoever owns it, and its findings need its lines.
+  const bool is_merged = cluster_ != nullptr && KindName::of(object.api_version, object.kind).group != kPolicyGroup;
+  const Pairing live = is_merged ? cluster_->previous(object, settings_.default_namespace) : Pairing();
+  if (!live.previous) {
+    for (InRelease& release : releases_) release.store.add(document, {&object, 1}, file.path);
+  } else if (const auto merged = after_sending(validator_, settings_, {document.get(), &object}, live.previous)) {
+    for (InRelease& release : releases_) release.store.add(merged, merged->objects, file.path);
+  }
 }
 
 std::vector<KindName> Admitter::parameter_kinds() const {

@@ -75,7 +75,12 @@ class Admitter {
 
   void add_inputs(std::span<const Input> inputs, const Reading& reading,
                   const std::function<bool(store::KindName)>& is_wanted);
+  void add_input(const Input& file, const std::shared_ptr<const Document>& document, const Object& object);
   std::vector<store::KindName> parameter_kinds() const;
+
+  const KnownCluster* cluster_;
+  const Validator& validator_;
+  const Settings& settings_;
 
   std::deque<InRelease> releases_;
 };

@@ -260,7 +260,12 @@ class Chance(random.Random):
 
         alternatives = [{"name": f"a{i}", **wanted()} for i in range(2)]
         requests = [
-            {"name": f"r{i}", **self.choice([{"exactly": wanted() | self.some(0.2, adminAccess=[True])}, {"firstAvailable": alternatives}])}
+            {
+                "name": f"r{i}",
+                **self.choice(
+                    [{"exactly": wanted() | self.some(0.2, adminAccess=[True])}, {"firstAvailable": alternatives}]
+                ),
+            }
             for i in range(self.randint(1, 2))
         ]
         return make("ResourceClaim", spec={"devices": {"requests": requests}})

@@ -15,7 +15,9 @@ from tests.bindings.tools import KUBELITH
 from tests.histories.live import kubectl_program
 
 VALUE = "s3cr3t-value"
-SECRET = make("Secret", "token", {"annotations": {"example.com/copy": VALUE}}, immutable=True, stringData={"key": VALUE})
+SECRET = make(
+    "Secret", "token", {"annotations": {"example.com/copy": VALUE}}, immutable=True, stringData={"key": VALUE}
+)
 
 
 def test_random_requests(plane, tmp_path):
@@ -63,7 +65,12 @@ def test_an_export_gives_the_clusters_answers_and_no_secret(shop, tmp_path):
     (tmp_path / "cluster.jsonl").write_text(done.stdout)
     sent = [SECRET, pod(name="a"), pod(name="b", hostPID=True), pod(name="c", runtimeClassName="absent")]
     results = ask("validate", sent, "--cluster", tmp_path / "cluster.jsonl", "-n", "shop")
-    assert [[error["stage"] for error in result["errors"]] for result in results] == [[], [], ["PodSecurity"], ["RuntimeClass"]]
+    assert [[error["stage"] for error in result["errors"]] for result in results] == [
+        [],
+        [],
+        ["PodSecurity"],
+        ["RuntimeClass"],
+    ]
 
 
 def test_an_export_names_what_the_user_may_not_list(shop, tmp_path):
@@ -76,6 +83,8 @@ def test_an_export_names_what_the_user_may_not_list(shop, tmp_path):
 
 
 def test_an_export_without_kubectl_says_so(tmp_path):
-    done = subprocess.run([KUBELITH, "export"], env={"PATH": str(tmp_path)}, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        [KUBELITH, "export"], env={"PATH": str(tmp_path)}, capture_output=True, text=True, check=False
+    )
     assert (done.returncode, done.stdout) == (2, "")
     assert "cannot run kubectl" in done.stderr

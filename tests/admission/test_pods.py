@@ -45,7 +45,9 @@ def test_the_findings_are_at_the_templates_lines_and_set_the_exit_status():
     assert (finding["field"], finding["line"]) == ("spec.containers[0].securityContext.privileged", 16)
 
 
-@pytest.mark.parametrize(("kind", "spec"), [("Deployment", {"replicas": 0}), ("Deployment", {"paused": True}), ("Job", {"suspend": True})])
+@pytest.mark.parametrize(
+    ("kind", "spec"), [("Deployment", {"replicas": 0}), ("Deployment", {"paused": True}), ("Job", {"suspend": True})]
+)
 def test_what_makes_no_pod_is_refused_none(send, kind, spec):
     assert refusals(send([BASELINE], workload(kind, pod(hostPID=True), **spec))) == [[]]
 
@@ -53,8 +55,16 @@ def test_what_makes_no_pod_is_refused_none(send, kind, spec):
 @pytest.mark.parametrize(
     ("kind", "resource", "test"),
     [
-        ("Deployment", "pods", "'pod-template-hash' in object.metadata.labels && object.metadata.ownerReferences[0].kind == 'ReplicaSet'"),
-        ("Deployment", "replicasets", "request.userInfo.username == 'system:serviceaccount:kube-system:deployment-controller'"),
+        (
+            "Deployment",
+            "pods",
+            "'pod-template-hash' in object.metadata.labels && object.metadata.ownerReferences[0].kind == 'ReplicaSet'",
+        ),
+        (
+            "Deployment",
+            "replicasets",
+            "request.userInfo.username == 'system:serviceaccount:kube-system:deployment-controller'",
+        ),
         ("StatefulSet", "pods", "object.metadata.name == 'it-0' && object.spec.hostname == 'it-0'"),
         ("DaemonSet", "pods", "object.spec.tolerations.exists(t, t.key == 'node.kubernetes.io/disk-pressure')"),
         ("CronJob", "jobs", "object.metadata.name.matches('^it-[0-9]{8}$')"),
@@ -99,13 +109,19 @@ def test_what_one_workload_gives_up_another_can_have(send):
 
 
 def test_a_daemon_set_counts_the_nodes_that_take_it(send):
-    nodes = [make("Node", "a"), make("Node", "b"), make("Node", "c", spec={"taints": [{"key": "gpu", "effect": "NoSchedule"}]})]
+    nodes = [
+        make("Node", "a"),
+        make("Node", "b"),
+        make("Node", "c", spec={"taints": [{"key": "gpu", "effect": "NoSchedule"}]}),
+    ]
     assert refusals(send([*nodes, quota({"pods": "2"})], workload("DaemonSet"))) == [[]]
     assert refusals(send([*nodes, quota({"pods": "1"})], workload("DaemonSet"))) == [["ResourceQuota quota-exceeded"]]
 
 
 def test_claims_count_unless_they_are_there(send):
-    sent = workload("StatefulSet", replicas=3, volumeClaimTemplates=[{"metadata": {"name": "data"}, "spec": claim()["spec"]}])
+    sent = workload(
+        "StatefulSet", replicas=3, volumeClaimTemplates=[{"metadata": {"name": "data"}, "spec": claim()["spec"]}]
+    )
     full = quota({"requests.storage": "3Gi"}, {"requests.storage": "1Gi"})
     assert refusals(send([full], sent)) == [["ResourceQuota quota-exceeded"]]
     assert refusals(send([full, exported(claim(name="data-it-0"))], sent)) == [[]]

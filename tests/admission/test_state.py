@@ -38,14 +38,35 @@ def test_a_skipped_check_is_named_when_asked():
 def test_state_among_the_inputs_counts_wherever_it_stands(send):
     space = make("Namespace", "shop", {"labels": {ENFORCE: "baseline"}})
     sent = [pod(metadata={"namespace": "shop"}, hostPID=True), NEEDS_ACCOUNT, make("ServiceAccount", "builder"), space]
-    assert rules(send([none_of("Namespace"), none_of("ServiceAccount")], *sent)) == [["pod-security-host-namespace"], [], [], []]
+    assert rules(send([none_of("Namespace"), none_of("ServiceAccount")], *sent)) == [
+        ["pod-security-host-namespace"],
+        [],
+        [],
+        [],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("method", "is_kept"), [("apply", True), ("server-side", True), ("replace", False), ("create", True)]
+)
+def test_a_namespace_among_the_inputs_keeps_the_labels_that_it_would(send, method, is_kept):
+    cluster = [exported(make("Namespace", "default", {"labels": {ENFORCE: "baseline"}}))]
+    results = send(cluster, pod(hostPID=True), make("Namespace", "default"), flags=["--method", method])
+    assert rules(results)[0] == ["pod-security-host-namespace"] * is_kept
 
 
 def test_the_parameters_of_a_policy_may_be_inputs_of_any_kind(send):
     policy, binding = bound_policy("few", "default", "pods", "object.metadata.name != params.data.banned")
     policy["spec"]["paramKind"] = {"apiVersion": "v1", "kind": "ConfigMap"}
     binding["spec"]["paramRef"] = {"name": "it", "parameterNotFoundAction": "Deny"}
-    sent = [pod(name="a"), pod(name="b"), make("ConfigMap", data={"banned": "b"}), make("Namespace", "default"), policy, binding]
+    sent = [
+        pod(name="a"),
+        pod(name="b"),
+        make("ConfigMap", data={"banned": "b"}),
+        make("Namespace", "default"),
+        policy,
+        binding,
+    ]
     assert [result["valid"] for result in send([], *sent)] == [True, False, True, True, True, True]
 
 
@@ -56,9 +77,16 @@ def test_a_raised_quota_keeps_the_clusters_count(send):
 
 def test_a_class_of_the_run_is_newer_than_the_clusters(send):
     def default(name, **metadata):
-        return make("StorageClass", name, {"annotations": {"storageclass.kubernetes.io/is-default-class": "true"}, **metadata}, provisioner="a.example/b")
+        return make(
+            "StorageClass",
+            name,
+            {"annotations": {"storageclass.kubernetes.io/is-default-class": "true"}, **metadata},
+            provisioner="a.example/b",
+        )
 
-    stored = send([exported(default("a", creationTimestamp="2030-01-01T00:00:00Z"))], claim(), default("b"), verb="dry-run")
+    stored = send(
+        [exported(default("a", creationTimestamp="2030-01-01T00:00:00Z"))], claim(), default("b"), verb="dry-run"
+    )
     assert stored[0]["spec"]["storageClassName"] == "b"
 
 
@@ -70,9 +98,21 @@ def test_two_objects_of_one_name(send):
 
 
 def test_ports_addresses_and_the_default_priority_go_to_the_first(send):
-    sent = [service(30080, name="a"), service(30080, name="b"), service(name="c", clusterIP="10.0.0.5"), service(name="d", clusterIP="10.0.0.5")]
+    sent = [
+        service(30080, name="a"),
+        service(30080, name="b"),
+        service(name="c", clusterIP="10.0.0.5"),
+        service(name="d", clusterIP="10.0.0.5"),
+    ]
     sent += [make("PriorityClass", name, value=1, globalDefault=True) for name in "ab"]
-    assert rules(send([], *sent)) == [[], ["allocation-taken"], [], ["allocation-taken"], [], ["priority-default-taken"]]
+    assert rules(send([], *sent)) == [
+        [],
+        ["allocation-taken"],
+        [],
+        ["allocation-taken"],
+        [],
+        ["priority-default-taken"],
+    ]
 
 
 def test_a_port_can_move_to_another_service(send):
@@ -87,7 +127,9 @@ def test_a_refused_object_takes_nothing(send):
 
 @pytest.mark.parametrize("jobs", ["1", "4"])
 def test_the_order_of_the_input_decides_on_any_number_of_threads(send, jobs):
-    results = send([quota({"pods": "2500"})], *(pod(name=f"p{i}") for i in range(3000)), flags=[*CREATE, "--jobs", jobs])
+    results = send(
+        [quota({"pods": "2500"})], *(pod(name=f"p{i}") for i in range(3000)), flags=[*CREATE, "--jobs", jobs]
+    )
     assert [result["valid"] for result in results] == [True] * 2500 + [False] * 500
 
 

@@ -80,7 +80,7 @@ const RoleIndex& Rights::index() const {
 
 std::string Rights::unknown_bindings(std::string_view space) const {
   if (!store_.is_complete(kClusterRoleBindingKind)) return "the cluster's ClusterRoleBindings are not known";
-  if (!space.empty() && !store_.is_complete(kRoleBindingKind, space)) {
+  if (!space.empty() && !store_.is_surveyed(kRoleBindingKind, space)) {
     return concat("the RoleBindings of the namespace ", quote(space), " are not known");
   }
   if (!aggregates_) return "";
@@ -105,7 +105,7 @@ std::optional<HeldRules> Rights::rules_of(rbac::v1::RoleRef role, std::string_vi
   }
   const bool may_be_default =
       aggregates_ && role.name().value().starts_with("system:") && !has_system_objects(store_, kClusterRoleKind);
-  if (!may_be_default && store_.is_complete(is_cluster_role ? kClusterRoleKind : kRoleKind, space)) return std::nullopt;
+  if (!may_be_default && store_.is_surveyed(is_cluster_role ? kClusterRoleKind : kRoleKind, space)) return std::nullopt;
   held.unknown = concat("the ", role.kind(), ' ', quote(role.name()), " is not known");
   return held;
 }

@@ -20,8 +20,8 @@ void check_admin_access(Request& request) {
   while (first < requests.size() && !requests[first].exactly().admin_access().value()) ++first;
   if (first == requests.size() || request.checker().before(Change::AdminAccessByNamespace)) return;
 
-  const std::string_view label =
-      request.editor.release() < kAdminLabelRenamed ? "resource.k8s.io/admin-access" : "resource.kubernetes.io/admin-access";
+  const std::string_view label = request.editor.release() < kAdminLabelRenamed ? "resource.k8s.io/admin-access"
+                                                                               : "resource.kubernetes.io/admin-access";
   const auto space = stored<core::v1::Namespace>(request, kNamespaceKind, {}, request.space);
   if (!space.is_set() || space.metadata().labels()[label] == "true") return;
   const std::string field = concat("spec.devices.requests[", first, "].adminAccess");

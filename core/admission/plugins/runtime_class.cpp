@@ -28,12 +28,16 @@ bool covers(Toleration wide, Toleration narrow) {
 
 // The server drops each toleration that another makes needless, be it the class's or the pod's own.
 void merge_tolerations(Editor& e, List<Toleration> own, List<Toleration> of_class) {
-  // Only one with the same key or none can cover another.
+  // Only one with the same key and value, or with any value of that key or of all, can cover another.
+  const auto group_of = [](Toleration toleration) {
+    const std::string_view key = toleration.key();
+    return toleration.operator_() == "Exists" ? std::string(key) : concat(key, '=', toleration.value().value());
+  };
   std::vector<Toleration> all;
-  std::map<std::string_view, std::vector<size_t>> by_key;
+  std::map<std::string, std::vector<size_t>> groups;
   for (const auto tolerations : {own, of_class}) {
     for (const Toleration toleration : tolerations) {
-      by_key[toleration.key()].push_back(all.size());
+      groups[group_of(toleration)].push_back(all.size());
       all.push_back(toleration);
     }
   }
@@ -44,10 +48,11 @@ void merge_tolerations(Editor& e, List<Toleration> own, List<Toleration> of_clas
       if (other == i || (other < i && !is_kept[other])) return false;
       return same(all[other], all[i]) ? other < i : covers(all[other], all[i]);
     };
-    const std::vector<size_t>& alike = by_key[all[i].key()];
-    const std::vector<size_t>& keyless = by_key[""];
-    is_kept[i] = std::none_of(alike.begin(), alike.end(), makes_needless) &&
-                 std::none_of(keyless.begin(), keyless.end(), makes_needless);
+    const auto is_covered_in = [&](const std::string& group) {
+      return std::any_of(groups[group].begin(), groups[group].end(), makes_needless);
+    };
+    is_kept[i] =
+        !is_covered_in(group_of(all[i])) && !is_covered_in(std::string(all[i].key().value())) && !is_covered_in("");
     if (is_kept[i]) kept.push_back(clone(e.arena(), all[i].raw()));
   }
   e.put(own, kept.empty() ? Value() : Value::list(e.arena(), kept));

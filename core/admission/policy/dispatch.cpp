@@ -101,7 +101,7 @@ class CallCollector {
       }
     }
     if (calls.size() > before) return;
-    const bool is_absent = request_.store.is_complete(kind, space);
+    const bool is_absent = request_.store.is_surveyed(kind, space);
     if (is_absent && reference.parameter_not_found_action() != "Deny") return;
     const std::string wanted = concat(
         "a ", kind.kind, reference.name().empty() ? " with the binding's labels" : " named " + quote(reference.name()),
