@@ -91,9 +91,7 @@ int allocate(const Arguments& arguments) {
   return decide(arguments, {ask, is_allocated, allocation_text});
 }
 
-constexpr const Flag* kAllocateFlags[] = {&kAllocationNodeFlag, &kClaimFlag,       &kMaxStepsFlag,
-                                          &kReleaseFlag,        &kSchemaFlag,      &kFeatureGatesFlag,
-                                          &kInputModeFlag,      &kAnswerFormatFlag};
+constexpr auto kAllocateFlags = with_cluster_flags(&kAllocationNodeFlag, &kClaimFlag, &kMaxStepsFlag);
 
 }  // namespace
 

@@ -28,15 +28,34 @@ bool add(kl_cluster* cluster, const LoadedObject& input) {
   return kl_report_error_count(findings) == 0;
 }
 
+kl_cluster* new_cluster(const Arguments& arguments, const Validator& validator) {
+  kl_run* run = nullptr;
+  kl_error* error = nullptr;
+  check(kl_run_new(validator.handle(), &run, &error), error);
+  const Handle<kl_run, kl_run_free> owner(run);
+  for (const Flag* flag : {&kAdmissionFlag, &kPodSecurityFlag, &kNamespaceFlag}) {
+    for (const std::string_view value : arguments.all(*flag))
+      check(kl_run_set(run, std::string(flag->name).c_str(), std::string(value).c_str(), &error), error);
+  }
+  for (const std::string_view path : arguments.all(kClusterFlag))
+    check(kl_run_add_path(run, KL_ROLE_CLUSTER, std::string(path).c_str(), &error), error);
+  kl_cluster* cluster = nullptr;
+  check(kl_cluster_new_for_run(run, &cluster, &error), error);
+  return cluster;
+}
+
 }  // namespace
 
 int ask_cluster(const Arguments& arguments, const std::function<bool(const kl_cluster*)>& answer) {
   if (arguments.list(kReleaseFlag).size() > 1) throw Failure("a cluster has one --kubernetes-version");
-  const std::vector<LoadedObject> inputs = load_objects(input_paths(arguments), input_mode(arguments));
+  const std::vector<std::string_view> cluster_paths = arguments.all(kClusterFlag);
+  const auto has_stdin = [](const std::vector<std::string_view>& paths) { return std::ranges::count(paths, "-") != 0; };
+  if (has_stdin(cluster_paths) && has_stdin(arguments.operands())) throw Failure("standard input (-) can be read only once");
+  // A drain or an allocation may need no more than what the cluster holds.
+  const bool has_inputs = cluster_paths.empty() || !arguments.operands().empty();
+  const std::vector<LoadedObject> inputs = !has_inputs ? std::vector<LoadedObject>() : load_objects(input_paths(arguments), input_mode(arguments));
   const std::vector<Validator> validators = make_validators(arguments, load_options(arguments), inputs);
-  kl_cluster* made = nullptr;
-  kl_error* error = nullptr;
-  check(kl_cluster_new(validators.front().handle(), &made, &error), error);
+  kl_cluster* made = new_cluster(arguments, validators.front());
   const Handle<kl_cluster, kl_cluster_free> cluster(made);
   size_t invalid = 0;
   for (const LoadedObject& input : inputs) invalid += add(made, input) ? 0 : 1;

@@ -6,11 +6,19 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "cli/flags.h"
 #include "cli/library.h"
 
 namespace kubelith::cli {
 
 inline constexpr Flag kAnswerFormatFlag{"output", "text|json|jsonl", "How to print the answer", 'o'};
+
+// A command's own flags, and then those that describe the cluster.
+template <class... Flags>
+constexpr auto with_cluster_flags(const Flags*... own) {
+  return std::array{own...,        &kReleaseFlag,   &kSchemaFlag,      &kFeatureGatesFlag, &kInputModeFlag,
+                    &kClusterFlag, &kAdmissionFlag, &kPodSecurityFlag, &kNamespaceFlag,    &kAnswerFormatFlag};
+}
 
 // Loads the operands, and reports invalid objects on standard error. `answer` prints its answer and says whether that
 // is yes. Returns the exit status.

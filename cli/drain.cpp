@@ -48,8 +48,7 @@ int drain(const Arguments& arguments) {
   return decide(arguments, {ask, nothing_is_blocked, drain_text});
 }
 
-constexpr const Flag* kDrainFlags[] = {&kDrainedNodeFlag,  &kReleaseFlag,   &kSchemaFlag,
-                                       &kFeatureGatesFlag, &kInputModeFlag, &kAnswerFormatFlag};
+constexpr auto kDrainFlags = with_cluster_flags(&kDrainedNodeFlag);
 
 }  // namespace
 

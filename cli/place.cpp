@@ -49,6 +49,7 @@ class PlacementText : public PlacementPrinter {
     const std::string_view reason = cause["reason"].text();
     if (reason == "resources") return concat("insufficient ", cause["subject"].text());
     if (reason == "taint") return concat("with the taint ", cause["subject"].text());
+    if (reason == "admission") return "out of reach";
     if (reason == "host_port") return "with a host port taken";
     if (reason == "unschedulable") return "cordoned";
     return reason == "node_name" ? "not named by nodeName" : "not selected";
@@ -155,8 +156,7 @@ int place(const Arguments& arguments) {
   });
 }
 
-constexpr const Flag* kPlaceFlags[] = {&kReleaseFlag,   &kSchemaFlag,       &kFeatureGatesFlag,
-                                       &kInputModeFlag, &kAnswerFormatFlag, &kEveryNodeFlag};
+constexpr auto kPlaceFlags = with_cluster_flags(&kEveryNodeFlag);
 
 }  // namespace
 
@@ -168,7 +168,7 @@ constexpr Command kPlaceCommand{
         "Checks cordons, taints, node selectors, required node affinity, host ports and resources. Pods that are on "
         "a node take up its room. The exit status is 1 if a pod fits no node.\n\n"
         "Example:\n"
-        "  kubectl get nodes,pods -A -o json | kubelith place - deployment.yaml\n",
+        "  kubectl get nodes,pods -A -o json | kubelith place --cluster - deployment.yaml\n",
     .flags = kPlaceFlags,
     .run = place,
 };

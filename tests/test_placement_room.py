@@ -202,3 +202,54 @@ def test_memory_does_not_grow_with_pods_times_nodes(output):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (40 << 20, 40 << 20)),
     )
     assert done.returncode == 0
+
+
+def cluster_file(folder, *objects):
+    exported = [each | {"metadata": each["metadata"] | {"uid": str(index)}} for index, each in enumerate(objects)]
+    (folder / "cluster.json").write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": exported}))
+    return ["--cluster", str(folder / "cluster.json")]
+
+
+def reasons(objects, flags):
+    done = run("place", objects, flags)
+    assert done.stderr == ""
+    return [json.loads(line)["reason"] for line in done.stdout.splitlines()]
+
+
+def test_the_clusters_pods_take_room_and_are_not_placed(tmp_path):
+    flags = cluster_file(tmp_path, node(), running(container(cpu="3")))
+    assert reasons([pod("small", container(cpu="1")), pod("big", container(cpu="2"))], flags) == [None, "resources"]
+    assert reasons([pod("old", container(cpu="4"))], flags) == [None]
+    done = subprocess.run([KUBELITH, "drain", *flags, "--node", "n", "-o", "jsonl"], capture_output=True, text=True)
+    assert json.loads(done.stdout)["drain"] == ["default/old"]
+
+
+@pytest.mark.parametrize("kind", ["Pod", "Deployment", "DaemonSet", "StatefulSet"])
+def test_pods_count_as_they_would_be_admitted(kind, tmp_path):
+    limits = [{"type": "Container", "defaultRequest": {"cpu": "3"}}]
+    metadata = {"name": "a", "namespace": "shop"}
+    limit_range = {"apiVersion": "v1", "kind": "LimitRange", "metadata": metadata, "spec": {"limits": limits}}
+    runtime = {"apiVersion": "node.k8s.io/v1", "kind": "RuntimeClass", "metadata": {"name": "kata"}, "handler": "kata"}
+    runtime |= {"overhead": {"podFixed": {"cpu": "1"}}, "scheduling": {"nodeSelector": {"kata": "yes"}}}
+    nodes = [node("exact"), node("short", cpu="3999m"), node("plain")]
+    for each in nodes[:2]:
+        each["metadata"]["labels"] = {"kata": "yes"}
+    spec = {"containers": [container()], "runtimeClassName": "kata"}
+    subject = pod("p", **spec) if kind == "Pod" else with_template(kind, spec)
+    everything, admitted = [*nodes, subject, limit_range, runtime], [None, "resources", "affinity"]
+    assert reasons(everything, ["-n", "shop"]) == [None, None, None]
+    assert reasons(everything, ["-n", "shop", "--admission"]) == admitted
+    assert reasons(everything, ["--admission"]) == [None, None, "affinity"]
+    assert reasons([subject], ["-n", "shop", *cluster_file(tmp_path, *nodes, limit_range, runtime)]) == admitted
+
+
+def test_the_default_tolerations_delay_an_eviction():
+    down = node() | {"spec": {"taints": [{"key": "node.kubernetes.io/unreachable", "effect": "NoExecute"}]}}
+    row = json.loads(run("place", [down, workload("Deployment")], ["--admission"]).stdout)
+    assert row["eviction"]["afterSeconds"] == 300 and "what admission adds" not in row["notChecked"]
+
+
+def test_a_pod_that_is_refused_fits_nowhere():
+    done = run("place", [node(), workload("Deployment")], ["--pod-security", "restricted"])
+    row = json.loads(done.stdout)
+    assert (done.returncode, row["reason"], row["message"].split()[0]) == (1, "admission", "PodSecurity")

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capi/src/handles.h"
+#include "core/document/detached.h"
 
 namespace kubelith::capi {
 
@@ -17,7 +18,6 @@ kl_document* answer_built_by(const Build& build, const std::shared_ptr<const voi
   return kl_document::whole(std::move(document));
 }
 
-// A copy that borrows nothing.
-kl_document* answer_copied_from(Value value);
+inline kl_document* answer_copied_from(Value value) { return kl_document::whole(detached_document(value)); }
 
 }  // namespace kubelith::capi

@@ -3,27 +3,14 @@
 #include "core/decide/allocation.h"
 #include "core/decide/disruption.h"
 #include "core/decide/placement.h"
+#include "core/run/run.h"
 
 using namespace kubelith;
 using namespace kubelith::capi;
 
-namespace kubelith::capi {
-
-struct OwnedCluster {
-  std::shared_ptr<const Validator> validator;
-  Cluster cluster{*validator};
-};
-
-}  // namespace kubelith::capi
-
-struct kl_cluster {
-  std::shared_ptr<OwnedCluster> shared;  // with its placers and their answers
-  Cluster& cluster = shared->cluster;
-};
-
 struct kl_placer {
-  std::shared_ptr<const OwnedCluster> shared;
-  Placer placer{shared->cluster};
+  std::shared_ptr<const Cluster> shared;
+  Placer placer{*shared};
 };
 
 namespace {
@@ -34,7 +21,7 @@ kl_status give_answer(const kl_cluster* self, kl_document** answer, kl_error** e
   return guard(error, [&] {
     kl_document*& out = result(answer, "answer");
     Arena arena;
-    out = answer_copied_from(decide(arena, non_null(self, "self")->cluster));
+    out = answer_copied_from(decide(arena, *non_null(self, "self")->shared));
   });
 }
 
@@ -43,7 +30,7 @@ kl_status give_answer(const kl_cluster* self, kl_document** answer, kl_error** e
 kl_status kl_cluster_new(const kl_validator* validator, kl_cluster** cluster, kl_error** error) {
   return guard(error, [&] {
     kl_cluster*& out = result(cluster, "cluster");
-    out = new kl_cluster{std::shared_ptr<OwnedCluster>(new OwnedCluster{non_null(validator, "validator")->shared})};
+    out = new kl_cluster{run::Run(non_null(validator, "validator")->shared).new_cluster()};
   });
 }
 
@@ -52,7 +39,7 @@ kl_status kl_cluster_add(kl_cluster* self, const kl_document* document, kl_repor
     kl_report*& out = result(report, "report");
     auto findings = std::make_unique<kl_report>();
     non_null(document, "document");
-    non_null(self, "self")->cluster.add(document->document, document->objects(), findings->report);
+    non_null(self, "self")->shared->add(document->document, document->objects(), findings->report);
     out = findings.release();
   });
 }
@@ -61,7 +48,7 @@ kl_status kl_cluster_place(const kl_cluster* self, kl_document** answer, kl_erro
   return guard(error, [&] {
     kl_document*& out = result(answer, "answer");
     non_null(self, "self");
-    out = answer_built_by([&](Arena& arena) { return place(arena, self->cluster); }, self->shared);
+    out = answer_built_by([&](Arena& arena) { return place(arena, *self->shared); }, self->shared);
   });
 }
 

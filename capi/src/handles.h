@@ -53,6 +53,14 @@ struct kl_diff {
   std::shared_ptr<const kubelith::merge::Differences> differences;
 };
 
+namespace kubelith {
+class Cluster;
+}
+
+struct kl_cluster {
+  std::shared_ptr<kubelith::Cluster> shared;  // with its placers and their answers; it keeps its validator alive
+};
+
 struct kl_report {
   kubelith::Report report;
 };

@@ -157,6 +157,13 @@ kl_status kl_run_collect(const kl_run* self, kl_results** results, kl_error** er
   });
 }
 
+kl_status kl_cluster_new_for_run(const kl_run* run, kl_cluster** cluster, kl_error** error) {
+  return guard(error, [&] {
+    kl_cluster*& out = result(cluster, "cluster");
+    out = new kl_cluster{non_null(run, "run")->run.new_cluster()};
+  });
+}
+
 void kl_run_free(kl_run* self) { delete self; }
 
 size_t kl_results_count(const kl_results* self) { return self != nullptr ? self->results.size() : 0; }

@@ -14,8 +14,7 @@ namespace {
 
 using namespace core::v1;
 
-constexpr std::string_view kNeverChecked[] = {"volumes", "pod affinity",     "topology spread",
-                                              "devices", "scheduling gates", "what admission adds"};
+constexpr std::string_view kNeverChecked[] = {"volumes", "pod affinity", "topology spread", "devices", "scheduling gates"};
 constexpr std::string_view kDeviceClassResourcePrefix = "deviceclass.resource.kubernetes.io/";
 constexpr size_t kNodesNamedInSummary = 3;
 
@@ -54,6 +53,7 @@ class Placer::Candidate {
  public:
   Candidate(const Placer& placer, const Cluster::Member& member)
       : placer_(placer),
+        refusal_(member.refusal),
         source_(pod_source(member)),
         status_(member.value->type() == Pod::kType ? Pod(member.value).status() : PodStatus()),
         tolerations_(placer.gates_, source_.spec, member.kind == "DaemonSet"),
@@ -72,6 +72,7 @@ class Placer::Candidate {
     const auto report = [&](std::string_view reason, std::string_view subject, const auto& describe) {
       obstacles.push_back({reason, subject, with_messages ? std::string(describe()) : std::string()});
     };
+    if (!refusal_.empty()) return report("admission", "", [&] { return refusal_; });
     check_wishes(placer_.rooms_[room].node(), report);
     if (obstacles.empty()) check_room(placer_.rooms_[room], leaving(room), report);
   }
@@ -123,6 +124,7 @@ class Placer::Candidate {
   }
 
   const Placer& placer_;
+  std::string_view refusal_;
   PodSource source_;
   PodStatus status_;
   Tolerations tolerations_;
@@ -130,7 +132,7 @@ class Placer::Candidate {
   const std::map<size_t, std::vector<const Occupant*>>* own_occupants_ = nullptr;
 };
 
-Placer::Placer(const Cluster& cluster) : gates_(cluster.gates()) {
+Placer::Placer(const Cluster& cluster) : gates_(cluster.gates()), has_admission_(cluster.has_admission()) {
   std::unordered_map<std::string_view, size_t> room_by_name;
   for (const Node node : cluster.all<Node>()) {
     if (node.metadata().name().is_set()) room_by_name[node.metadata().name()] = rooms_.size();
@@ -139,11 +141,13 @@ Placer::Placer(const Cluster& cluster) : gates_(cluster.gates()) {
   if (rooms_.empty())
     throw std::invalid_argument("there is no Node to place pods on; add the output of `kubectl get nodes -o yaml`");
   for (const Cluster::Member& member : cluster.members()) {
-    if (pod_source(member).spec.is_set()) pods_.push_back(member);
+    if (!member.is_background && pod_source(member).spec.is_set()) pods_.push_back(member);
   }
   if (pods_.empty()) throw std::invalid_argument("there is no Pod or workload to place");
 
-  for (const Pod pod : cluster.all<Pod>()) {
+  for (const Cluster::Member& member : cluster.members()) {
+    if (member.value->type() != Pod::kType || !member.refusal.empty()) continue;
+    const Pod pod(member.value);
     const auto room = room_by_name.find(pod.spec().node_name());
     const bool has_ended = pod.status().phase() == "Succeeded" || pod.status().phase() == "Failed";
     if (room != room_by_name.end() && !has_ended) seat(pod, room->second);
@@ -238,6 +242,7 @@ Value Placer::not_checked(Arena& arena) const {
   if (!std::all_of(rooms_.begin(), rooms_.end(), [](const NodeRoom& room) { return room.states_resources(); }))
     checks.push_back(answer.text("resources"));
   for (const std::string_view check : kNeverChecked) checks.push_back(answer.text(check));
+  checks.push_back(answer.text(has_admission_ ? "quotas" : "what admission adds"));
   return answer.list(checks);
 }
 

@@ -30,6 +30,7 @@ class Placer {
   void seat(core::v1::Pod pod, size_t room);
 
   const FeatureGates& gates_;
+  bool has_admission_;
   std::vector<Cluster::Member> pods_;
   std::vector<NodeRoom> rooms_;
   std::deque<Occupant> occupants_;

@@ -142,6 +142,21 @@ void Run::add_definitions(const std::vector<SchemaSource>& definitions) {
   server_ = server;
 }
 
+std::shared_ptr<Cluster> Run::new_cluster() const {
+  if (releases().size() > 1) throw std::invalid_argument("a cluster has one --kubernetes-version");
+  struct Holder {
+    std::shared_ptr<const Server> server;
+    std::optional<Cluster> cluster;
+  };
+  const auto holder = std::make_shared<Holder>();
+  holder->server = server_ ? server_ : load_server(reading());
+  const KnownCluster* known = holder->server->cluster.get();
+  Cluster::Background background{.default_namespace = settings_.default_namespace};
+  if (known != nullptr) background.store = &known->store(0);
+  if (known != nullptr || settings_.has_admission) background.admission = settings_.admission;
+  return {holder, &holder->cluster.emplace(*holder->server->validators.front(), std::move(background))};
+}
+
 void Run::refuse_reading_stdin_twice() const {
   ptrdiff_t count = std::count(settings_.server.schema_paths.begin(), settings_.server.schema_paths.end(), "-");
   for (const std::vector<Input>& all : operands_)
