@@ -12,9 +12,10 @@ type Cluster struct {
 	native *native.Cluster
 }
 
-// NewCluster gives an empty cluster with the validator's release, feature gates and CRDs. It may outlive the validator.
+// NewCluster gives a cluster with the validator's release, feature gates, CRDs, admission and [ClusterState].
+// It may outlive the validator.
 func (v *Validator) NewCluster() (*Cluster, error) {
-	cluster, err := v.native.NewCluster()
+	cluster, err := v.native.NewCluster(v.run)
 	if err != nil {
 		return nil, err
 	}
@@ -45,8 +46,8 @@ type Fit struct {
 	Kind        string `json:"kind"`
 	Node        string `json:"node"`
 	Schedulable bool   `json:"schedulable"`
-	// Reason is the first check that failed: "unschedulable", "node_name", "taint", "affinity", "host_port"
-	// or "resources".
+	// Reason is the first check that failed: "unschedulable", "node_name", "taint", "affinity", "host_port",
+	// "resources" or "admission".
 	Reason  string `json:"reason,omitempty"`
 	Message string `json:"message,omitempty"`
 	// Eviction is nil if a pod that ran there could stay.

@@ -34,5 +34,16 @@ func (v *Validator) ValidateUpdate(object, previous Object) error {
 			return err
 		}
 	}
-	return verdictOf(v.native.CheckSubject(after, before))
+	if v.run == nil {
+		return verdictOf(v.native.CheckSubject(after, before))
+	}
+	var earlier *Input
+	if previous != nil {
+		earlier = &Input{native.Input{Name: "previous", View: before}}
+	}
+	results, err := v.update(Input{native.Input{View: after}}, earlier)
+	if err != nil {
+		return err
+	}
+	return results.Err()
 }

@@ -65,6 +65,10 @@ def test_structs_and_views_of_every_accepted_built_in_object(integration, tmp_pa
     assert output.count(f"compared {len(objects)} objects") == 2
 
 
+def test_client_go_against_a_server_in_the_process(integration):
+    integration("InProcess")
+
+
 def test_client_go_lists_and_watches(integration, control_plane):
     integration("Live", KUBELITH_CONTROL_PLANE=control_plane)
 

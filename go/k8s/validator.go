@@ -32,10 +32,21 @@ func NewValidator(scheme *runtime.Scheme, options ...kubelith.Option) (*Validato
 	return &Validator{validator, scheme}, nil
 }
 
+// With gives a validator that also has these options, such as kubelith.Subresource("status").
+// See [kubelith.Validator.With].
+func (v *Validator) With(options ...kubelith.Option) (*Validator, error) {
+	validator, err := v.validator.With(options...)
+	if err != nil {
+		return nil, err
+	}
+	return &Validator{validator, v.scheme}, nil
+}
+
 // Close frees the validator, which the garbage collector would do later. It never fails.
 func (v *Validator) Close() error { return v.validator.Close() }
 
-// Validate judges an object, or each item of a list, as a create. It gives nil, or [kubelith.Findings].
+// Validate judges an object, or each item of a list, as a create. It gives nil, or [kubelith.Findings], of which
+// apierrors.IsInvalid and its like hold as they would of the server's error.
 func (v *Validator) Validate(object runtime.Object) error { return v.ValidateUpdate(object, nil) }
 
 // ValidateUpdate judges an object as an update of previous, which counts as stored if it has a uid and else is created
@@ -57,6 +68,7 @@ func (v *Validator) Check(object, previous runtime.Object) (kubelith.Report, err
 	report, err := v.validator.Check(after, before)
 	forgetLines(report.Errors)
 	forgetLines(report.Warnings)
+	forgetLines(report.Pods)
 	return report, err
 }
 

@@ -11,11 +11,11 @@ type Cluster struct {
 	flags C.unsigned
 }
 
-// NewCluster gives an empty one.
-func (v *Validator) NewCluster() (*Cluster, error) {
+// NewCluster gives one that holds only the cluster of base, which may be nil.
+func (v *Validator) NewCluster(base *Run) (*Cluster, error) {
 	var handle *C.kl_cluster
-	if _, err := v.use(func(validator *C.kl_validator) (Outcome, error) {
-		return Outcome{}, try(func(failure **C.kl_error) C.kl_status { return C.kl_cluster_new(validator, &handle, failure) })
+	if err := v.withRun(base, Additions{}, func(run *C.kl_run) error {
+		return try(func(failure **C.kl_error) C.kl_status { return C.kl_cluster_new_for_run(run, &handle, failure) })
 	}); err != nil {
 		return nil, err
 	}

@@ -15,16 +15,10 @@ import (
 	_ "github.com/kubelith/kubelith" // the headers
 )
 
-// Finding has the fields of kubelith.Finding.
-type Finding struct {
-	Field, Reason, Rule, Message string
-	Line, Column                 int
-}
-
 // Outcome is what a call gave.
 type Outcome struct {
-	Errors, Warnings []Finding
-	JSON             []byte
+	Errors, Warnings, Pods []Finding
+	JSON                   []byte
 }
 
 // ReadError is text that cannot be read.
@@ -38,6 +32,14 @@ func (e *ReadError) Error() string {
 func inPrevious(err error) error {
 	if _, unreadable := err.(*ReadError); unreadable {
 		return fmt.Errorf("kubelith: the previous object cannot be read: %v", err)
+	}
+	return err
+}
+
+// notAFinding is for a schema, a cluster or a previous object, whose faults are not those of what is judged.
+func notAFinding(err error) error {
+	if _, unreadable := err.(*ReadError); unreadable {
+		return fmt.Errorf("kubelith: %v", err)
 	}
 	return err
 }
@@ -56,6 +58,8 @@ func Releases() (releases []string) {
 func borrowed(text C.kl_str) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(text.data)), text.size)
 }
+
+func copied(text C.kl_str) string { return string(borrowed(text)) }
 
 // lend gives NULL for a nil slice, and only for that.
 func lend(data []byte) (*C.char, C.size_t) {
@@ -79,20 +83,6 @@ func terminated(text string) (*C.char, error) {
 	return data, nil
 }
 
-func copyFinding(f C.finding) Finding {
-	return Finding{
-		Field: string(borrowed(f.field)), Reason: string(borrowed(f.reason)), Rule: string(borrowed(f.rule)),
-		Message: string(borrowed(f.message)), Line: int(f.line), Column: int(f.column),
-	}
-}
-
-func copyFindings(findings []C.finding) (copies []Finding) {
-	for _, finding := range findings {
-		copies = append(copies, copyFinding(finding))
-	}
-	return copies
-}
-
 // take copies and frees what finish() returned.
 func take(o C.outcome) (Outcome, error) {
 	if o.is_held == 0 {
@@ -102,8 +92,10 @@ func take(o C.outcome) (Outcome, error) {
 	switch o.status {
 	case C.KL_OK:
 	case C.KL_ERROR_INPUT:
-		failure := ReadError(copyFinding(o.failure))
-		failure.Reason = "Unreadable"
+		failure := ReadError{
+			Reason: "Unreadable", Rule: copied(C.kl_error_rule(o.error)), Message: copied(C.kl_error_message(o.error)),
+			Line: int(C.kl_error_line(o.error)), Column: int(C.kl_error_column(o.error)), Stage: "reading",
+		}
 		if o.failed_in_previous != 0 {
 			return Outcome{}, inPrevious(&failure)
 		}
@@ -111,14 +103,18 @@ func take(o C.outcome) (Outcome, error) {
 	case C.KL_ERROR_MEMORY:
 		return Outcome{}, errors.New("kubelith: out of memory")
 	default:
-		return Outcome{}, fmt.Errorf("kubelith: %s", borrowed(o.failure.message))
+		return Outcome{}, fmt.Errorf("kubelith: %s", borrowed(C.kl_error_message(o.error)))
 	}
-	findings := unsafe.Slice(o.findings, o.error_count+o.warning_count)
-	return Outcome{
+	findings := unsafe.Slice(o.findings, o.error_count+o.warning_count+o.pod_count)
+	outcome := Outcome{
 		Errors:   copyFindings(findings[:o.error_count]),
-		Warnings: copyFindings(findings[o.error_count:]),
-		JSON:     bytes.Clone(borrowed(o.text)),
-	}, nil
+		Warnings: copyFindings(findings[o.error_count:][:o.warning_count]),
+		Pods:     copyFindings(findings[o.error_count+o.warning_count:]),
+	}
+	if o.buffer != nil {
+		outcome.JSON = bytes.Clone(borrowed(o.text))
+	}
+	return outcome, nil
 }
 
 // try makes a call that gives nothing but a status.

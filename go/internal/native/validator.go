@@ -3,15 +3,53 @@ package native
 // #include "calls.h"
 import "C"
 
-// Options is what a Validator is built from.
+import "errors"
+
+// Options is what a Validator or a Server is built from. With no handle, it takes only what a run adds to a validator.
 type Options struct {
 	handle     *C.kl_options
 	ServerMode bool
+	Run        Additions
+	// These two are for a Server alone.
+	ServerFlags     ServerFlags
+	DisabledPlugins []string
+}
+
+// RefuseThoseOfServer fails if an option is one that only a Server takes.
+func (o *Options) RefuseThoseOfServer() error {
+	if o.ServerFlags != 0 || len(o.DisabledPlugins) != 0 {
+		return errors.New("kubelith: one of the options is for NewServer alone")
+	}
+	return nil
+}
+
+// ErrTooLate is given for an option that a validator cannot gain.
+var ErrTooLate = errors.New("kubelith: the release, feature gates, schemas and input mode are options of NewValidator")
+
+func (o *Options) change(text string, call func(text *C.char, failure **C.kl_error) C.kl_status) error {
+	if o.handle == nil {
+		return ErrTooLate
+	}
+	return tryWith(text, call)
+}
+
+// withOptions lends to build the options that configure sets.
+func withOptions(configure, build func(*Options) error) error {
+	var handle *C.kl_options
+	if err := try(func(failure **C.kl_error) C.kl_status { return C.kl_options_new(&handle, failure) }); err != nil {
+		return err
+	}
+	defer C.kl_options_free(handle)
+	options := Options{handle: handle}
+	if err := configure(&options); err != nil {
+		return err
+	}
+	return build(&options)
 }
 
 // SetRelease takes a release such as "1.34".
 func (o *Options) SetRelease(release string) error {
-	return tryWith(release, func(release *C.char, failure **C.kl_error) C.kl_status {
+	return o.change(release, func(release *C.char, failure **C.kl_error) C.kl_status {
 		return C.kl_options_set_release(o.handle, release, failure)
 	})
 }
@@ -22,7 +60,7 @@ func (o *Options) SetFeatureGate(name string, enabled bool) error {
 	if enabled {
 		flag = 1
 	}
-	return tryWith(name, func(name *C.char, failure **C.kl_error) C.kl_status {
+	return o.change(name, func(name *C.char, failure **C.kl_error) C.kl_status {
 		return C.kl_options_set_feature_gate(o.handle, name, flag, failure)
 	})
 }
@@ -30,14 +68,14 @@ func (o *Options) SetFeatureGate(name string, enabled bool) error {
 // AddSchemas adds the CRDs of a stream, which messages call name.
 func (o *Options) AddSchemas(name string, stream []byte) error {
 	data, size := lend(stream)
-	return tryWith(name, func(name *C.char, failure **C.kl_error) C.kl_status {
+	return o.change(name, func(name *C.char, failure **C.kl_error) C.kl_status {
 		return C.kl_options_add_schemas(o.handle, name, data, size, failure)
 	})
 }
 
 // AddSchemaPath adds the CRDs of a file or folder.
 func (o *Options) AddSchemaPath(path string) error {
-	return tryWith(path, func(path *C.char, failure **C.kl_error) C.kl_status {
+	return o.change(path, func(path *C.char, failure **C.kl_error) C.kl_status {
 		return C.kl_options_add_schema_path(o.handle, path, failure)
 	})
 }
@@ -48,28 +86,26 @@ type Validator struct {
 	flags C.unsigned
 }
 
-// NewValidator builds one from the options that configure sets.
-func NewValidator(configure func(*Options) error) (*Validator, error) {
-	var options Options
-	if err := try(func(failure **C.kl_error) C.kl_status { return C.kl_options_new(&options.handle, failure) }); err != nil {
-		return nil, err
-	}
-	defer C.kl_options_free(options.handle)
-	if err := configure(&options); err != nil {
-		return nil, err
-	}
-	var handle *C.kl_validator
-	if err := try(func(failure **C.kl_error) C.kl_status {
-		return C.kl_validator_new(options.handle, &handle, failure)
-	}); err != nil {
-		return nil, err
-	}
-	v := new(Validator)
-	v.own(handle, func(handle *C.kl_validator) { C.kl_validator_free(handle) })
-	if options.ServerMode {
-		v.flags = C.KL_READ_SERVER_MODE
-	}
-	return v, nil
+// NewValidator builds one from the options that configure sets, and gives those of them that belong to a run.
+func NewValidator(configure func(*Options) error) (v *Validator, run Additions, err error) {
+	err = withOptions(configure, func(options *Options) error {
+		if err := options.RefuseThoseOfServer(); err != nil {
+			return err
+		}
+		var handle *C.kl_validator
+		if err := try(func(failure **C.kl_error) C.kl_status {
+			return C.kl_validator_new(options.handle, &handle, failure)
+		}); err != nil {
+			return err
+		}
+		v, run = new(Validator), options.Run
+		v.own(handle, func(handle *C.kl_validator) { C.kl_validator_free(handle) })
+		if options.ServerMode {
+			v.flags = C.KL_READ_SERVER_MODE
+		}
+		return nil
+	})
+	return v, run, err
 }
 
 // Check judges the objects of a stream. A nil previous makes them creates.
