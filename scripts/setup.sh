@@ -110,6 +110,7 @@ need_binding_tools() {
   want_from_conda helm kubernetes-helm || true
   want_from_conda kustomize || true
   need_installed crystal:crystal || true
+  need_installed mvn:maven || true
   [[ -f /usr/share/java/junit4.jar || -f $deps/usr/share/java/junit4.jar ]] || install_packages junit4 || true
 }
 

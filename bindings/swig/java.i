@@ -4,11 +4,14 @@
 %include <typemaps.i>
 %javaconst(1);
 %ignore kl_value;
+%ignore kl_change;
+%ignore kl_diff_change;
 %pragma(java) moduleclassmodifiers="final class"
 %pragma(java) jniclassclassmodifiers="final class"
 %pragma(java) jniclasscode=%{ static { NativeLibrary.load(); } %}
 
 %{
+#include <stdlib.h>
 #include <string.h>
 
 /* NULL leaves an OutOfMemoryError pending. */
@@ -64,7 +67,8 @@ static void throw_failure(JNIEnv* env, kl_status status, const kl_error* error) 
 %typemap(out) kl_value "$result = (jlong)$1.opaque;"
 
 %apply int { uint32_t, unsigned };
-%apply int* OUTPUT { int* result };
+%apply long long { int64_t, uint64_t };
+%apply int* OUTPUT { int* result, int* has_ended };
 %apply long long* OUTPUT { int64_t* result };
 %apply double* OUTPUT { double* result };
 
@@ -87,6 +91,28 @@ static void throw_failure(JNIEnv* env, kl_status status, const kl_error* error) 
   if ($input != NULL && $1 == NULL) return $null;
 }
 
+// Names, each ending in a NUL, in one array.
+%crosses_as((const char* const* claims, size_t claim_count), jbyteArray, byte[])
+%typemap(in) (const char* const* claims, size_t claim_count) (char* names = NULL) {
+  const jsize size = (*jenv)->GetArrayLength(jenv, $input);
+  names = malloc((size_t)size + 1);
+  $1 = malloc(((size_t)size + 1) * sizeof(char*));
+  if (names == NULL || $1 == NULL) {
+    free(names);
+    free($1);
+    SWIG_JavaThrowException(jenv, SWIG_JavaOutOfMemoryError, "kubelith ran out of native memory");
+    return $null;
+  }
+  (*jenv)->GetByteArrayRegion(jenv, $input, 0, size, (jbyte*)names);
+  $2 = 0;
+  for (char* name = names; name < names + size; name += strlen(name) + 1) $1[$2++] = name;
+}
+%typemap(argout) (const char* const* claims, size_t claim_count) ""
+%typemap(freearg) (const char* const* claims, size_t claim_count) {
+  free(names$argnum);
+  free($1);
+}
+
 // Text that comes out.
 %crosses_as(kl_str, jbyteArray, byte[])
 %typemap(jstype) kl_str "String"
@@ -94,9 +120,44 @@ static void throw_failure(JNIEnv* env, kl_status status, const kl_error* error) 
 %typemap(out) kl_str "$result = to_bytes(jenv, $1);"
 %typemap(out) const char* "if ($1 != NULL) $result = to_bytes(jenv, (kl_str){$1, strlen($1)});"
 
+// What need not be text, such as protobuf, stays bytes.
+%define %gives_bytes(FUNCTION)
+%typemap(jstype) kl_str FUNCTION "byte[]"
+%typemap(javaout) kl_str FUNCTION { return $jnicall; }
+%enddef
+%gives_bytes(kl_buffer_text)
+%gives_bytes(kl_response_body)
+%gives_bytes(kl_webhook_call_body)
+%gives_bytes(kl_webhook_call_ca_bundle)
+
 %crosses_as(kl_str*, jobjectArray, byte[][])
 %typemap(in) kl_str* (kl_str text) "$1 = &text;"
 %typemap(argout) kl_str* {
   jbyteArray bytes = to_bytes(jenv, *$1);
   if (bytes != NULL) (*jenv)->SetObjectArrayElement(jenv, $input, 0, bytes);
 }
+
+// A webhook is called on the thread of a request, which is one of Java's.
+%{
+static JavaVM* java_vm;
+
+JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* reserved) {
+  java_vm = vm;
+  return JNI_VERSION_1_8;
+}
+
+static void call_webhook(void* context, kl_webhook_call* call) {
+  JNIEnv* env = NULL;
+  if ((*java_vm)->GetEnv(java_vm, (void**)&env, JNI_VERSION_1_8) != JNI_OK) return;
+  jclass webhooks = (*env)->FindClass(env, "kubelith/Webhooks");
+  jmethodID method = webhooks != NULL ? (*env)->GetStaticMethodID(env, webhooks, "call", "(J)V") : NULL;
+  if (method != NULL) (*env)->CallStaticVoidMethod(env, webhooks, method, (jlong)(intptr_t)call);
+  /* A call that is left with no answer has failed. */
+  if ((*env)->ExceptionCheck(env)) (*env)->ExceptionDescribe(env);
+  (*env)->DeleteLocalRef(env, webhooks);
+}
+
+static void call_webhooks_in_java(kl_server* server) { kl_server_set_webhook_caller(server, call_webhook, NULL); }
+%}
+typedef struct kl_server kl_server;
+void call_webhooks_in_java(kl_server* server);

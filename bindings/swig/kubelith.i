@@ -21,6 +21,8 @@
 
 %apply (const char* data, size_t size) {
   (const char* previous, size_t previous_size),
+  (const char* patch, size_t size),
+  (const char* body, size_t body_size),
   (const char* key, size_t key_size)
 };
 

@@ -24,12 +24,12 @@
 %typemap(argout) SWIGTYPE** { %append_output(SWIG_NewPointerObj(*$1, $*1_descriptor, 0)); }
 
 %typemap(out, fragment="SWIG_FromCharPtrAndSize") kl_str { %set_output(SWIG_FromCharPtrAndSize($1.data, $1.size)); }
-%typemap(in, numinputs=0) kl_str* result (kl_str text) "$1 = &text;"
-%typemap(argout, fragment="SWIG_FromCharPtrAndSize") kl_str* result {
+%typemap(in, numinputs=0) kl_str* (kl_str text) "$1 = &text;"
+%typemap(argout, fragment="SWIG_FromCharPtrAndSize") kl_str* {
   %append_output(SWIG_FromCharPtrAndSize($1->data, $1->size));
 }
 
 %apply (const char* STRING, size_t LENGTH) { (const char* data, size_t size) };
-%apply int* OUTPUT { int* result };
+%apply int* OUTPUT { int* result, int* has_ended };
 %apply long long* OUTPUT { int64_t* result };
 %apply double* OUTPUT { double* result };

@@ -31,12 +31,12 @@ def test_junit(jar, tmp_path):
     if not junit:
         pytest.skip("this needs Debian's junit4")
     class_path = ":".join(map(str, [jar, *junit, tmp_path]))
-    source = ROOT / "bindings/java/test/KubelithTest.java"
-    run("javac", "-J-XX:TieredStopAtLevel=1", "-encoding", "UTF-8", "-cp", class_path, "-d", tmp_path, source)
+    sources = sorted((ROOT / "bindings/java/test").glob("*Test.java"))
+    run("javac", "-J-XX:TieredStopAtLevel=1", "-encoding", "UTF-8", "-cp", class_path, "-d", tmp_path, *sources)
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     options = ["-Xcheck:jni", f"-Djava.io.tmpdir={scratch}", "-cp", class_path]
-    output = run(*JAVA, *options, "org.junit.runner.JUnitCore", "KubelithTest")
+    output = run(*JAVA, *options, "org.junit.runner.JUnitCore", *(source.stem for source in sources))
     assert "WARNING" not in output
     assert list(scratch.iterdir()) == []
 
@@ -46,6 +46,13 @@ def test_the_java_programs_in_the_docs(jar, tmp_path, program, output):
     (tmp_path / "Example.java").write_text(program)
     shutil.copy(jar, tmp_path)
     assert run("sh", "-ec", *blocks("java.md", "sh"), cwd=tmp_path) == output
+
+
+def test_fabric8_against_the_server(jar, tmp_path):
+    need("mvn")
+    project = shutil.copytree(ROOT / "examples/java/fabric8", tmp_path / "project")
+    output = run("mvn", "--batch-mode", "test", f"-Dkubelith.jar={jar}", cwd=project, env={"JAVA_TOOL_OPTIONS": JAVA[1]})
+    assert "Tests run: 3, Failures: 0, Errors: 0, Skipped: 0" in output
 
 
 def test_crystal(installed, tmp_path):

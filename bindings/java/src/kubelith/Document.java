@@ -89,6 +89,12 @@ public final class Document implements AutoCloseable {
     return root().toYaml();
   }
 
+  /** An object of a built-in kind, or a typed list of them, as client-go would send it. {@code parse} reads that too. */
+  public byte[] toProtobuf() {
+    return Handle.takeBytes(
+        handle.use(self -> Handle.result(out -> Native.kl_document_write(self, Native.KL_FORMAT_PROTOBUF, out))));
+  }
+
   /** Frees the memory now, and not when the garbage collector gets to it. */
   @Override
   public void close() {

@@ -29,6 +29,15 @@ final class Handle implements AutoCloseable {
     return out[0];
   }
 
+  /** Copies a kl_buffer and frees it. */
+  static byte[] takeBytes(long buffer) {
+    try {
+      return Native.kl_buffer_text(buffer);
+    } finally {
+      Native.kl_buffer_free(buffer);
+    }
+  }
+
   <T> T use(LongFunction<T> work) {
     count.acquire();
     try {
@@ -37,6 +46,14 @@ final class Handle implements AutoCloseable {
       count.release();
       Reference.reachabilityFence(this);
     }
+  }
+
+  void run(LongConsumer work) {
+    use(
+        self -> {
+          work.accept(self);
+          return null;
+        });
   }
 
   @Override

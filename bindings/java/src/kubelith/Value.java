@@ -102,12 +102,7 @@ public final class Value {
   }
 
   private String write(int format) {
-    long buffer = read(() -> Handle.result(out -> Native.kl_value_write(value, format, out)));
-    try {
-      return Native.kl_buffer_text(buffer);
-    } finally {
-      Native.kl_buffer_free(buffer);
-    }
+    return Utf8.decode(Handle.takeBytes(read(() -> Handle.result(out -> Native.kl_value_write(value, format, out)))));
   }
 
   private <T> List<T> each(IntFunction<T> at) {
