@@ -44,8 +44,8 @@ func (s manifestSource) Read(_ context.Context, req datasource.ReadRequest, resp
 	validator := s.provider.configured.Load()
 	if validator == nil {
 		resp.Diagnostics.AddError("The settings of the kubelith provider are not known yet",
-			"Give "+releaseSetting+" and "+gatesSetting+" values that are known in the plan, or add depends_on to this "+
-				"data source so that it is read in the apply.")
+			"Give them values that are known in the plan, or add depends_on to this data source "+
+				"so that it is read in the apply.")
 		return
 	}
 	object := s.draft(req.Config.Raw)

@@ -18,7 +18,7 @@ var (
 	// Terraform calls a function on a provider that it has not configured.
 	settingsParameter = function.DynamicParameter{
 		Name:        "settings",
-		Description: "At most one object with " + releaseSetting + " and " + gatesSetting + ", as in the provider's block.",
+		Description: "At most one object with the settings of the provider's block.",
 	}
 )
 
@@ -69,18 +69,25 @@ type findingModel struct {
 	Message string `tfsdk:"message"`
 	Line    int    `tfsdk:"line"`
 	Column  int    `tfsdk:"column"`
+	Stage   string `tfsdk:"stage"`
+	Kind    string `tfsdk:"kind"`
+	Name    string `tfsdk:"name"`
 }
 
 type reportModel struct {
 	Valid    bool           `tfsdk:"valid"`
 	Errors   []findingModel `tfsdk:"errors"`
 	Warnings []findingModel `tfsdk:"warnings"`
+	Pods     []findingModel `tfsdk:"pods"`
 }
 
 func findingModels(findings kubelith.Findings) []findingModel {
 	models := make([]findingModel, len(findings))
 	for i, finding := range findings {
-		models[i] = findingModel(finding)
+		models[i] = findingModel{
+			finding.Field, finding.Reason, finding.Rule, finding.Message, finding.Line, finding.Column,
+			finding.Stage, finding.Object.Kind, finding.Object.Name,
+		}
 	}
 	return models
 }
@@ -95,13 +102,14 @@ func (validateFunction) Definition(_ context.Context, _ function.DefinitionReque
 	findings := types.ListType{ElemType: types.ObjectType{AttrTypes: map[string]attr.Type{
 		"field": types.StringType, "reason": types.StringType, "rule": types.StringType, "message": types.StringType,
 		"line": types.Int64Type, "column": types.Int64Type,
+		"stage": types.StringType, "kind": types.StringType, "name": types.StringType,
 	}}}
 	resp.Definition = function.Definition{
-		Summary:           "Gives the API server's verdict on a text: valid, errors and warnings.",
+		Summary:           "Gives the API server's verdict on a text: valid, errors, warnings and pods.",
 		Parameters:        []function.Parameter{textParameter},
 		VariadicParameter: settingsParameter,
 		Return: function.ObjectReturn{
-			AttributeTypes: map[string]attr.Type{"valid": types.BoolType, "errors": findings, "warnings": findings},
+			AttributeTypes: map[string]attr.Type{"valid": types.BoolType, "errors": findings, "warnings": findings, "pods": findings},
 		},
 	}
 }
@@ -109,7 +117,7 @@ func (validateFunction) Definition(_ context.Context, _ function.DefinitionReque
 func (f validateFunction) Run(ctx context.Context, req function.RunRequest, resp *function.RunResponse) {
 	var report kubelith.Report
 	if _, report, resp.Error = f.provider.check(ctx, req); resp.Error == nil {
-		model := reportModel{report.Valid(), findingModels(report.Errors), findingModels(report.Warnings)}
+		model := reportModel{report.Valid(), findingModels(report.Errors), findingModels(report.Warnings), findingModels(report.Pods)}
 		resp.Error = resp.Result.Set(ctx, model)
 	}
 }
@@ -134,8 +142,8 @@ func (f requireValidFunction) Run(ctx context.Context, req function.RunRequest, 
 	switch {
 	case failure != nil:
 		resp.Error = failure
-	case !report.Valid():
-		resp.Error = function.NewArgumentFuncError(0, report.Errors.Error())
+	case report.Err() != nil:
+		resp.Error = function.NewArgumentFuncError(0, report.Err().Error())
 	default:
 		resp.Error = resp.Result.Set(ctx, manifests)
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
@@ -63,21 +62,25 @@ func (p *place) overlaps(other *place) bool {
 	return slices.Equal(a[:shared], b[:shared])
 }
 
-// towards follows the server's path for a finding from here on, into fields that are not set and so have no line.
-func (p *place) towards(serverPath string) *place {
-	// The server writes a map's key in brackets for some kinds, and after a dot for others.
-	dotted := strings.NewReplacer("[", ".", "]", "").Replace
-	here := dotted(strings.Join(append(p.jsonNames(), ""), "."))
-	rest, isBelow := strings.CutPrefix(dotted(serverPath), here)
-	if !isBelow {
+// towards follows a finding's path from here on, into fields that are not set and so have no line.
+func (p *place) towards(steps []kubelith.Step) *place {
+	here := p.jsonNames()
+	if len(steps) < len(here) || !slices.EqualFunc(here, steps[:len(here)], isStep) {
 		return p
 	}
-	for name := range strings.SplitSeq(rest, ".") {
-		index := slices.IndexFunc(p.field.Fields, func(field kubelith.Field) bool { return field.Name == name })
+	for _, step := range steps[len(here):] {
+		index := slices.IndexFunc(p.field.Fields, func(field kubelith.Field) bool { return field.Name == step.Key })
 		if index < 0 {
 			break
 		}
 		p = p.member(p.field.Fields[index].SnakeName)
 	}
 	return p
+}
+
+func isStep(jsonName string, step kubelith.Step) bool {
+	if step.Index >= 0 {
+		return jsonName == strconv.Itoa(step.Index)
+	}
+	return jsonName == step.Key
 }

@@ -54,6 +54,9 @@ func (p *kubelithProvider) Schema(_ context.Context, _ provider.SchemaRequest, r
 			},
 		},
 	}
+	for _, setting := range runSettings {
+		resp.Schema.Attributes[setting.name] = setting.attribute()
+	}
 }
 
 func (p *kubelithProvider) Configure(_ context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {

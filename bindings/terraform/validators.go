@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -18,13 +20,14 @@ const (
 type settings struct {
 	release string
 	gates   map[string]bool
+	run     map[string][]string // by the name of a runSetting
 	// A built-in kind has no use for the CRDs, which take time to load.
 	withoutCRDs bool
 }
 
 // readSettings takes the provider's block, or an object with the same attributes.
 func readSettings(object tftypes.Value) (settings, error) {
-	var read settings
+	read := settings{run: map[string][]string{}}
 	given, ok := membersOf(object)
 	if !ok {
 		return read, fmt.Errorf(`write the settings as an object, such as { %s = "1.34" }`, releaseSetting)
@@ -52,10 +55,27 @@ func readSettings(object tftypes.Value) (settings, error) {
 				}
 			}
 		default:
-			return read, fmt.Errorf("there is no setting %q; there are %s and %s", name, releaseSetting, gatesSetting)
+			index := slices.IndexFunc(runSettings, func(setting runSetting) bool { return setting.name == name })
+			if index < 0 {
+				return read, fmt.Errorf("there is no setting %q; there are %s", name, strings.Join(settingNames(), ", "))
+			}
+			words, err := runSettings[index].words(value)
+			if err != nil {
+				return read, err
+			} else if len(words) != 0 {
+				read.run[name] = words
+			}
 		}
 	}
 	return read, nil
+}
+
+func settingNames() []string {
+	names := []string{releaseSetting, gatesSetting}
+	for _, setting := range runSettings {
+		names = append(names, setting.name)
+	}
+	return names
 }
 
 // validators builds a validator with the user's CRDs for each choice of settings, once.
@@ -80,11 +100,11 @@ func (v *validators) forSettings(object tftypes.Value) (*kubelith.Validator, err
 func (v *validators) get(chosen settings) (*kubelith.Validator, error) {
 	v.mutex.Lock()
 	defer v.mutex.Unlock()
-	key := fmt.Sprintf("%q %v %t", chosen.release, chosen.gates, chosen.withoutCRDs)
+	key := fmt.Sprintf("%q %v %q %t", chosen.release, chosen.gates, chosen.run, chosen.withoutCRDs)
 	if validator, ok := v.built[key]; ok {
 		return validator, nil
 	}
-	var options []kubelith.Option
+	options := runOptions(chosen.run)
 	if chosen.release != "" {
 		options = append(options, kubelith.Release(chosen.release))
 	}

@@ -20,17 +20,15 @@ func (p problem) String() string {
 	return fmt.Sprintf("%s: %s", p.at.path(), p.message)
 }
 
-// The rules that look at one value alone. Any other may be failing only for want of a value that is not known yet: a
-// mount names a volume, and a CEL rule reads what it likes.
-var selfContainedRules = []string{
-	"type", "unknown-field", "quantity", "base64", "time", "duration",
-	"range", "count-or-percent", "too-long", "too-many", "allowed-values",
-	"dns-label", "dns-1035-label", "dns-subdomain", "path-segment", "qualified-name", "label-value", "port-name",
-	"config-key", "domain-prefixed-path",
-	"schema-type", "schema-enum", "schema-range", "schema-multiple", "schema-number-width", "schema-length",
-	"schema-pattern", "schema-format", "schema-items", "schema-unique-items", "schema-properties", "schema-required",
-	"list-set-duplicate", "list-map-duplicate",
-}
+// isLocal is true of the rules that look at one value alone. Any other may be failing only for want of a value that is
+// not known yet: a mount names a volume, and a CEL rule reads what it likes.
+var isLocal = func() map[string]bool {
+	local := map[string]bool{}
+	for _, rule := range kubelith.Rules() {
+		local[rule.ID] = rule.Local
+	}
+	return local
+}()
 
 // judge gives what the server would refuse and warn of. While values are unknown, it gives only the errors that none of
 // them could mend.
@@ -45,7 +43,7 @@ func (d *draft) judge(validator *kubelith.Validator) (errors, warnings []problem
 	if len(d.unknown) != 0 {
 		return d.locateAll(d.certain(report.Errors)), nil, nil
 	}
-	return d.locateAll(report.Errors), d.locateAll(report.Warnings), nil
+	return d.locateAll(slices.Concat(report.Errors, report.Pods)), d.locateAll(report.Warnings), nil
 }
 
 // errorsAnywhere gives the errors that no choice of release or feature gates would avoid.
@@ -89,14 +87,14 @@ func (d *draft) certain(findings kubelith.Findings) kubelith.Findings {
 		}
 	}
 	return slices.DeleteFunc(findings, func(finding kubelith.Finding) bool {
-		return !slices.Contains(selfContainedRules, finding.Rule) ||
+		return !isLocal[finding.Rule] ||
 			slices.ContainsFunc(undecided, d.locate(finding).overlaps)
 	})
 }
 
-// locate goes by the line first, because the server's field is not always a path in the object.
+// locate goes by the line first, which tells under which of its two names a field was given.
 func (d *draft) locate(finding kubelith.Finding) *place {
-	return d.lines[min(max(finding.Line, 1), len(d.lines))-1].towards(finding.Field)
+	return d.lines[min(max(finding.Line, 1), len(d.lines))-1].towards(finding.Path.Steps())
 }
 
 func (d *draft) locateAll(findings kubelith.Findings) (problems []problem) {

@@ -15,6 +15,7 @@ CRDS = Path(__file__).with_name("crds.yaml")
 WIDGET = "kubelith_my_shop_example_com_http_widget_v1_manifest"
 OPEN_WIDGET = "kubelith_my_shop_example_com_http_widget_v1beta1_manifest"
 NESTED = {"KUBELITH_NESTED_SCHEMAS": "1"}
+FROZEN = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "immutable": True}
 # Its id and output are not known until the apply.
 LATER = 'resource "terraform_data" "later" {\n  input = 9\n}\n'
 
@@ -386,3 +387,24 @@ def test_the_provider_carries_its_libraries(provider):
     with zipfile.ZipFile(provider) as contents:
         names = set(contents.namelist())
     assert {"licenses/libsimdjson.txt", "licenses/github.com/hashicorp/terraform-plugin-framework/LICENSE"} <= names
+
+
+def test_admission_and_the_cluster(workspace):
+    namespace = {"name": "shop", "labels": {"pod-security.kubernetes.io/enforce": "baseline"}}
+    template = 'template = { spec = { restart_policy = "Never", host_pid = true, containers = [%s] } }'
+    job = f"spec = {{ {template % '{ name = 1, image = 1 }'} }}"
+    settings = 'provider "kubelith" {\ncluster = ["cluster.json"]\nnamespace = "shop"\n}\n'
+    space = workspace(settings + pod("pod", "", "host_ipc = true") + source("kubelith_batch_job_v1_manifest", "job", job))
+    (space.folder / "cluster.json").write_text(json.dumps({"apiVersion": "v1", "kind": "Namespace", "metadata": namespace}))
+    assert blamed(space.diagnostics("plan")) == {"pod": ["spec.host_ipc"], "job": ["spec.template.spec.host_pid"]}
+
+
+def test_a_function_takes_the_settings_of_a_run(workspace):
+    old, new = (json.dumps(json.dumps(FROZEN | {"data": {"a": value}})) for value in "12")
+    configuration = calls(
+        update=f'validate({new}, {{ previous = {old}, method = "apply" }})',
+        pods=f'validate(file("{SHOP}"), {{ pod_security = "restricted" }})',
+    )
+    got = workspace(configuration).outputs()
+    assert [(one["field"], one["stage"], one["name"]) for one in got["update"]["errors"]] == [("data", "validation", "a")]
+    assert got["pods"]["valid"] and {one["stage"] for one in got["pods"]["pods"]} == {"PodSecurity"}
