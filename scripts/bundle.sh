@@ -28,6 +28,7 @@ copy_licences() {
   for library in $(third_party_libraries "$2" | xargs realpath); do
     name=${library##*/}
     name=${name%%[._-]*}
+    [[ $name != libcrypto ]] || name=libssl
     install -m 644 "${library%/lib/*}/share/doc/$name-dev/copyright" "$1/$name.txt"
   done
 }

@@ -47,9 +47,10 @@ jobs:
       - run: ./dev package
       - name: Run the packages without the build's libraries
         run: |
-          apt-get purge -y 'libsimdjson*' 'libre2*' 'libyaml-0*'
+          apt-get purge -y 'libsimdjson*' 'libre2*' 'libyaml-0*' 'libevent*'
           tar -xf dist/kubelith-*-linux-*.tar.gz -C "$RUNNER_TEMP" --strip-components=1
           "$RUNNER_TEMP/bin/kubelith" validate examples/manifests
+          "$RUNNER_TEMP/bin/kubelith" serve -- true
           (dist/terraform-provider-kubelith 2>&1 || true) | grep 'is a plugin'
           pip install dist/*.whl
           kubelith validate examples/manifests

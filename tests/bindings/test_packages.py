@@ -34,6 +34,13 @@ def test_the_archives_command_runs_on_its_own_libraries(unpacked, tmp_path):
     assert {path.name for path in (unpacked / "licenses").iterdir()} >= LICENCES
 
 
+def test_the_archive_serves_on_its_own_libraries(unpacked, tmp_path):
+    assert loaded_from_outside(unpacked / "bin/kubelith-serve", unpacked) == []
+    (tmp_path / "kubelith").symlink_to(unpacked / "bin/kubelith")
+    assert "127.0.0.1" in run(tmp_path / "kubelith", "serve", "--", "sh", "-c", 'cat "$KUBECONFIG"')
+    assert {path.name for path in (unpacked / "licenses").iterdir()} >= {"libevent.txt", "libssl.txt"}
+
+
 def test_a_program_links_against_the_archive(unpacked, tmp_path):
     flags = [f"-I{unpacked}/include", f"-L{unpacked}/lib", "-lkubelith", f"-Wl,-rpath,{unpacked}/lib"]
     run(*CC, ROOT / "examples/c/validate.c", *flags, "-o", tmp_path / "validate")
