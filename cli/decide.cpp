@@ -50,10 +50,12 @@ int ask_cluster(const Arguments& arguments, const std::function<bool(const kl_cl
   if (arguments.list(kReleaseFlag).size() > 1) throw Failure("a cluster has one --kubernetes-version");
   const std::vector<std::string_view> cluster_paths = arguments.all(kClusterFlag);
   const auto has_stdin = [](const std::vector<std::string_view>& paths) { return std::ranges::count(paths, "-") != 0; };
-  if (has_stdin(cluster_paths) && has_stdin(arguments.operands())) throw Failure("standard input (-) can be read only once");
+  if (has_stdin(cluster_paths) && has_stdin(arguments.operands()))
+    throw Failure("standard input (-) can be read only once");
   // A drain or an allocation may need no more than what the cluster holds.
   const bool has_inputs = cluster_paths.empty() || !arguments.operands().empty();
-  const std::vector<LoadedObject> inputs = !has_inputs ? std::vector<LoadedObject>() : load_objects(input_paths(arguments), input_mode(arguments));
+  const std::vector<LoadedObject> inputs =
+      !has_inputs ? std::vector<LoadedObject>() : load_objects(input_paths(arguments), input_mode(arguments));
   const std::vector<Validator> validators = make_validators(arguments, load_options(arguments), inputs);
   kl_cluster* made = new_cluster(arguments, validators.front());
   const Handle<kl_cluster, kl_cluster_free> cluster(made);

@@ -7,6 +7,9 @@ sources() { git ls-files -- "$@" ':(exclude,glob)**/gen/**' ':(exclude)fuzz/corp
 echo 'lint: generated code'
 python3 -m schema --check
 
+echo 'lint: order of includes'
+python3 scripts/check_includes.py
+
 echo 'lint: shell'
 git grep -lE '^#(!/usr/bin/env bash| shellcheck shell=)' | xargs shellcheck --external-sources
 

@@ -10,6 +10,9 @@
 
 #define KL_API
 %ignore kl_str;
+// Only a program in C can be a launcher.
+%ignore kl_run_set_launcher;
+%ignore kl_launch_finish;
 
 %typemap(in, numinputs=0) kl_error** error (kl_error* failure = NULL) "$1 = &failure;"
 

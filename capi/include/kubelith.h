@@ -537,8 +537,8 @@ typedef struct kl_cluster kl_cluster;
 KL_API kl_status kl_cluster_new(const kl_validator* validator, kl_cluster** cluster, kl_error** error);
 
 /**
- * The same for a run, whose inputs play no part. It starts with the objects of KL_ROLE_CLUSTER, which are not judged, and
- * of which none is placed. With admission on, the pods of what is added count as they would be admitted.
+ * The same for a run, whose inputs play no part. It starts with the objects of KL_ROLE_CLUSTER, which are not judged,
+ * and of which none is placed. With admission on, the pods of what is added count as they would be admitted.
  */
 KL_API kl_status kl_cluster_new_for_run(const kl_run* run, kl_cluster** cluster, kl_error** error);
 

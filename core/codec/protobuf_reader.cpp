@@ -10,7 +10,6 @@
 #include "core/base/time.h"
 #include "core/codec/json_reader.h"
 #include "core/codec/protobuf.h"
-#include "core/rules/finding.h"
 #include "core/schema/traits.h"
 
 namespace kubelith::protobuf {
@@ -23,7 +22,7 @@ using schema::WireType;
 constexpr auto kFixed32 = static_cast<WireType>(5);
 
 [[noreturn]] void refuse(std::string_view cause) {
-  throw ReadError("protobuf-malformed"_rule.id, {1, 1}, concat("this protobuf cannot be read: ", cause));
+  throw ReadError("protobuf-malformed", {1, 1}, concat("this protobuf cannot be read: ", cause));
 }
 
 // One occurrence of a field in a message.

@@ -29,7 +29,8 @@ Cluster::Member with_admitted_pod(Arena& arena, const Validator& validator, cons
   Object pod{*member.value, "v1", "Pod"};
   Checker silent(validator.catalog().release(), validator.catalog().gates(), arena, no_text, pod, nullptr);
   Editor editor(silent);
-  Admission sender{.store = admission.store, .settings = admission.settings, .user = admission.user, .is_authorized = true};
+  Admission sender{
+      .store = admission.store, .settings = admission.settings, .user = admission.user, .is_authorized = true};
   while (pod.value.type() != Pod::kType) {
     const auto workload = editor.scratch<View>(clone(arena, pod.value));
     give_identity(editor, pod_source({workload.slot()}).owner);

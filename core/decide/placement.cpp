@@ -14,7 +14,8 @@ namespace {
 
 using namespace core::v1;
 
-constexpr std::string_view kNeverChecked[] = {"volumes", "pod affinity", "topology spread", "devices", "scheduling gates"};
+constexpr std::string_view kNeverChecked[] = {"volumes", "pod affinity", "topology spread", "devices",
+                                              "scheduling gates"};
 constexpr std::string_view kDeviceClassResourcePrefix = "deviceclass.resource.kubernetes.io/";
 constexpr size_t kNodesNamedInSummary = 3;
 

@@ -36,7 +36,8 @@ class Run {
 
   // Loads the schemas and the cluster now, so that copies need not. Throws as execute() does.
   void prepare();
-  // To add objects to and ask for decisions: it has this run's cluster, admission and namespace, and none of its inputs.
+  // To add objects to and ask for decisions: it has this run's cluster, admission and namespace, and none of its
+  // inputs.
   std::shared_ptr<Cluster> new_cluster() const;
   // That objects are judged in, in the order given.
   std::span<const Release> releases() const;

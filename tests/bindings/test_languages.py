@@ -51,7 +51,9 @@ def test_the_java_programs_in_the_docs(jar, tmp_path, program, output):
 def test_fabric8_against_the_server(jar, tmp_path):
     need("mvn")
     project = shutil.copytree(ROOT / "examples/java/fabric8", tmp_path / "project")
-    output = run("mvn", "--batch-mode", "test", f"-Dkubelith.jar={jar}", cwd=project, env={"JAVA_TOOL_OPTIONS": JAVA[1]})
+    output = run(
+        "mvn", "--batch-mode", "test", f"-Dkubelith.jar={jar}", cwd=project, env={"JAVA_TOOL_OPTIONS": JAVA[1]}
+    )
     assert "Tests run: 3, Failures: 0, Errors: 0, Skipped: 0" in output
 
 

@@ -16,6 +16,7 @@ RELEASE = "1.34"
 SEVERITIES = ("errors", "warnings")
 KEYS = ("field", "reason", "rule", "message", "line", "column")
 
+
 @pytest.fixture(scope="module")
 def go_program(tmp_path_factory):
     need("go")

@@ -394,8 +394,12 @@ def test_admission_and_the_cluster(workspace):
     template = 'template = { spec = { restart_policy = "Never", host_pid = true, containers = [%s] } }'
     job = f"spec = {{ {template % '{ name = 1, image = 1 }'} }}"
     settings = 'provider "kubelith" {\ncluster = ["cluster.json"]\nnamespace = "shop"\n}\n'
-    space = workspace(settings + pod("pod", "", "host_ipc = true") + source("kubelith_batch_job_v1_manifest", "job", job))
-    (space.folder / "cluster.json").write_text(json.dumps({"apiVersion": "v1", "kind": "Namespace", "metadata": namespace}))
+    space = workspace(
+        settings + pod("pod", "", "host_ipc = true") + source("kubelith_batch_job_v1_manifest", "job", job)
+    )
+    (space.folder / "cluster.json").write_text(
+        json.dumps({"apiVersion": "v1", "kind": "Namespace", "metadata": namespace})
+    )
     assert blamed(space.diagnostics("plan")) == {"pod": ["spec.host_ipc"], "job": ["spec.template.spec.host_pid"]}
 
 
@@ -406,5 +410,7 @@ def test_a_function_takes_the_settings_of_a_run(workspace):
         pods=f'validate(file("{SHOP}"), {{ pod_security = "restricted" }})',
     )
     got = workspace(configuration).outputs()
-    assert [(one["field"], one["stage"], one["name"]) for one in got["update"]["errors"]] == [("data", "validation", "a")]
+    assert [(one["field"], one["stage"], one["name"]) for one in got["update"]["errors"]] == [
+        ("data", "validation", "a")
+    ]
     assert got["pods"]["valid"] and {one["stage"] for one in got["pods"]["pods"]} == {"PodSecurity"}
