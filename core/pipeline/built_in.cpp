@@ -39,11 +39,11 @@ void default_into_hub(Editor& editor, const Catalog& catalog, Value& object, Def
 }
 
 Value decode_written(const Catalog& catalog, Checker& checker, Subject subject, const Value& written,
-                     schema::TypeId type, bool as_stored) {
+                     schema::TypeId type, bool as_stored, bool wraps_integers = false) {
   checker.set_root(&written);
   // Only the subject's own strings can be told apart by where they stand in its text.
   const std::string_view source = &written == &subject.object->value ? subject.document->source.json : "";
-  return decode(checker, catalog, written, type, {subject.document->mode, source, as_stored});
+  return decode(checker, catalog, written, type, {subject.document->mode, source, as_stored, wraps_integers});
 }
 
 // The times that the server would take from its clock are left out, where Go would write null.
@@ -58,18 +58,24 @@ void hide_clock(Editor& editor, View encoded) {
     hide(member(View(&condition), "lastTransitionTime"));
 }
 
+bool is_merged_by_type(const Request& request) {
+  return request.method == Method::ServerSideApply || request.method == Method::StrategicMergePatch ||
+         (request.method == Method::Apply && request.previous);
+}
+
 class BuiltInPassage final : public Passage {
  public:
   BuiltInPassage(const Exchange& exchange, const ServedKind& kind)
       : Passage(exchange, kind),
         conversion_(catalog_.plan(kind.built_in->type).conversion),
-        rules_(catalog_.plan(conversion_ != nullptr ? conversion_->hub : kind.built_in->type).rules) {}
+        rules_(catalog_.plan(conversion_ != nullptr ? conversion_->hub : kind.built_in->type).rules),
+        is_merged_by_type_(is_merged_by_type(exchange.request)) {}
 
   ObjectMeta metadata() const override { return metadata_of(object()); }
   bool is_ever_stored() const override { return !has(kNeverStored); }
 
   void decode(const Value& written, bool as_stored) override {
-    object_ = decode_written(catalog_, checker_, subject_, written, kind_.built_in->type, as_stored);
+    object_ = decode_written(catalog_, checker_, subject_, written, kind_.built_in->type, as_stored, is_merged_by_type_);
     checker_.set_root(&object_);
     has_defaults_ = false;
   }
@@ -206,6 +212,7 @@ class BuiltInPassage final : public Passage {
 
   const Conversion* conversion_;
   const KindRules* rules_;
+  bool is_merged_by_type_;
   bool has_defaults_ = false;
 };
 

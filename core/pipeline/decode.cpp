@@ -213,7 +213,16 @@ class Decoder {
         number = Value::integer(arena_, static_cast<int64_t>(real));
     }
     const bool fits = type.shape == Shape::Int64 || number.as_int() == static_cast<int32_t>(number.as_int());
-    return number.is(Kind::Int) && fits ? number : mismatch(written, type);
+    if (number.is(Kind::Int) && fits) return number;
+    const bool wraps = number.is(Kind::Int) && type.shape == Shape::Int32 && options_.wraps_integers;
+    return wraps ? wrapped(written, number.as_int()) : mismatch(written, type);
+  }
+
+  [[gnu::cold, gnu::noinline]] Value wrapped(const Value& written, int64_t number) {
+    const auto low_bits = static_cast<int32_t>(number);
+    c_.warn(View(&written), "advice-integer-wraps"_rule,
+            concat(number, " does not fit in 32 bits, and the server would store ", low_bits, "; use a smaller number"));
+    return Value::integer(arena_, low_bits);
   }
 
   // Past 2^53, an integer is rounded.

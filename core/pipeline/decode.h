@@ -12,6 +12,8 @@ struct DecodeOptions {
   std::string_view source;
   // As after a trip through etcd: empty lists and maps become unset, and unknown fields go without a finding.
   bool as_stored = false;
+  // As after a strategic merge or a server-side apply, where the server keeps the low 32 bits of a larger integer.
+  bool wraps_integers = false;
 };
 
 // Returns a copy in the checker's arena, and reports unknown fields and values of the wrong type, which it leaves out.

@@ -101,6 +101,7 @@ Value owners_after_update(const Exchange& exchange, Passage& passage, const Pass
   passage.apply_defaults();
   const Value after = as_converted_back(exchange.arena, passage.wire(passage.kind()));
   // Nor has one that cannot be merged.
+  if (versions.find_stranded(managers) != nullptr) return {};
   const merge::Type type = merge_type(passage.kind(), exchange.catalog.release());
   for (const Value& side : {before, after}) {
     if (!merge::find_misfits(exchange.arena, side, type, merge::Repeats::Allowed).empty()) return {};
@@ -206,6 +207,12 @@ merge::FieldSet KindVersions::writable(merge::FieldSet fields, std::string_view 
     kept.inner_field.empty() ? leave_out({kept.field}) : leave_out({kept.field, kept.inner_field});
   }
   return fields;
+}
+
+const merge::Manager* KindVersions::find_stranded(const merge::Managers& managers) const {
+  const auto is_stranded = [&](const merge::Manager& manager) { return kind_.built_in == nullptr && !version(manager.api_version); };
+  const auto found = std::find_if(managers.begin(), managers.end(), is_stranded);
+  return found != managers.end() ? &*found : nullptr;
 }
 
 merge::Write KindVersions::write(bool applies) const {

@@ -16,6 +16,8 @@ class KindVersions final : public merge::Versions {
   Value convert(Value object, std::string_view from, std::string_view to) const override;
   merge::FieldSet writable(merge::FieldSet fields, std::string_view api_version) const override;
 
+  // A manager that wrote in a version which the CRD no longer has, or null. The server cannot get past one.
+  const merge::Manager* find_stranded(const merge::Managers& managers) const;
   // The request as a write by its manager.
   merge::Write write(bool applies) const;
   // The previous object as the server writes it or, with none, what Go makes of an empty one.

@@ -8,7 +8,7 @@ import yaml
 
 from tests.differential.trees import items_at, without
 from tests.histories.writes import owners_of
-from tests.recorded import SHARED_CRDS, parts, recorded
+from tests.recorded import ROOT, SHARED_CRDS, parts, recorded
 
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 WEB = """\
@@ -279,6 +279,31 @@ def test_a_live_item_with_no_key_stops_server_side_apply(send):
     account = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: a%s}%s}"
     (error,) = send(account % ("", ""), account % (", uid: a", ", secrets: [{}]"), method="server-side")["errors"]
     assert (error["rule"], error["field"]) == ("merge-misfit", "secrets[0]")
+
+
+def test_a_manager_of_a_version_that_the_crd_has_dropped_stops_server_side_apply(send):
+    mixer = "{apiVersion: histories.example.com/v1, kind: Mixer, metadata: {name: a}, spec: {size: 2}}"
+    crd = ("--schema", ROOT / "tests/histories/mixer_crd.yaml")
+    live = send(mixer, None, *crd, method="server-side")["stored"]
+    for version, expected in (("v2", []), ("v1alpha1", ["managed-fields-version"])):
+        live["metadata"]["managedFields"][0]["apiVersion"] = f"histories.example.com/{version}"
+        assert rules(send(mixer, live, *crd, method="server-side")["errors"]) == expected
+
+
+def test_what_was_applied_in_another_version_is_removed(send):
+    scaler = "{apiVersion: autoscaling/%s, kind: HorizontalPodAutoscaler, metadata: {name: a}, spec: {%s maxReplicas: 5, %s}}"
+    target = "scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: a}"
+    before = scaler % ("v1", "minReplicas: 2, targetCPUUtilizationPercentage: 50,", target)
+    spec = send(scaler % ("v2", "", target), before, method="server-side")["stored"]["spec"]
+    assert (spec["minReplicas"], spec["metrics"][0]["resource"]["target"]["averageUtilization"]) == (1, 80)
+
+
+def test_a_merge_keeps_the_low_bits_of_a_large_number(send):
+    large = WEB.replace("replicas: 2", f"replicas: {2**32 + 3}")
+    assert rules(send(large)["errors"]) == ["type"]
+    for method in ("apply", "server-side"):
+        result = send(large, WEB, method=method)
+        assert (result["stored"]["spec"]["replicas"], rules(result["warnings"])) == (3, ["advice-integer-wraps"])
 
 
 def test_a_managers_name_is_limited(send):

@@ -30,6 +30,10 @@ void add_policy(Editor& e, HPAScalingRules rules, std::string_view type, int64_t
   e.set_number(policy.period_seconds(), 15);
 }
 
+void default_v1_autoscaler(Editor& e, autoscaling::v1::HorizontalPodAutoscaler autoscaler) {
+  e.default_number(autoscaler.spec().min_replicas(), 1);
+}
+
 void default_autoscaler(Editor& e, HorizontalPodAutoscaler autoscaler) {
   const auto spec = autoscaler.spec();
   drop_v1_annotations(e, autoscaler.metadata());
@@ -210,7 +214,7 @@ void check_autoscaler(Checker& c, HorizontalPodAutoscaler autoscaler, Horizontal
 
 constexpr KindRules kKinds[] = {
     kKindRules<HorizontalPodAutoscaler, check_autoscaler, kStatusSubresource, prepare_autoscaler>};
-constexpr Defaulter kDefaulters[] = {kDefaulter<HorizontalPodAutoscaler, default_autoscaler>};
+constexpr Defaulter kDefaulters[] = {kDefaulter<HorizontalPodAutoscaler, default_autoscaler>, kDefaulter<autoscaling::v1::HorizontalPodAutoscaler, default_v1_autoscaler>};
 constexpr Conversion kConversions[] = {{autoscaling::v1::HorizontalPodAutoscaler::kType, HorizontalPodAutoscaler::kType,
                                         autoscaler_from_v1, autoscaler_to_v1}};
 

@@ -235,7 +235,6 @@ void autoscaler_from_v1(Editor& e, View original, View converted) {
   read_behavior(e, autoscaler);
   if (percent.is_set()) add_cpu_metric(e, autoscaler.spec().metrics(), percent.value());
   default_metrics(e, autoscaler.spec());
-  e.default_number(autoscaler.spec().min_replicas(), 1);
 }
 
 void autoscaler_to_v1(Editor& e, View original, View converted) {
