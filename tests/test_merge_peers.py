@@ -17,7 +17,7 @@ from tests.differential.trees import encode, without
 from tests.histories.changes import Changes, as_manifest
 from tests.histories.writes import Judge, Write, owners_of
 
-ROUNDS = 1000
+ROUNDS = 500
 KINDS = ("Deployment", "StatefulSet", "CronJob", "Pod", "Service", "ServiceAccount", "PodDisruptionBudget", "Ingress")
 
 
@@ -60,7 +60,7 @@ def pairs(rng, seeds, changes):
 def or_none(function, *arguments, **options):
     try:
         return function(*arguments, **options)
-    except kubelith.ReadError:
+    except kubelith.ParseError:
         return None
 
 

@@ -79,11 +79,9 @@ Value without_abandoned_in_any_version(const Write& write, const Managers& manag
   const auto converted = [&](Value object, std::string_view from, std::string_view to) {
     return from == to ? object : write.versions.convert(object, from, to);
   };
-  std::map<std::pair<bool, std::string_view>, FieldSet> owned;  // by version, with the last one's first
+  std::map<std::pair<bool, std::string_view>, std::vector<FieldSet>> owned;  // by version, with the last one's first
   for (const Manager& manager : managers) {
-    if (manager.fields.empty()) continue;
-    FieldSet& fields = owned[{manager.api_version != last.api_version, manager.api_version}];
-    fields = united(arena, fields, manager.fields);
+    if (!manager.fields.empty()) owned[{manager.api_version != last.api_version, manager.api_version}].push_back(manager.fields);
   }
 
   const Type last_type = type_of(last.api_version);
@@ -94,7 +92,7 @@ Value without_abandoned_in_any_version(const Write& write, const Managers& manag
   for (const auto& [key, fields] : owned) {
     const std::string_view version = key.second;
     kept = with_owned_restored(arena, converted(merged, last.api_version, version),
-                               converted(kept, kept_version, version), fields, type_of(version));
+                               converted(kept, kept_version, version), united(arena, fields), type_of(version));
     kept_version = version;
   }
   const FieldSet lost =
@@ -111,12 +109,12 @@ Value without_abandoned(const Write& write, const Managers& managers, Value merg
   if (!is_in_version(last) || !std::all_of(managers.begin(), managers.end(), is_in_version))
     return without_abandoned_in_any_version(write, managers, merged, last);
 
-  FieldSet owned;
+  std::vector<FieldSet> owned;
   for (const Manager& manager : managers) {
-    if (!manager.is_same_manager(write.writer)) owned = united(write.arena, owned, manager.fields);
+    if (!manager.is_same_manager(write.writer)) owned.push_back(manager.fields);
   }
   const Type type = write.versions.type(version).value_or(Type());
-  const FieldSet lost = AbandonedFinder(write.arena).find(merged, type, last.fields, claimed, owned);
+  const FieldSet lost = AbandonedFinder(write.arena).find(merged, type, last.fields, claimed, united(write.arena, owned));
   return without_fields(write.arena, merged, lost, type);
 }
 

@@ -17,6 +17,9 @@ FieldSet with_branches_changed(Arena& arena, FieldSet a, FieldSet b, Change&& ch
   const Branch* other = b.first;
   const Branch* const end = b.first + b.count;
   for (const Branch& branch : a.branches()) {
+    constexpr uint32_t kFarLonger = 16;
+    if (b.count / kFarLonger > a.count)
+      other = std::partition_point(other, end, [&](const Branch& x) { return compare_steps(x.step, branch.step) < 0; });
     int order = -1;
     while (other != end && (order = compare_steps(other->step, branch.step)) < 0) ++other;
     const FieldSet changed = change(branch.set, order == 0 ? other->set : FieldSet());
@@ -57,12 +60,12 @@ FieldSet FieldSetBuilder::close(size_t level, bool has_self) {
   std::sort(begin, pending_.end(), [](const Branch& a, const Branch& b) { return compare_steps(a.step, b.step) < 0; });
   auto* branches = arena_.allocate<Branch>(pending_.size() - level);
   uint32_t count = 0;
-  for (auto branch = begin; branch != pending_.end(); ++branch) {
-    if (count > 0 && branches[count - 1].step == branch->step) {
-      branches[count - 1].set = united(arena_, branches[count - 1].set, branch->set);
-    } else {
-      branches[count++] = *branch;
-    }
+  for (auto branch = begin; branch != pending_.end();) {
+    Branch& added = branches[count++] = *branch++;
+    if (branch == pending_.end() || branch->step != added.step) continue;
+    std::vector<FieldSet> repeats = {added.set};
+    while (branch != pending_.end() && branch->step == added.step) repeats.push_back((branch++)->set);
+    added.set = united(arena_, repeats);
   }
   pending_.erase(begin, pending_.end());
   return {branches, count, has_self};
@@ -90,6 +93,12 @@ FieldSet united(Arena& arena, FieldSet a, FieldSet b) {
   }
   out = std::copy(other, end, out);
   return {branches, static_cast<uint32_t>(out - branches), has_self};
+}
+
+FieldSet united(Arena& arena, std::span<const FieldSet> sets) {
+  if (sets.size() <= 1) return sets.empty() ? FieldSet() : sets[0];
+  const size_t half = sets.size() / 2;
+  return united(arena, united(arena, sets.first(half)), united(arena, sets.subspan(half)));
 }
 
 FieldSet common(Arena& arena, FieldSet a, FieldSet b) {

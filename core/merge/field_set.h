@@ -78,6 +78,8 @@ inline FieldSet set_of_path(Arena& arena, std::initializer_list<std::string_view
 }
 
 FieldSet united(Arena& arena, FieldSet a, FieldSet b);
+// For many sets, which one after another would take quadratic time.
+FieldSet united(Arena& arena, std::span<const FieldSet> sets);
 FieldSet common(Arena& arena, FieldSet a, FieldSet b);
 FieldSet without(Arena& arena, FieldSet a, FieldSet b);
 // Also without all that lies below a path of `b`.

@@ -118,10 +118,11 @@ bool take_over_client_side_fields(Arena& arena, Managers& managers, const Writer
   }
   // What was written through another version is given up.
   Manager& heir = *find_manager(managers, applier);
+  std::vector<FieldSet> inherited = {heir.fields};
   for (const Manager& manager : managers) {
-    if (is_client_side(manager) && manager.api_version == heir.api_version)
-      heir.fields = united(arena, heir.fields, manager.fields);
+    if (is_client_side(manager) && manager.api_version == heir.api_version) inherited.push_back(manager.fields);
   }
+  heir.fields = united(arena, inherited);
   std::erase_if(managers, is_client_side);
   return true;
 }

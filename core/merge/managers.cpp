@@ -103,17 +103,22 @@ void cap_updaters(Arena& arena, Managers& managers) {
   });
 
   // The oldest entry of each version takes in the next ones.
-  std::unordered_map<std::string_view, Manager*> oldest;
+  struct Bucket {
+    Manager* oldest;
+    std::vector<FieldSet> sets;
+  };
+  std::unordered_map<std::string_view, Bucket> buckets;
   for (auto manager = managers.begin(); manager != updaters_end && count > kMaxUpdaters; ++manager) {
-    const auto [found, is_first] = oldest.try_emplace(manager->api_version, &*manager);
+    const auto [found, is_first] = buckets.try_emplace(manager->api_version, Bucket{&*manager});
+    found->second.sets.push_back(std::exchange(manager->fields, {}));
     if (is_first) continue;
-    Manager& joined = *found->second;
+    Manager& joined = *found->second.oldest;
     joined.name = kOldUpdates;
     joined.subresource = {};
     joined.time = manager->time;
-    joined.fields = united(arena, joined.fields, std::exchange(manager->fields, {}));
     --count;
   }
+  for (const auto& [version, bucket] : buckets) bucket.oldest->fields = united(arena, bucket.sets);
   std::erase_if(managers, [](const Manager& manager) { return manager.fields.empty(); });
 }
 
