@@ -28,6 +28,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"No field is one that the server would drop without a word.", "Remove it, or write it as the message says.", false},  // advice-dropped-field
     {"No field is one that the server drops because its feature gate is off.", "Remove it, or pass the cluster's --feature-gates.", false},  // advice-gated-field
     {"A write changes nothing that the server would ignore without a word.", "Undo the change, or send it in a write that takes it.", false},  // advice-ignored-change
+    {"A number fits its 32-bit field; after a merge the server keeps only the low bits of a larger one.", "Use a smaller number.", false},  // advice-integer-wraps
     {"With --references: a key that a pod reads is in its ConfigMap or Secret.", "Add the key, mend its name, or mark the reference optional.", false},  // advice-key-missing
     {"A kind is skipped for want of a schema, although other CRDs of its group are loaded.", "Check the spelling of the kind, or add its CRD.", false},  // advice-kind-not-in-group
     {"`kubectl apply` stores each list item as it is written, which fails where two share a merge key, as a TCP and a UDP port with one number do.", "Use server-side apply or `kubectl replace`.", false},  // advice-merge-loses-item
@@ -410,6 +411,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A local volume says which node has it.", "Add nodeAffinity.", false},  // local-volume-affinity
     {"No part of the text would be ignored in silence by kubectl or the server.", "Put each --- at the start of its own line, and send the server one document at a time.", false},  // lost-input
     {"Each entry of `metadata.managedFields` is one that a server could have written.", "Export the object again, or remove `managedFields` from it.", false},  // managed-fields
+    {"Each manager of a custom resource wrote in a version that its CRD still has.", "Remove the stale entry from `metadata.managedFields` with `kubectl patch`.", false},  // managed-fields-version
     {"The data of a ConfigMap or Secret that is marked immutable do not change.", "Use a new name, or delete the object and create it again.", false},  // marked-immutable
     {"The match conditions of a webhook or policy have distinct names.", "Rename one.", false},  // match-condition-name
     {"A policy's apply configuration leaves alone the lists and mappings that are owned whole.", "Change that field with a JSON patch.", false},  // merge-atomic

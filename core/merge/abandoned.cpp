@@ -81,7 +81,8 @@ Value without_abandoned_in_any_version(const Write& write, const Managers& manag
   };
   std::map<std::pair<bool, std::string_view>, std::vector<FieldSet>> owned;  // by version, with the last one's first
   for (const Manager& manager : managers) {
-    if (!manager.fields.empty()) owned[{manager.api_version != last.api_version, manager.api_version}].push_back(manager.fields);
+    if (!manager.fields.empty())
+      owned[{manager.api_version != last.api_version, manager.api_version}].push_back(manager.fields);
   }
 
   const Type last_type = type_of(last.api_version);
@@ -114,7 +115,8 @@ Value without_abandoned(const Write& write, const Managers& managers, Value merg
     if (!manager.is_same_manager(write.writer)) owned.push_back(manager.fields);
   }
   const Type type = write.versions.type(version).value_or(Type());
-  const FieldSet lost = AbandonedFinder(write.arena).find(merged, type, last.fields, claimed, united(write.arena, owned));
+  const FieldSet lost =
+      AbandonedFinder(write.arena).find(merged, type, last.fields, claimed, united(write.arena, owned));
   return without_fields(write.arena, merged, lost, type);
 }
 

@@ -75,7 +75,8 @@ class BuiltInPassage final : public Passage {
   bool is_ever_stored() const override { return !has(kNeverStored); }
 
   void decode(const Value& written, bool as_stored) override {
-    object_ = decode_written(catalog_, checker_, subject_, written, kind_.built_in->type, as_stored, is_merged_by_type_);
+    object_ =
+        decode_written(catalog_, checker_, subject_, written, kind_.built_in->type, as_stored, is_merged_by_type_);
     checker_.set_root(&object_);
     has_defaults_ = false;
   }

@@ -220,8 +220,9 @@ class Decoder {
 
   [[gnu::cold, gnu::noinline]] Value wrapped(const Value& written, int64_t number) {
     const auto low_bits = static_cast<int32_t>(number);
-    c_.warn(View(&written), "advice-integer-wraps"_rule,
-            concat(number, " does not fit in 32 bits, and the server would store ", low_bits, "; use a smaller number"));
+    c_.warn(
+        View(&written), "advice-integer-wraps"_rule,
+        concat(number, " does not fit in 32 bits, and the server would store ", low_bits, "; use a smaller number"));
     return Value::integer(arena_, low_bits);
   }
 

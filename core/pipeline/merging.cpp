@@ -201,9 +201,10 @@ class Merging {
     merge::Managers managers = merge::read_managers(arena_, live_.get("metadata").get("managedFields"));
     if (!can_be_applied_to()) return {};
     if (const merge::Manager* stranded = versions_.find_stranded(managers)) {
-      return refuse(static_cast<uint16_t>(merge::Status::Internal), whole(), "managed-fields-version"_rule,
-                    concat("the manager ", merge::describe(*stranded), " wrote the live object as ", quote(stranded->api_version),
-                           ", which the CRD no longer has; remove its entry from metadata.managedFields"));
+      return refuse(
+          static_cast<uint16_t>(merge::Status::Internal), whole(), "managed-fields-version"_rule,
+          concat("the manager ", merge::describe(*stranded), " wrote the live object as ", quote(stranded->api_version),
+                 ", which the CRD no longer has; remove its entry from metadata.managedFields"));
     }
     if (managers.empty() && previous_ != nullptr) {
       merge::Write earlier = versions_.write(false);

@@ -210,7 +210,9 @@ merge::FieldSet KindVersions::writable(merge::FieldSet fields, std::string_view 
 }
 
 const merge::Manager* KindVersions::find_stranded(const merge::Managers& managers) const {
-  const auto is_stranded = [&](const merge::Manager& manager) { return kind_.built_in == nullptr && !version(manager.api_version); };
+  const auto is_stranded = [&](const merge::Manager& manager) {
+    return kind_.built_in == nullptr && !version(manager.api_version);
+  };
   const auto found = std::find_if(managers.begin(), managers.end(), is_stranded);
   return found != managers.end() ? &*found : nullptr;
 }

@@ -291,7 +291,8 @@ def test_a_manager_of_a_version_that_the_crd_has_dropped_stops_server_side_apply
 
 
 def test_what_was_applied_in_another_version_is_removed(send):
-    scaler = "{apiVersion: autoscaling/%s, kind: HorizontalPodAutoscaler, metadata: {name: a}, spec: {%s maxReplicas: 5, %s}}"
+    scaler = "{apiVersion: autoscaling/%s, kind: HorizontalPodAutoscaler, metadata: {name: a}, "
+    scaler += "spec: {%s maxReplicas: 5, %s}}"
     target = "scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: a}"
     before = scaler % ("v1", "minReplicas: 2, targetCPUUtilizationPercentage: 50,", target)
     spec = send(scaler % ("v2", "", target), before, method="server-side")["stored"]["spec"]

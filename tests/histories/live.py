@@ -27,8 +27,9 @@ CONTENT_TYPES = {
     "server-side": "application/apply-patch+yaml",
 }
 _NOT_A_VERDICT = re.compile(
-    r"failed to allocate|duplicate nodePort|provided (IP|port|range) |already allocated|not configured (on this cluster|for dual)"
-    r"|admin access|has been modified|proof-of-possession|verification (error|failure)|panic|error converting YAML to JSON"
+    r"failed to allocate|duplicate nodePort|provided (IP|port|range) |already allocated|admin access"
+    r"|not configured (on this cluster|for dual)|has been modified|proof-of-possession|verification (error|failure)"
+    r"|panic|error converting YAML to JSON"
 )
 
 

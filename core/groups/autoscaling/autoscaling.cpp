@@ -214,7 +214,8 @@ void check_autoscaler(Checker& c, HorizontalPodAutoscaler autoscaler, Horizontal
 
 constexpr KindRules kKinds[] = {
     kKindRules<HorizontalPodAutoscaler, check_autoscaler, kStatusSubresource, prepare_autoscaler>};
-constexpr Defaulter kDefaulters[] = {kDefaulter<HorizontalPodAutoscaler, default_autoscaler>, kDefaulter<autoscaling::v1::HorizontalPodAutoscaler, default_v1_autoscaler>};
+constexpr Defaulter kDefaulters[] = {kDefaulter<HorizontalPodAutoscaler, default_autoscaler>,
+                                     kDefaulter<autoscaling::v1::HorizontalPodAutoscaler, default_v1_autoscaler>};
 constexpr Conversion kConversions[] = {{autoscaling::v1::HorizontalPodAutoscaler::kType, HorizontalPodAutoscaler::kType,
                                         autoscaler_from_v1, autoscaler_to_v1}};
 
