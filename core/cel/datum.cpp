@@ -3,6 +3,7 @@
 #include "core/base/base64.h"
 #include "core/base/formats.h"
 #include "core/base/time.h"
+#include "core/cel/fields.h"
 #include "core/cel/library.h"
 
 namespace kubelith::cel {
@@ -132,10 +133,8 @@ Datum Datum::value(Arena& arena, size_t index) const {
   if (is_hosted()) return host().value(content<void>(), index);
   const Entry& entry = document().entries()[index];
   if (declaration().kind == Kind::Map) return of_document(arena, entry.value, *declaration().element);
-  for (const Field& field : declaration().fields) {
-    if (field.name == entry.key.as_string()) return of_document(arena, entry.value, *field.type);
-  }
-  return of_document(arena, entry.value, kDyn);
+  const Field* field = field_named(declaration(), entry.key.as_string());
+  return of_document(arena, entry.value, field != nullptr ? *field->type : kDyn);
 }
 
 bool Datum::find(Arena& arena, Datum key, Datum& found) const {

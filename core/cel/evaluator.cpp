@@ -44,6 +44,28 @@ const Pair* entry_with_constant_name(const SyntaxNode& node, Datum operand) {
   return nullptr;
 }
 
+// Different names and values seldom share both their length and their ends, so few comparisons get as far as memcmp.
+bool is_same_text(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && (a.empty() || (a.front() == b.front() && a.back() == b.back() && a == b));
+}
+
+// Null if the object lacks it, or has null for it.
+const Value* declared_member(Value object, std::string_view name) {
+  constexpr size_t kMostToScan = 16;
+  const std::span<const Entry> entries = object.entries();
+  const Entry* found = nullptr;
+  if (entries.size() > kMostToScan) {
+    found = object.find(name);
+  } else {
+    for (const Entry& entry : entries) {
+      if (!is_same_text(entry.key.as_string(), name)) continue;
+      found = &entry;
+      break;
+    }
+  }
+  return found != nullptr && !found->value.is(Value::Kind::Null) ? &found->value : nullptr;
+}
+
 // evaluate() is on the stack once for each level of an expression. The `noinline` members have large frames, which
 // would otherwise become part of its own.
 class Evaluator {
@@ -81,19 +103,49 @@ class Evaluator {
   }
 
  private:
-  // Chains of these are most of what a constraint over devices evaluates, so their usual steps take no detour.
+  static bool is_access(const SyntaxNode& node) { return node.op == Op::Select || node.op == Op::Index; }
+
+  // Most operands are leaves or chains of look-ups, which need not go through the switch.
+  Datum operand_value(const SyntaxNode& node) {
+    if (node.op == Op::Literal) return node.value;
+    if (node.op == Op::Local || (node.op == Op::Variable && node.slot < variables_.size())) {
+      context_.charge(node.base_cost);
+      return node.op == Op::Local ? locals_[node.slot] : variables_[node.slot];
+    }
+    return is_access(node) ? access(node) : evaluate(node);
+  }
+
+  // Chains of these are most of what a CRD's rule or a constraint over devices evaluates, so their usual steps take no
+  // detour.
   Datum access(const SyntaxNode& node) {
-    const SyntaxNode& source = node.source();
-    if (source.op == Op::Local) context_.charge(source.base_cost);
-    const Datum operand = source.op == Op::Local                              ? locals_[source.slot]
-                          : source.op == Op::Select || source.op == Op::Index ? access(source)
-                                                                              : evaluate(source);
+    const Datum operand = operand_value(node.source());
+    if (node.field != nullptr && !node.is_optional && operand.is_in_document() && operand.is(Kind::Map)) {
+      return declared_access(node, operand);
+    }
     if (const Pair* entry = entry_with_constant_name(node, operand)) {
       context_.charge(node.base_cost + 1);
       context_.scan(entry->key.text());
       return entry->value;
     }
     return any_access(node, operand);
+  }
+
+  // `a.b` or `has(a.b)`, where a document's schema declares b.
+  Datum declared_access(const SyntaxNode& node, Datum object) {
+    context_.charge(node.base_cost + 1);
+    const Value* member = declared_member(object.document(), node.field->name);
+    if (member == nullptr) {
+      return node.op == Op::Has ? Datum::boolean(false) : missing(node, object, Datum::string(node.name));
+    }
+    const Datum found = read_declared(*member, *node.field->type);
+    return node.op == Op::Has && !found.is(Kind::Error) ? Datum::boolean(true) : found;
+  }
+
+  Datum read_declared(Value value, const Type& type) {
+    if (type.kind == Kind::String && value.is(Value::Kind::String)) return Datum::string(value.as_string());
+    // Text with a format is decoded each time it is read.
+    if (type.kind > Kind::String) context_.work(value.as_string().size());
+    return Datum::of_document(arena_, value, type);
   }
 
   [[gnu::noinline]] Datum any_access(const SyntaxNode& node, Datum operand) {
@@ -120,12 +172,9 @@ class Evaluator {
 
   bool find(const SyntaxNode& node, Datum operand, Datum key, Datum& found) {
     if (node.field != nullptr && operand.is_in_document() && operand.is(Kind::Map)) {
-      const Entry* entry = operand.document().find(node.field->name);
-      if (entry == nullptr || entry->value.is(Value::Kind::Null)) return false;
-      // Text with a format is decoded each time it is read.
-      if (node.field->type->kind > Kind::String) context_.work(entry->value.as_string().size());
-      found = Datum::of_document(arena_, entry->value, *node.field->type);
-      return true;
+      const Value* member = declared_member(operand.document(), node.field->name);
+      if (member != nullptr) found = read_declared(*member, *node.field->type);
+      return member != nullptr;
     }
     if (key.kind() < Kind::Bool || key.kind() > Kind::String) {
       found = no_overload();
@@ -155,7 +204,7 @@ class Evaluator {
     return true;
   }
 
-  Datum missing(const SyntaxNode& node, Datum operand, Datum key) {
+  [[gnu::noinline]] Datum missing(const SyntaxNode& node, Datum operand, Datum key) {
     const std::string_view name = to_string(context_, key).text();
     if (operand.is(Kind::List)) return context_.error("the list has no item ", name);
     return context_.error(node.op == Op::Select ? "the field " : "the key ", name,
@@ -166,7 +215,7 @@ class Evaluator {
     std::array<Datum, kMostArguments> arguments;
     const size_t count = node.children.size();
     for (size_t i = 0; i < count; ++i) {
-      arguments[i] = evaluate(node.child(i));
+      arguments[i] = operand_value(node.child(i));
       if (arguments[i].is(Kind::Error)) {
         context_.charge(1);
         return arguments[i];
@@ -201,8 +250,17 @@ class Evaluator {
   }
 
   [[gnu::noinline]] Datum equality(const SyntaxNode& node) {
-    const Datum left = evaluate(node.child(0));
-    const Datum right = evaluate(node.child(1));
+    const Datum left = operand_value(node.child(0));
+    const Datum right = operand_value(node.child(1));
+    if (left.is(Kind::String) && right.is(Kind::String)) {
+      // Up to this many characters cost 1, so they need no counting.
+      constexpr size_t kShortText = 10;
+      const size_t shorter = std::min(left.text().size(), right.text().size());
+      context_.charge(shorter <= kShortText ? std::min<size_t>(shorter, 1) : cost_of_equality(context_, left, right));
+      context_.visit();
+      if (left.text().size() == right.text().size()) context_.scan(left.text());
+      return Datum::boolean(is_same_text(left.text(), right.text()) == (node.op == Op::Equal));
+    }
     context_.charge(cost_of_equality(context_, left, right));
     if (left.is(Kind::Error) || right.is(Kind::Error)) return left.is(Kind::Error) ? left : right;
     const Datum outcome = equals(context_, left, right);

@@ -1,9 +1,10 @@
-
 #include <algorithm>
 #include <bit>
 
 #include "core/base/text.h"
+#include "core/cel/fields.h"
 #include "core/cel/tree.h"
+
 namespace kubelith::cel {
 namespace {
 
@@ -146,16 +147,20 @@ const Field* find_field(const Type& object, std::string_view spelling) {
     if (!unescaped) return nullptr;
     spelling = *unescaped;
   }
+  return field_named(object, spelling);
+}
+
+const Field* field_named(const Type& object, std::string_view name) {
   if (!object.index.empty()) {
     const Field* found = nullptr;
-    object.index.search(spelling, [&](size_t position) {
-      if (object.fields[position].name == spelling) found = &object.fields[position];
+    object.index.search(name, [&](size_t position) {
+      if (object.fields[position].name == name) found = &object.fields[position];
       return found != nullptr;
     });
     return found;
   }
   for (const Field& field : object.fields) {
-    if (field.name == spelling) return &field;
+    if (field.name == name) return &field;
   }
   return nullptr;
 }

@@ -5,8 +5,12 @@
 namespace kubelith::crd {
 namespace {
 
-// By length first, which settles most comparisons without reading the text.
-bool comes_before(std::string_view a, std::string_view b) { return a.size() != b.size() ? a.size() < b.size() : a < b; }
+// By length first and then by the first byte, which settle most comparisons without a call of memcmp.
+bool comes_before(std::string_view a, std::string_view b) {
+  if (a.size() != b.size()) return a.size() < b.size();
+  if (a.empty()) return false;
+  return a.front() != b.front() ? static_cast<unsigned char>(a.front()) < static_cast<unsigned char>(b.front()) : a < b;
+}
 
 }  // namespace
 
@@ -16,6 +20,15 @@ void Node::sort_properties() {
 }
 
 const Node* Node::property(std::string_view name) const {
+  // Among a few, a scan compares the text of one name only, where a search compares it twice.
+  constexpr size_t kMostToScan = 12;
+  if (properties.size() <= kMostToScan && !name.empty()) {
+    for (const Property& other : properties) {
+      if (other.name.size() == name.size() && other.name.front() == name.front() && other.name == name)
+        return other.schema;
+    }
+    return nullptr;
+  }
   const auto found = std::partition_point(properties.begin(), properties.end(),
                                           [&](const Property& other) { return comes_before(other.name, name); });
   return found != properties.end() && found->name == name ? found->schema : nullptr;
