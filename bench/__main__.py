@@ -31,6 +31,11 @@ def custom_resources() -> None:
         print("skipped: this needs the CRDs of ../shared")
 
 
+def python() -> None:
+    run(sys.executable, "-m", "bench.python_clients", workload("pods", 1000), workload("watch", 1000))
+    run(sys.executable, "-m", "bench.python", workload("pods", 5000), workload("watch", 3000))
+
+
 BENCHMARKS: dict[str, Callable[[], None]] = {
     "read": lambda: run(BUILD / "bin/bench_read", workload("pods", 5000)),
     "command": lambda: command.main(BUILD / "bin/kubelith", ROOT, workload),
@@ -41,7 +46,7 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
     "custom-resources": custom_resources,
     "drain": lambda: drain.main(BUILD / "bin/kubelith"),
     "merge": lambda: merge.main(BUILD, ROOT),
-    "python": lambda: run(sys.executable, "-m", "bench.python", workload("pods", 5000), workload("watch", 3000)),
+    "python": python,
     "go": lambda: run("go", "-C", "go/k8s", "run", "-tags", "kubelith_prebuilt", "./bench", workload("pods", 5000)),
     "allocate": lambda: allocate.main(BUILD / "bin/kubelith"),
     "terraform": lambda: terraform.main(CRDS),

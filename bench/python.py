@@ -1,4 +1,4 @@
-"""The Python package beside orjson, msgspec and the official client 35: python -m bench.python PODS WATCH_EVENTS."""
+"""The Python package beside orjson and msgspec: python -m bench.python PODS WATCH_EVENTS."""
 
 from __future__ import annotations
 
@@ -11,16 +11,13 @@ import time
 from collections.abc import Callable
 from datetime import datetime
 from functools import cache
-from importlib import import_module
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import msgspec
 import orjson
 
 import kubelith
-from tests.python.installs import importable
 
 ROUNDS = 5
 Work = Callable[[], object]
@@ -151,7 +148,7 @@ def compare_dumping(pods: bytes) -> None:
     show("Dump after reading every field", best(lambda: kubelith.dumps(parsed)), peers)
 
 
-def compare_models(pods: bytes, lines: list[bytes]) -> float:
+def compare_models(pods: bytes, lines: list[bytes]) -> None:
     decode = msgspec.json.Decoder(struct_of("V1PodList")).decode
     five = best(lambda: read_five(kubelith.loads(pods)))
     peers = {
@@ -172,32 +169,6 @@ def compare_models(pods: bytes, lines: list[bytes]) -> float:
         best(each(lines, lambda line: kubelith.loads(line).object)),
         {"orjson": best(each(lines, orjson.loads))},
     )
-    return five
-
-
-def compare_client(pods: bytes, lines: list[bytes], five: float) -> None:
-    kubernetes = import_module("kubernetes")
-    api, watch = kubernetes.client.ApiClient(), kubernetes.watch.Watch("V1Pod")
-    chunks = [line + b"\n" for line in lines]
-    response = SimpleNamespace(data=pods.decode())
-
-    def list_pods() -> object:
-        return read_five(api.deserialize(response, "V1PodList"))
-
-    def respond(**_: object) -> object:
-        """Stands in for a call with watch=True. A server sends each event as one chunk."""
-        return SimpleNamespace(stream=lambda **_: iter(chunks), close=lambda: None, release_conn=lambda: None)
-
-    def watch_pods() -> None:
-        for event in watch.stream(respond, timeout_seconds=1):
-            if event["type"] != "BOOKMARK":
-                five_attributes(event["object"])
-
-    listing, watching = seconds(list_pods), seconds(watch_pods)
-    show("Parse, and read five fields of each pod", five, {"client 35": listing})
-    kubelith.accelerate()
-    show("The same through the accelerated client", best(list_pods), {"client 35": listing})
-    show("Watch through the accelerated client, reading five fields", best(watch_pods), {"client 35": watching})
 
 
 def main(pods_path: str, watch_path: str) -> None:
@@ -208,9 +179,7 @@ def main(pods_path: str, watch_path: str) -> None:
     print(f"import kubelith: {min(float(run[0]) for run in runs):.0f} ms")
     print(f"The parsed list keeps {float(runs[-1][1]):.0f} MiB, with its text and five fields of each pod")
     pods, lines = Path(pods_path).read_bytes(), Path(watch_path).read_bytes().splitlines()
-    five = compare_models(pods, lines)
-    with importable("35"):
-        compare_client(pods, lines, five)
+    compare_models(pods, lines)
 
 
 if __name__ == "__main__":

@@ -35,7 +35,12 @@ LEAVES = {
 # Users' programs know these plain names, so the types that 1.38 brought under the same ones take their group's.
 KEEP_PLAIN_NAME = {"meta/v1.Condition"}
 YIELD_PLAIN_NAME = {"meta/v1.GroupVersionKind"}
-HOLDERS_OF_RESOURCES = {("V1WatchEvent", "object"): "resource", ("V1List", "items"): "list[resource]"}
+HOLDERS_OF_RESOURCES = {
+    ("V1WatchEvent", "object"): "resource",
+    ("V1List", "items"): "list[resource]",
+    ("V1AdmissionRequest", "object"): "resource",
+    ("V1AdmissionRequest", "oldObject"): "resource",
+}
 ANNOTATIONS = {
     "str": "_str",
     "base64": "_str",

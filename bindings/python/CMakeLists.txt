@@ -24,6 +24,11 @@ function(kubelith_python_module target folder)
       cmake_path(GET entry FILENAME name)
       file(CREATE_LINK ${entry} ${package}/${name} SYMBOLIC)
     endforeach()
+    # pytest then finds the plugin there as it would an installed one.
+    cmake_path(GET package PARENT_PATH parent)
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/python/pytest_kubelith ${parent}/pytest_kubelith SYMBOLIC)
+    file(WRITE ${parent}/pytest_kubelith-0.dist-info/METADATA "Metadata-Version: 2.1\nName: pytest-kubelith\nVersion: 0\n")
+    file(WRITE ${parent}/pytest_kubelith-0.dist-info/entry_points.txt "[pytest11]\nkubelith = pytest_kubelith\n")
   endif()
 endfunction()
 

@@ -47,6 +47,7 @@ void bind_cluster(py::module_& module);
 void bind_patches(py::module_& module);
 void bind_quantity(py::module_& module);
 void bind_run(py::module_& module);
+void bind_server(py::module_& module);
 void bind_typed(py::module_& module);
 void bind_validator(py::module_& module);
 

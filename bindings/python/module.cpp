@@ -204,6 +204,7 @@ PYBIND11_MODULE(_native, module) {
   bind_validator(module);
   bind_run(module);
   bind_patches(module);
+  bind_server(module);
   bind_cluster(module);
   bind_typed(module);
 }

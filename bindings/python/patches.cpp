@@ -1,4 +1,5 @@
-// Patches, differences and the descriptions of rules. Objects come as JSON, with the core's name for their type.
+// Patches, differences, protobuf and the descriptions of rules. Objects come as JSON, with the core's name for their
+// type.
 #include "bindings/python/c_calls.h"
 #include "bindings/python/input.h"
 #include "bindings/python/scalars.h"
@@ -56,6 +57,13 @@ py::tuple find_changes(py::handle validator, std::string_view before, std::strin
   return py::make_tuple(changes, kl_diff_restarts_pods(diff.get()) != 0);
 }
 
+py::bytes to_protobuf(std::string_view json) {
+  const Owned<kl_document> document = document_from(json, "");
+  kl_buffer* bytes = nullptr;
+  call_c([&](kl_error** error) { return kl_document_write(document.get(), KL_FORMAT_PROTOBUF, &bytes, error); });
+  return Owned<kl_buffer>(bytes, kl_buffer_free)->text;
+}
+
 py::list list_rules() {
   py::list rules;
   for (size_t i = 0; const char* id = kl_rule_at(i); ++i) {
@@ -70,6 +78,7 @@ void bind_patches(py::module_& module) {
   module.def("apply_patch", apply_patch);
   module.def("make_patch", make_patch);
   module.def("find_changes", find_changes);
+  module.def("to_protobuf", to_protobuf);
   module.def("rules", list_rules);
 }
 

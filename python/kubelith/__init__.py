@@ -18,7 +18,7 @@ from kubelith._results import Result, Results
 from kubelith._rules import Rule, rules
 from kubelith._text import dumps, dumps_all, from_dict, load, load_all, loads
 from kubelith._validation import Validator, validate
-from kubelith._wire import to_wire, unknown_fields
+from kubelith._wire import to_protobuf, to_wire, unknown_fields
 
 if TYPE_CHECKING:
     from kubelith._resource import resource
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from kubelith._resource.endpoint import Listing
     from kubelith._resource.synchronous import Resource
     from kubelith._resource.watching import Event
+    from kubelith._server import Server
 else:
     # What only some programs use is imported when they do.
     _MODULES = {
@@ -34,6 +35,7 @@ else:
         "Listing": "_resource.endpoint",
         "Resource": "_resource.synchronous",
         "Event": "_resource.watching",
+        "Server": "_server",
     }
 
     def __getattr__(name):
@@ -65,6 +67,7 @@ __all__ = [
     "Result",
     "Results",
     "Rule",
+    "Server",
     "ValidationError",
     "Validator",
     "__version__",
@@ -84,6 +87,7 @@ __all__ = [
     "models_from_crd",
     "resource",
     "rules",
+    "to_protobuf",
     "to_wire",
     "unknown_fields",
     "validate",

@@ -29,9 +29,9 @@ def faster_request(dynamic: ModuleType, original: Callable[..., Any]) -> Callabl
         fields = vars(attributes)
         if kind.endswith("List") and "items" in fields:
             fields["items"] = fields["items"] or []
-            for item in map(vars, fields["items"]):
-                item.setdefault("apiVersion", api_version)
-                item.setdefault("kind", kind.removesuffix("List"))
+            for item in fields["items"]:
+                item.__dict__.setdefault("apiVersion", api_version)
+                item.__dict__.setdefault("kind", kind.removesuffix("List"))
         instance = dynamic.ResourceInstance(client, {"kind": ""})
         instance.attributes = attributes
         return instance

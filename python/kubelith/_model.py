@@ -235,7 +235,7 @@ def _add_run_time_members() -> None:
     members["__setattr__"] = _native.Storage._set_attribute
     for name, member in members.items():
         setattr(Model, name, member)
-    Mapping.register(Model)  # type: ignore[attr-defined]
+    Mapping.register(Model)
     have_client_37_send_json(Model.to_dict)
 
 

@@ -51,7 +51,7 @@ class Validator:
             if not isinstance(value, bool):
                 raise TypeError(f"the feature gate {name} must be True or False, not {value!r}")
         self._input_mode = input_mode
-        sources = [_schema_source(schema, f"schemas[{index}]") for index, schema in enumerate(schemas)]
+        sources = [named_source(schema, f"schemas[{index}]") for index, schema in enumerate(schemas)]
         self._core = _native.Validator(release, self._feature_gates, sources, input_mode == "server")
         self._cluster = [_as_kept(source) for source in as_list(cluster)]
         self._prepare(as_flags(settings))
@@ -197,7 +197,7 @@ def _as_kept(source: Object) -> str | bytes:
     return _native.write(source, False, 0, *implied_names(source), is_input=True).encode()
 
 
-def _schema_source(schema: Object, name: str) -> bytes | tuple[str, object]:
+def named_source(schema: Object, name: str) -> bytes | tuple[str, object]:
     """A path as bytes, or a name and a text."""
     if is_path(schema):
         return os.fsencode(schema)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from kubelith import _native
+from kubelith._input import implied_names
 from kubelith._model import Model
 
 
@@ -16,6 +17,11 @@ def to_wire(obj: object) -> Any:
     if isinstance(obj, list | tuple):
         return [_native.to_wire(item, *names_to_fill(item)) for item in obj]
     return _native.to_wire(obj, *names_to_fill(obj))
+
+
+def to_protobuf(obj: object) -> bytes:
+    """The server's binary form of a built-in object, which loads() reads. Raises ValueError for any other."""
+    return _native.to_protobuf(_native.write(obj, False, 0, *implied_names(obj)))
 
 
 def names_to_fill(obj: object) -> tuple[str, str]:

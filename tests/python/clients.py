@@ -10,19 +10,9 @@ from pathlib import Path
 
 import yaml
 
-from .installs import importable
+from .installs import CLIENTS, importable
 
 WIDGET_CRD = Path(__file__).with_name("widget_crd.yaml")
-
-# The folder of installs.py, and the package in it.
-CLIENTS = {
-    "35": ("35", "kubernetes"),
-    "36": ("36", "kubernetes"),
-    "37": ("37", "kubernetes"),
-    "36-aio": ("36", "kubernetes.aio"),
-    "37-aio": ("37", "kubernetes.aio"),
-    "asyncio": ("asyncio", "kubernetes_asyncio"),
-}
 
 
 class Client:

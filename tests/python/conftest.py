@@ -12,7 +12,8 @@ import pytest
 import kubelith
 from kubelith._classes import CUSTOM_KINDS
 
-from .clients import CLIENTS, WIDGET_CRD, connected, serving_widgets
+from .clients import WIDGET_CRD, connected, serving_widgets
+from .installs import CLIENTS
 
 ROOT = Path(__file__).resolve().parents[2]
 

@@ -8,6 +8,7 @@ from base64 import b64decode
 from contextlib import contextmanager, suppress
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import chain
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -45,13 +46,9 @@ class FlakyProxy(ThreadingHTTPServer):
         self.is_up.clear()
         self.is_watched.clear()
         watches, self.watches = self.watches, []
-        for path, connection, upstream in watches:
-            self.expired |= {path} if expire else set()
-            with suppress(OSError):
-                connection.sendall(b'9\r\n{"type":"\r\n')
-                connection.shutdown(socket.SHUT_RDWR)
-            with suppress(OSError):
-                upstream.shutdown(socket.SHUT_RDWR)
+        for handler in watches:
+            self.expired |= {urlsplit(handler.path).path} if expire else set()
+            handler.cut()
         try:
             yield
         finally:
@@ -61,6 +58,17 @@ class FlakyProxy(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+
+    def setup(self):
+        super().setup()
+        self.writing = threading.Lock()
+
+    def cut(self):
+        with self.writing, suppress(OSError):
+            self.connection.sendall(b'9\r\n{"type":"\r\n')
+            self.connection.shutdown(socket.SHUT_RDWR)
+        with suppress(OSError):
+            self.upstream.shutdown(socket.SHUT_RDWR)
 
     def forward(self):
         proxy, path, is_watch = self.server, urlsplit(self.path).path, "watch=true" in self.path
@@ -76,23 +84,24 @@ class _Handler(BaseHTTPRequestHandler):
             self.command, prefix + self.path, self.rfile.read(int(self.headers["Content-Length"] or 0)), headers
         )
         response = upstream.getresponse()
-        if is_watch:
-            proxy.watches.append((path, self.connection, upstream.sock))
-            proxy.is_watched.set()
+        self.upstream = upstream.sock
         with suppress(OSError, HTTPException):
-            self.answer(response.status, iter(response.read1, b""))
+            self.answer(response.status, iter(response.read1, b""), is_watch)
         upstream.close()
 
     do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = forward
 
-    def answer(self, code, chunks):
+    def answer(self, code, chunks, is_watch=False):
         self.send_response(code)
         self.send_header("Content-Type", "application/json")
         self.send_header("Transfer-Encoding", "chunked")
         self.end_headers()
-        for chunk in chunks:
-            self.wfile.write(b"%x\r\n%s\r\n" % (len(chunk), chunk))
-        self.wfile.write(b"0\r\n\r\n")
+        if is_watch:
+            self.server.watches.append(self)
+            self.server.is_watched.set()
+        for chunk in chain(chunks, [b""]):
+            with self.writing:
+                self.wfile.write(b"%x\r\n%s\r\n" % (len(chunk), chunk))
 
     def log_message(self, *_):
         pass

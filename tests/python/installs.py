@@ -17,6 +17,16 @@ REQUIREMENTS = {
     "chaostoolkit": ["chaostoolkit-kubernetes", "kubernetes==35.0.0"],
 }
 
+# Each client: its folder, and its package there.
+CLIENTS = {
+    "35": ("35", "kubernetes"),
+    "36": ("36", "kubernetes"),
+    "37": ("37", "kubernetes"),
+    "36-aio": ("36", "kubernetes.aio"),
+    "37-aio": ("37", "kubernetes.aio"),
+    "asyncio": ("asyncio", "kubernetes_asyncio"),
+}
+
 
 def install(name: str) -> Path:
     if not (FOLDER / name).exists():

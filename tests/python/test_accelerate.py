@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from importlib import import_module
+from inspect import signature
 from types import ModuleType, SimpleNamespace
 
 import pytest
@@ -125,6 +126,15 @@ class TestClients:
             lambda api, pod: repr(pod),
             lambda api, pod: sorted(vars(pod)),
             lambda api, pod: pod.to_dict(),
+            lambda api, pod: (
+                pod.spec.containers[0].name,
+                pod.metadata.labels.clear(),
+                pod.to_dict(),
+                sorted(vars(pod)),
+            ),
+            lambda api, pod: (
+                pod.to_dict.__name__ + str("serialize" in signature(pod.to_dict).parameters and pod.to_dict(True))
+            ),
             lambda api, pod: copy.copy(pod).to_dict(),
             lambda api, pod: copy.deepcopy(pod).to_dict(),
             lambda api, pod: pickle.loads(pickle.dumps(pod)).to_dict(),
@@ -225,6 +235,53 @@ class TestClients:
         pod.spec.containers[0].image = "web:2"
         core.replace_namespaced_pod("web", "shop", pod)
         assert newer_server.received == [json.loads(json.dumps(NEWER_POD).replace("web:1", "web:2"))]
+
+    @pytest.mark.usefixtures("accelerated")
+    def test_a_subclass_that_deserialises_or_serialises_in_its_own_way_is_respected(self, kubernetes):
+        class Names(kubernetes.client.ApiClient):
+            def _ApiClient__deserialize_model(self, data, klass):
+                return klass.__name__
+
+        class Logging(kubernetes.client.ApiClient):
+            def deserialize(self, *arguments):
+                seen.append("deserialize")
+                return super().deserialize(*arguments)
+
+            def sanitize_for_serialization(self, obj):
+                return obj.upper() if isinstance(obj, str) else super().sanitize_for_serialization(obj)
+
+        seen, watch = [], kubernetes.watch.Watch()
+        assert parse(Names(), POD, "V1Pod") == "V1Pod"
+        watch._api_client = Logging()
+        event = watch.unmarshal_event(
+            json.dumps({"type": "ADDED", "object": {"metadata": {"resourceVersion": "a"}}}), "V1Pod"
+        )
+        assert (seen, Logging().sanitize_for_serialization(event["object"])) == (
+            ["deserialize"],
+            {"metadata": {"resourceVersion": "A"}},
+        )
+
+    @pytest.mark.parametrize(
+        "use",
+        [
+            dict,
+            len,
+            list,
+            copy.copy,
+            repr,
+            lambda event: {**event},
+            lambda event: event.get("raw_object"),
+            lambda event: event.pop("raw_object"),
+            lambda event: "raw_object" in event,
+            lambda event: {} | event,
+            lambda event: pickle.loads(pickle.dumps(event)),
+            lambda event: json.dumps(event, default=str),
+        ],
+    )
+    def test_any_first_use_of_an_event_gives_what_the_client_gives(self, kubernetes, use):
+        line = json.dumps({"type": "ADDED", "object": {"metadata": {"resourceVersion": "7"}}})
+        plain, fast = with_and_without(lambda: use(kubernetes.watch.Watch().unmarshal_event(line, "V1Pod")))
+        assert fast == plain
 
     def test_a_live_server(self, kubernetes, control_plane):
         api = kubernetes.config.new_client_from_config(str(control_plane / "kubeconfig"))

@@ -61,6 +61,18 @@ def test_the_manuals_examples_run(tmp_path, pod_list):
     assert "east.json.gz valid\nwest.json.gz invalid: 1 error\nPod web\n" in result.stdout
 
 
+@pytest.mark.parametrize("page", ["python-models.md", "python-clients.md"])
+def test_the_examples_of_the_other_pages_run(page, tmp_path, kubelith_server, monkeypatch):
+    (tmp_path / "crds").mkdir()
+    (tmp_path / "crds/widget.yaml").write_text(CRD)
+    monkeypatch.setenv("KUBECONFIG", str(kubelith_server.kubeconfig))
+    with importable("37"):
+        result = python(
+            "-c", "".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)), cwd=tmp_path
+        )
+    assert (result.returncode, result.stderr) == (0, "")
+
+
 @pytest.mark.parametrize("example", ["validate.py", "change_image.py"])
 def test_the_examples_run(example):
     result = python(f"examples/python/{example}", "examples/manifests/shop.yaml")

@@ -115,6 +115,13 @@ def test_built_models_are_written_with_their_kind(format):
     assert kubelith.to_wire(read) == kubelith.to_wire(built)
 
 
+def test_protobuf(widgets):
+    binary = kubelith.to_protobuf(models.V1ConfigMap(metadata={"name": "a"}, data={"b": "c"}))
+    assert (binary[:4], kubelith.loads(binary).data) == (b"k8s\0", {"b": "c"})
+    with pytest.raises(ValueError, match="built-in"):
+        kubelith.to_protobuf(widgets.V1Widget(spec={"image": "a"}))
+
+
 def test_quantities_multiply_and_divide():
     products = [Quantity("1Gi") * 1.5, 3 * Quantity("100m"), Quantity("1") / 3, Quantity("1e3") * Decimal(1000)]
     assert list(map(str, products)) == ["1536Mi", "300m", "333333334n", "1e6"]

@@ -46,7 +46,6 @@ def is_transient(error: BaseException) -> bool:
     return isinstance(error, OSError) or not bases.isdisjoint({("urllib3", "HTTPError"), ("aiohttp", "ClientError")})
 
 
-@cache
 def _exception_of(client_class: type) -> Any:
     module = next(cls.__module__ for cls in reversed(client_class.__mro__) if "call_api" in vars(cls))
     return import_module(f"{module.rpartition('.')[0]}.exceptions").ApiException
