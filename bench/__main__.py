@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import admission, allocate, command, drain, growth, merge, refusals, render, terraform
+from bench import admission, allocate, command, drain, editor, growth, merge, refusals, render, terraform
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
@@ -44,6 +44,7 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
     "render": lambda: render.main(BUILD / "bin/kubelith"),
     "admission": lambda: admission.main(BUILD / "bin/kubelith", workload),
     "custom-resources": custom_resources,
+    "editor": lambda: editor.main(BUILD / "bin/kubelith", BUILD / "yaml-language-server"),
     "drain": lambda: drain.main(BUILD / "bin/kubelith"),
     "merge": lambda: merge.main(BUILD, ROOT),
     "python": python,

@@ -1,6 +1,8 @@
 // A subcommand is one file that defines a Command, and a row in the table in main.cpp.
 #pragma once
 
+#include <algorithm>
+#include <forward_list>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -26,11 +28,17 @@ struct Flag {
       value;  // what the help calls its value; empty for a switch. Choices are written "a|b", default first
   std::string_view help;
   char letter = '\0';
-  bool is_setting = false;  // a run takes it by its name
+  bool is_setting = false;     // a run takes it by its name
+  bool is_privileged = false;  // it allows downloads or names a program, so no configuration file may give it
 };
 
 constexpr Flag setting(Flag flag) {
   flag.is_setting = true;
+  return flag;
+}
+
+constexpr Flag privileged(Flag flag) {
+  flag.is_privileged = true;
   return flag;
 }
 
@@ -44,6 +52,8 @@ struct Command {
   std::span<const Flag* const> flags;
   int (*run)(const Arguments&);
   bool parses_own_flags = false;  // then every word is an operand
+
+  bool has_flag(const Flag& flag) const { return std::find(flags.begin(), flags.end(), &flag) != flags.end(); }
 };
 
 // The words after a subcommand's name. Flags and operands may come in any order, and `--` ends the flags.
@@ -65,8 +75,11 @@ class Arguments {
     std::string_view value;
   };
   const std::vector<Given>& given() const { return given_; }
+  // As if it had been typed.
+  void add(const Flag& flag, std::string value) { given_.push_back({&flag, added_.emplace_front(std::move(value))}); }
 
  private:
+  std::forward_list<std::string> added_;
   std::vector<Given> given_;
   std::vector<std::string_view> operands_;
 };
@@ -97,6 +110,7 @@ extern const Command kExportCommand;
 extern const Command kServeCommand;
 extern const Command kRulesCommand;
 extern const Command kKubeconformCommand;
+extern const Command kLspCommand;
 extern const Command kCompletionCommand;
 
 }  // namespace kubelith::cli

@@ -49,7 +49,7 @@ class DiffReporter : public Reporter {
 };
 
 int show_differences(const Arguments& arguments) {
-  if (!arguments.has(kPreviousFlag) && !arguments.has(kClusterFlag))
+  if (!is_given(arguments, kPreviousFlag) && !is_given(arguments, kClusterFlag))
     throw Failure("diff needs the objects as they are now; give --previous or --cluster");
   if (arguments.list(kReleaseFlag).size() > 1) throw Failure("diff takes one --kubernetes-version");
   Run run(arguments);

@@ -1,9 +1,10 @@
+#include "cli/explain.h"
+
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <utility>
 
-#include "cli/decide.h"
 #include "cli/inputs.h"
 #include "cli/output.h"
 #include "core/base/text.h"
@@ -27,37 +28,9 @@ std::vector<std::string_view> folders_in(const char* variable) {
   return value != nullptr && *value != '\0' ? split(value, ':') : std::vector<std::string_view>();
 }
 
-// Where pip puts it for this program's own environment, or for a Python on the PATH. Empty if it is not there.
-std::string installed_python_client() {
-  std::error_code ignored;
-  std::vector<fs::path> prefixes{fs::read_symlink("/proc/self/exe", ignored).parent_path() / ".."};
-  for (const std::string_view bin : folders_in("PATH")) prefixes.push_back(fs::path(bin) / "..");
-  for (const std::string_view home : folders_in("HOME")) prefixes.push_back(fs::path(home) / ".local");
-  std::vector<fs::path> sites;
-  for (const std::string_view site : folders_in("PYTHONPATH")) sites.emplace_back(site);
-  for (const fs::path& prefix : prefixes) {
-    for (const fs::directory_entry& entry : fs::directory_iterator(prefix / "lib", ignored)) {
-      if (entry.path().filename().native().starts_with("python3"))
-        sites.insert(sites.end(), {entry.path() / "site-packages", entry.path() / "dist-packages"});
-    }
-  }
-  for (const fs::path& site : sites) {
-    if (fs::is_directory(site / "kubernetes/client/models", ignored)) return site / "kubernetes";
-  }
-  return "";
-}
-
 bool has(Value field, std::string_view key) { return kl_value_kind_of(field[key].handle) != KL_VALUE_ABSENT; }
 
 Value innermost(Value field) { return has(field, "items") ? innermost(field["items"]) : field; }
-
-std::string type_of(Value field) {
-  if (has(field, "items")) return concat(field["type"].text(), " of ", type_of(field["items"]));
-  const std::string_view name = field["typeName"].text();
-  // The name of a CRD's object only repeats its path.
-  if (const size_t dot = name.find('.'); dot != std::string_view::npos) return std::string(name.substr(dot + 1));
-  return concat(field["type"].text(), has(field, "format") ? concat(" (", field["format"].text(), ')') : "");
-}
 
 std::string wrapped(std::string_view text, size_t indent) {
   std::string out;
@@ -110,7 +83,7 @@ void add_demands(std::vector<std::vector<std::string>>& rows, Value field, const
 
 void write_fields(std::string& out, Value object, size_t indent, bool with_descriptions) {
   for (const Value field : innermost(object)["fields"].items()) {
-    out += concat(std::string(indent, ' '), printable(field["name"].text()), "  <", printable(type_of(field)), '>',
+    out += concat(std::string(indent, ' '), printable(field["name"].text()), "  <", printable(type_text(field)), '>',
                   has(field, "required") ? ", required" : "",
                   has(field, "default") ? concat(", default ", json_of(field["default"])) : "",
                   has(innermost(field), "enum") ? concat(", one of ", allowed_values(innermost(field))) : "",
@@ -118,33 +91,6 @@ void write_fields(std::string& out, Value object, size_t indent, bool with_descr
     if (with_descriptions && has(field, "description")) out += wrapped(field["description"].text(), indent + 4) + '\n';
     write_fields(out, field, indent + 2, with_descriptions);
   }
-}
-
-std::string as_text(Value answer, bool is_recursive) {
-  const Value field = answer["field"];
-  std::vector<std::vector<std::string>> rows{{"KIND:", std::string(answer["resource"]["kind"].text())},
-                                             {"VERSION:", std::string(answer["resource"]["apiVersion"].text())}};
-  if (has(field, "name")) {
-    const std::string_view path = answer["path"].text();
-    rows.push_back({"FIELD:", std::string(path.substr(path.find('.') + 1))});
-    rows.push_back({"TYPE:", type_of(field)});
-    rows.push_back({"REQUIRED:", has(field, "required") ? "yes" : "no"});
-  }
-  add_demands(rows, field, "");
-  if (has(field, "gate")) rows.push_back({"GATE:", std::string(field["gate"].text())});
-  if (has(field, "since")) rows.push_back({"RELEASES:", concat(field["since"].text(), " to ", field["until"].text())});
-  std::string out = table(rows);
-
-  const Value inner = innermost(field);
-  const Value of_type =
-      inner[has(inner, "typeDescription") || !has(field, "items") ? "typeDescription" : "description"];
-  const std::string own_text = wrapped(field["description"].text(), 2);
-  const std::string type_text = of_type.text() == field["description"].text() ? "" : wrapped(of_type.text(), 2);
-  if (!own_text.empty() || !type_text.empty())
-    out += concat("\nDESCRIPTION:\n", own_text, own_text.empty() || type_text.empty() ? "" : "\n", type_text);
-  if (has(inner, "fields")) write_fields(out += "\nFIELDS:\n", field, 2, !is_recursive);
-  out.erase(out.find_last_not_of('\n') + 1);
-  return out + '\n';
 }
 
 int explain(const Arguments& arguments) {
@@ -167,13 +113,67 @@ int explain(const Arguments& arguments) {
   if (format != "text")
     return print(json_of(answer, format == "json" ? KL_FORMAT_JSON_INDENTED : KL_FORMAT_JSON) + '\n');
   const bool lacks_descriptions = descriptions.empty() && has(answer["field"], "since");
-  return print(concat(as_text(answer, is_recursive), lacks_descriptions ? kHowToDescribe : ""));
+  return print(concat(explanation_text(answer, is_recursive), lacks_descriptions ? kHowToDescribe : ""));
 }
 
 constexpr const Flag* kExplainFlags[] = {&kApiVersionFlag, &kRecursiveFlag, &kDescriptionsFlag,
                                          &kReleaseFlag,    &kSchemaFlag,    &kAnswerFormatFlag};
 
 }  // namespace
+
+std::string installed_python_client() {
+  std::error_code ignored;
+  std::vector<fs::path> prefixes{fs::read_symlink("/proc/self/exe", ignored).parent_path() / ".."};
+  for (const std::string_view bin : folders_in("PATH")) prefixes.push_back(fs::path(bin) / "..");
+  for (const std::string_view home : folders_in("HOME")) prefixes.push_back(fs::path(home) / ".local");
+  std::vector<fs::path> sites;
+  for (const std::string_view site : folders_in("PYTHONPATH")) sites.emplace_back(site);
+  for (const fs::path& prefix : prefixes) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(prefix / "lib", ignored)) {
+      if (entry.path().filename().native().starts_with("python3"))
+        sites.insert(sites.end(), {entry.path() / "site-packages", entry.path() / "dist-packages"});
+    }
+  }
+  for (const fs::path& site : sites) {
+    if (fs::is_directory(site / "kubernetes/client/models", ignored)) return site / "kubernetes";
+  }
+  return "";
+}
+
+std::string type_text(Value field) {
+  if (has(field, "items")) return concat(field["type"].text(), " of ", type_text(field["items"]));
+  const std::string_view name = field["typeName"].text();
+  // The name of a CRD's object only repeats its path.
+  if (const size_t dot = name.find('.'); dot != std::string_view::npos) return std::string(name.substr(dot + 1));
+  return concat(field["type"].text(), has(field, "format") ? concat(" (", field["format"].text(), ')') : "");
+}
+
+std::string explanation_text(Value answer, bool is_recursive) {
+  const Value field = answer["field"];
+  std::vector<std::vector<std::string>> rows{{"KIND:", std::string(answer["resource"]["kind"].text())},
+                                             {"VERSION:", std::string(answer["resource"]["apiVersion"].text())}};
+  if (has(field, "name")) {
+    const std::string_view path = answer["path"].text();
+    rows.push_back({"FIELD:", std::string(path.substr(path.find('.') + 1))});
+    rows.push_back({"TYPE:", type_text(field)});
+    rows.push_back({"REQUIRED:", has(field, "required") ? "yes" : "no"});
+  }
+  add_demands(rows, field, "");
+  if (has(field, "gate")) rows.push_back({"GATE:", std::string(field["gate"].text())});
+  if (has(field, "since")) rows.push_back({"RELEASES:", concat(field["since"].text(), " to ", field["until"].text())});
+  std::string out = table(rows);
+
+  const Value inner = innermost(field);
+  const Value of_type =
+      inner[has(inner, "typeDescription") || !has(field, "items") ? "typeDescription" : "description"];
+  const std::string own_text = wrapped(field["description"].text(), 2);
+  const std::string of_type_text = of_type.text() == field["description"].text() ? "" : wrapped(of_type.text(), 2);
+  if (!own_text.empty() || !of_type_text.empty())
+    out += concat("\nDESCRIPTION:\n", own_text, own_text.empty() || of_type_text.empty() ? "" : "\n", of_type_text);
+  if (has(inner, "fields")) write_fields(out += "\nFIELDS:\n", field, 2, !is_recursive);
+  out.erase(out.find_last_not_of('\n') + 1);
+  return out + '\n';
+}
 
 constexpr Command kExplainCommand{
     .name = "explain",

@@ -50,7 +50,7 @@ inline constexpr Flag kStdinNameFlag = setting({"stdin-name", "NAME", "What find
 inline constexpr Flag kRenderFlag =
     setting({"render", "", "Build the kustomizations and charts that are found, and judge the results"});
 inline constexpr Flag kDownloadsFlag =
-    setting({"allow-downloads", "", "Fetch the remote charts, bases and schemas that the files name"});
+    privileged(setting({"allow-downloads", "", "Fetch the remote charts, bases and schemas that the files name"}));
 inline constexpr Flag kReferencesFlag =
     setting({"references", "", "Warn of selectors that select nothing, and of names that lead nowhere"});
 inline constexpr Flag kSkipKindFlag =
@@ -67,20 +67,36 @@ inline constexpr Flag kWarningsAsErrorsFlag =
 inline constexpr Flag kAllFaultsFlag =
     setting({"all-faults", "", "Unlike the server, judge past the fields that cannot be decoded"});
 
+inline constexpr Flag kNoIgnoreCommentsFlag =
+    setting({"no-ignore-comments", "", "Let no `# kubelith: ignore` comment drop a finding"});
+inline constexpr Flag kConfigFlag{"config", "PATH", "Use this file in place of the nearest .kubelith.yaml"};
+inline constexpr Flag kNoConfigFlag{"no-config", "", "Use no .kubelith.yaml"};
+
 inline constexpr Flag kQuietFlag{"quiet", "", "Show errors only", 'q'};
 inline constexpr Flag kVerboseFlag{"verbose", "", "Also list what is valid, and what is skipped and why", 'v'};
 inline constexpr Flag kColorFlag{"color", "auto|always|never", "By default, on a terminal unless NO_COLOR is set"};
 inline constexpr Flag kJobsFlag = setting({"jobs", "N", "How many threads to use; by default, one for each core", 'j'});
 
 // Those of every command that sends objects: where they go, how, and which are left out.
-inline constexpr std::array kSendingFlags = {
-    &kReleaseFlag,     &kSchemaFlag,          &kFeatureGatesFlag, &kInputModeFlag,      &kPreviousFlag,
-    &kClusterFlag,     &kMethodFlag,          &kFieldManagerFlag, &kForceConflictsFlag, &kNamespaceFlag,
-    &kSubresourceFlag, &kFieldValidationFlag, &kAdmissionFlag,    &kPodSecurityFlag,    &kUserFlag,
-    &kGroupFlag,       &kNodePortsFlag,       &kServiceRangeFlag, &kExcludeFlag,        &kSkipOthersFlag,
-    &kStdinNameFlag,   &kRenderFlag,          &kDownloadsFlag,    &kReferencesFlag,     &kSkipKindFlag,
-    &kRejectKindFlag,  &kMissingSchemaFlag,   &kIgnoreRuleFlag,   &kIgnoreFieldFlag,    &kWarningsAsErrorsFlag,
-    &kAllFaultsFlag,   &kQuietFlag,           &kVerboseFlag,      &kColorFlag,          &kJobsFlag};
+inline constexpr std::array kSendingFlags = {&kReleaseFlag,        &kSchemaFlag,
+                                             &kFeatureGatesFlag,   &kInputModeFlag,
+                                             &kPreviousFlag,       &kClusterFlag,
+                                             &kMethodFlag,         &kFieldManagerFlag,
+                                             &kForceConflictsFlag, &kNamespaceFlag,
+                                             &kSubresourceFlag,    &kFieldValidationFlag,
+                                             &kAdmissionFlag,      &kPodSecurityFlag,
+                                             &kUserFlag,           &kGroupFlag,
+                                             &kNodePortsFlag,      &kServiceRangeFlag,
+                                             &kExcludeFlag,        &kSkipOthersFlag,
+                                             &kStdinNameFlag,      &kRenderFlag,
+                                             &kDownloadsFlag,      &kReferencesFlag,
+                                             &kSkipKindFlag,       &kRejectKindFlag,
+                                             &kMissingSchemaFlag,  &kIgnoreRuleFlag,
+                                             &kIgnoreFieldFlag,    &kWarningsAsErrorsFlag,
+                                             &kAllFaultsFlag,      &kNoIgnoreCommentsFlag,
+                                             &kConfigFlag,         &kNoConfigFlag,
+                                             &kQuietFlag,          &kVerboseFlag,
+                                             &kColorFlag,          &kJobsFlag};
 
 // A command's own flags, and then those.
 template <class... Flags>

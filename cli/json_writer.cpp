@@ -32,6 +32,11 @@ void JsonWriter::number(int64_t number) {
   text_ += std::to_string(number);
 }
 
+void JsonWriter::null() {
+  start_value();
+  text_ += "null";
+}
+
 void JsonWriter::boolean(bool value) {
   start_value();
   text_ += value ? "true" : "false";

@@ -20,6 +20,7 @@ class JsonWriter {
   void text(std::string_view text);
   void number(int64_t number);
   void boolean(bool value);
+  void null();
   void value(kl_value value);
   // A value that is JSON already.
   void written(std::string_view json);

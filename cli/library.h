@@ -81,6 +81,7 @@ class Options {
 class Validator {
  public:
   Validator(Options& options, std::string_view release);
+  Validator(kl_validator* owned, std::string release) : handle_(owned), release_(std::move(release)) {}
 
   const kl_validator* handle() const { return handle_.get(); }
   // "1.34"

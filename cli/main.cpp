@@ -4,6 +4,7 @@
 #include <new>
 
 #include "cli/command.h"
+#include "cli/configurations.h"
 #include "cli/output.h"
 #include "core/base/text.h"
 
@@ -11,9 +12,9 @@ namespace kubelith::cli {
 namespace {
 
 constexpr const Command* kCommands[] = {
-    &kValidateCommand,    &kDryRunCommand,  &kDiffCommand,       &kPlaceCommand, &kDrainCommand,
-    &kAllocateCommand,    &kExplainCommand, &kGenerateCommand,   &kServeCommand, &kRulesCommand,
-    &kKubeconformCommand, &kExportCommand,  &kCompletionCommand,
+    &kValidateCommand,    &kDryRunCommand,  &kDiffCommand,     &kPlaceCommand,      &kDrainCommand,
+    &kAllocateCommand,    &kExplainCommand, &kGenerateCommand, &kServeCommand,      &kRulesCommand,
+    &kKubeconformCommand, &kExportCommand,  &kLspCommand,      &kCompletionCommand,
 };
 
 const Command& find_command(std::string_view name) {
@@ -38,8 +39,10 @@ int run(std::span<const std::string_view> words) {
     return print(words.size() > 1 ? help(find_command(words[1])) : general_help());
   }
   const Command& command = find_command(words[0]);
-  const Arguments arguments(command, words.subspan(1));
-  return arguments.has(kHelpFlag) ? print(help(command)) : command.run(arguments);
+  Arguments arguments(command, words.subspan(1));
+  if (arguments.has(kHelpFlag)) return print(help(command));
+  add_configured_flags(command, arguments);
+  return command.run(arguments);
 }
 
 }  // namespace

@@ -48,6 +48,7 @@ struct Totals {
   size_t skipped = 0;
   size_t warnings = 0;
   size_t without_pods = 0;
+  std::string releases;  // that objects were judged in, if any were
 
   void count(const Result& result);
   size_t objects() const { return valid + invalid + skipped; }

@@ -116,7 +116,8 @@ class TextReporter : public Reporter {
 
 std::string summary_line(const Totals& totals, std::string_view releases) {
   std::string out = concat(count_of(totals.objects(), "object"), " in ", count_of(totals.files, "file"),
-                           ", Kubernetes ", releases, ": ", totals.valid, " valid, ", totals.invalid, " invalid");
+                           ", Kubernetes ", totals.releases.empty() ? releases : totals.releases, ": ", totals.valid,
+                           " valid, ", totals.invalid, " invalid");
   if (totals.skipped > 0) out += concat(", ", totals.skipped, " skipped");
   if (totals.warnings > 0) out += concat(", ", count_of(totals.warnings, "warning"));
   out += '.';

@@ -109,6 +109,7 @@ need_binding_tools() {
   need abidiff:abigail-tools || true
   want_from_conda helm kubernetes-helm || true
   want_from_conda kustomize || true
+  want_from_conda nvim || true
   need_installed crystal:crystal || true
   need_installed mvn:maven || true
   [[ -f /usr/share/java/junit4.jar || -f $deps/usr/share/java/junit4.jar ]] || install_packages junit4 || true

@@ -372,8 +372,24 @@ KL_API kl_status kl_run_set_launcher(kl_run* self,
 KL_API kl_status kl_launch_finish(kl_launch* self, int exit_status, const char* output, size_t output_size,
                                   const char* errors, size_t errors_size);
 
+typedef enum kl_selection {
+  KL_SELECT_ALL = 0,
+  KL_SELECT_DEFINITIONS = 1, /**< It is not judged, but its CRDs serve for the kinds that have no other. */
+  KL_SELECT_NOTHING = 2
+} kl_selection;
+
+/**
+ * Let `choose` say what to take of each file that the input paths lead to, so that several runs with other settings
+ * can share those paths. It is called on the thread that executes the run, before the first result.
+ */
+KL_API kl_status kl_run_select(kl_run* self, kl_selection (*choose)(void* context, const char* path), void* context,
+                               kl_error** error);
+
 /** Load the schemas and the cluster now, and not on each execution of this run and of its copies. */
 KL_API kl_status kl_run_prepare(kl_run* self, kl_error** error);
+
+/** The validator of the first release, with the CRDs of the schemas and of the cluster. */
+KL_API kl_status kl_run_validator(const kl_run* self, kl_validator** validator, kl_error** error);
 
 /** The releases that objects are judged in, such as "1.34". NULL past the last. */
 KL_API const char* kl_run_release_at(const kl_run* self, size_t index);

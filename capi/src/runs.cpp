@@ -114,11 +114,28 @@ kl_status kl_run_set_launcher(kl_run* self,
   });
 }
 
+kl_status kl_run_select(kl_run* self, kl_selection (*choose)(void* context, const char* path), void* context,
+                        kl_error** error) {
+  return guard(error, [&] {
+    non_null(choose, "choose");
+    non_null(self, "self")->run.select([=](const std::string& path) {
+      return static_cast<kubelith::run::Selection>(choose(context, path.c_str()));
+    });
+  });
+}
+
 kl_status kl_launch_finish(kl_launch* self, int exit_status, const char* output, size_t output_size, const char* errors,
                            size_t errors_size) {
   return guard(nullptr, [&] {
     non_null(self, "self")->launched = {exit_status, std::string(text_of(output, output_size)),
                                         std::string(text_of(errors, errors_size))};
+  });
+}
+
+kl_status kl_run_validator(const kl_run* self, kl_validator** validator, kl_error** error) {
+  return guard(error, [&] {
+    kl_validator*& out = result(validator, "validator");
+    out = new kl_validator{non_null(self, "self")->run.validator()};
   });
 }
 

@@ -22,6 +22,7 @@ inline constexpr const char* kRuleIds[] = {
     "advice-device-attribute-name",
     "advice-dropped-field",
     "advice-gated-field",
+    "advice-ignore-comment",
     "advice-ignored-change",
     "advice-integer-wraps",
     "advice-key-missing",

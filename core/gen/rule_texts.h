@@ -27,6 +27,7 @@ inline constexpr RuleText kRuleTexts[] = {
     {"An attribute's name has at most one slash, which the server fails to check.", "Write it as DOMAIN/NAME.", false},  // advice-device-attribute-name
     {"No field is one that the server would drop without a word.", "Remove it, or write it as the message says.", false},  // advice-dropped-field
     {"No field is one that the server drops because its feature gate is off.", "Remove it, or pass the cluster's --feature-gates.", false},  // advice-gated-field
+    {"A comment that starts with \"kubelith:\" is well formed, and names rules that exist.", "Write `# kubelith: ignore RULE` or `# kubelith: ignore-object RULE`, with any reason after \" -- \".", false},  // advice-ignore-comment
     {"A write changes nothing that the server would ignore without a word.", "Undo the change, or send it in a write that takes it.", false},  // advice-ignored-change
     {"A number fits its 32-bit field; after a merge the server keeps only the low bits of a larger one.", "Use a smaller number.", false},  // advice-integer-wraps
     {"With --references: a key that a pod reads is in its ConfigMap or Secret.", "Add the key, mend its name, or mark the reference optional.", false},  // advice-key-missing

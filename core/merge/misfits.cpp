@@ -73,7 +73,10 @@ void refuse_atomic_parts(Value value, Type type) {
                 "this would replace a list or mapping that is owned whole; use a JSON patch for that", value);
   }
   for (const Value item : value.items()) refuse_atomic_parts(item, type.item());
-  for_each_slot(value, [&](const Slot& slot, Value member) { refuse_atomic_parts(member, type.member(slot)); });
+  for_each_slot(value, [&](const Slot& slot, Value member) {
+    // The server looks only into the fields that are declared by name.
+    if (const Type inner = type.member(slot); inner.is_named()) refuse_atomic_parts(member, inner);
+  });
 }
 
 // Go writes these into JSON as they are, and YAML has no place for them.

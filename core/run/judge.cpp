@@ -45,6 +45,11 @@ bool is_replacing_by_default(const Request& request) {
          request.previous.is_stored() && !request.subject.is_stored();
 }
 
+// JSON has none, and a long list of it is not searched for nothing.
+bool may_have_comments(const Piece& piece) {
+  return piece.place.syntax != StreamPlace::Syntax::Json && !piece.bytes.starts_with('{');
+}
+
 // A finding that several releases share is listed once.
 void merge_release(std::vector<Finding>& all, std::vector<Finding>& added, const std::string& release) {
   for (Finding& finding : added) {
@@ -65,6 +70,12 @@ PieceResults Judge::judge(const Piece& piece) const {
     return out;
   }
   if (!piece.contents) return {};
+  if (piece.comments == nullptr && !context_.settings.passes_over_comments && may_have_comments(piece)) {
+    const std::vector<IgnoreComment> comments = find_ignore_comments(piece.bytes, piece.place.line);
+    Piece commented = piece;
+    commented.comments = &comments;
+    if (!comments.empty()) return judge(commented);
+  }
   std::optional<std::vector<Result>> items = judge_as_long_list(piece);
   PieceResults out = items ? PieceResults{std::move(*items)} : judge_documents(piece);
   if (std::optional<Finding> error = piece.oversized(); error && !out.ends_file)
@@ -78,7 +89,7 @@ PieceResults Judge::judge(const Piece& piece) const {
 
 std::optional<std::vector<Result>> Judge::judge_as_long_list(const Piece& piece) const {
   // A part has lines of its own, which only results can be moved from.
-  if (context_.settings.keeps_written) return std::nullopt;
+  if (context_.settings.keeps_written || piece.comments != nullptr) return std::nullopt;
   const std::optional<LongList> list = LongList::of(piece, context_.reading.mode);
   if (!list) return std::nullopt;
   const SpareThreads spare(has_lent_threads_);
@@ -158,11 +169,12 @@ void Judge::judge_object(Arena& scratch, const Piece& piece, const DocumentPoint
     if (context_.policy.ignores_anything()) request.filter = &filter;
     const UnknownValues unknown(object, settings.unknowns, request.filter);
     if (!unknown.empty()) request.filter = &unknown;
-    judge_in_each_release(scratch, request, result);
+    const Ignorer ignorer = judge_as_commented(scratch, piece, request, result);
     if (context_.catalogues.judge(piece, *document, object, result) && settings.keeps_stored)
       result.stored = detached_document(object.value);
     if (context_.references != nullptr) context_.references->advise(*piece.file, *document, object, result);
     if (!unknown.empty()) unknown.drop_findings(result);
+    ignorer.apply(result);
     if (!pairing.doubt.empty()) {
       result.report.warnings.push_back({"", Reason::Warning, "advice-previous-ambiguous"_rule.id, pairing.doubt,
                                         document->source.position(object.begin), stage::kReading});
@@ -192,6 +204,19 @@ Pairing Judge::pair_scale(const Piece& piece, const Object& scale) const {
     }
   }
   return found;
+}
+
+// Returns what the object's comments ask to be ignored.
+Ignorer Judge::judge_as_commented(Arena& scratch, const Piece& piece, Request request, Result& result) const {
+  judge_in_each_release(scratch, request, result);
+  Ignorer ignorer(piece.comments != nullptr ? std::span(*piece.comments) : std::span<const IgnoreComment>(),
+                  *request.subject.document, *request.subject.object, request.filter);
+  request.filter = &ignorer;
+  while (ignorer.learn_from(result)) {
+    result = {.line = result.line, .object = result.object, .document = result.document, .written = result.written};
+    judge_in_each_release(scratch, request, result);
+  }
+  return ignorer;
 }
 
 Pairing Judge::pair(const Piece& piece, const Object& object) const {

@@ -8,6 +8,7 @@
 
 #include "core/run/catalogues.h"
 #include "core/run/cluster.h"
+#include "core/run/ignore_comments.h"
 #include "core/run/pieces.h"
 #include "core/run/policy.h"
 #include "core/run/references.h"
@@ -53,6 +54,7 @@ class Judge {
                      std::span<const Object> objects, std::vector<Result>& results) const;
   void judge_object(Arena& scratch, const Piece& piece, const DocumentPointer& document, const Object& object,
                     Result& result) const;
+  Ignorer judge_as_commented(Arena& scratch, const Piece& piece, Request request, Result& result) const;
   Pairing pair(const Piece& piece, const Object& object) const;
   Pairing pair_scale(const Piece& piece, const Object& scale) const;
   bool holds_one_object(const Piece& piece) const;

@@ -9,6 +9,8 @@
 
 namespace kubelith::run {
 
+struct IgnoreComment;
+
 struct Piece {
   Input* file;
   std::shared_ptr<const Contents> contents;  // null if the input is skipped, cannot be opened, or is a document
@@ -16,7 +18,8 @@ struct Piece {
   StreamPlace place;
   bool is_first;
   bool is_last;
-  bool follows_manifest;  // the file's first piece seemed to hold one
+  bool follows_manifest;                                 // the file's first piece seemed to hold one
+  const std::vector<IgnoreComment>* comments = nullptr;  // while it is judged, if it has any
 
   // The error for a document that comes next, and is too large to be read.
   std::optional<Finding> oversized() const { return contents && is_last ? contents->oversized() : std::nullopt; }

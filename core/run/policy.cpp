@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 
 #include "core/base/text.h"
 #include "core/pipeline/served.h"
@@ -28,6 +29,18 @@ std::string with_slashes(std::string_view field) {
 }
 
 bool lacks_schema(const Finding& error) { return std::string_view(error.rule) == kMissingSchemaRule.id; }
+
+// A value that could not be decoded is left out, and would then be reported again as missing.
+void drop_echoes_of_decoding(std::vector<Finding>& errors) {
+  const auto place_of = [](const Finding& error) { return std::pair(error.position.line, error.position.column); };
+  const auto is_of_decoding = [](const Finding& error) { return std::string_view(error.stage) == stage::kDecoding; };
+  std::set<std::pair<uint32_t, uint32_t>> places;
+  for (const Finding& error : errors) {
+    if (is_of_decoding(error) && error.reason != Reason::UnknownField) places.insert(place_of(error));
+  }
+  std::erase_if(errors,
+                [&](const Finding& error) { return !is_of_decoding(error) && places.contains(place_of(error)); });
+}
 
 bool knows_group(const Validator& validator, std::string_view group) {
   const auto& definitions = validator.custom_resources().definitions();
@@ -111,6 +124,7 @@ void Policy::skip_missing_schema(const Validator& validator, Result& result) con
 
 void Policy::apply(const Validator& validator, Result& result) const {
   skip_missing_schema(validator, result);
+  if (settings_.judges_past_decoding) drop_echoes_of_decoding(result.report.errors);
   drop_ignored(result);
   if (!settings_.warnings_are_errors) return;
   std::move(result.report.warnings.begin(), result.report.warnings.end(), std::back_inserter(result.report.errors));

@@ -88,6 +88,9 @@ std::vector<Input> Run::files_of(Role role, const Reading& reading) const {
   for (const Input& operand : operands(role)) {
     if (!is_path(operand)) {
       files.push_back(operand);
+      if (role != Role::Input || !settings_.skips_non_manifests || operand.document) continue;
+      files.back().is_named = false;
+      paths.push_back(operand.path);
       continue;
     }
     paths.push_back(operand.path);
@@ -101,6 +104,27 @@ std::vector<Input> Run::files_of(Role role, const Reading& reading) const {
   }
   if (!paths.empty()) skip_kustomize_inputs(files, paths);
   return files;
+}
+
+std::vector<Input> Run::apply_selector(std::vector<Input>& files) const {
+  if (!selector_) return {};
+  std::vector<Input> judged;
+  std::vector<Input> others;
+  for (Input& file : files) {
+    const Selection selection = selector_(file.path);
+    if (selection == Selection::All) judged.push_back(std::move(file));
+    if (selection != Selection::Definitions) continue;
+    // A pipe can be read only once, and that is for the run that judges it.
+    if (std::error_code ignored; !file.kept && !std::filesystem::is_regular_file(file.path, ignored))
+      file.skip_reason = "a pipe";
+    others.push_back(std::move(file));
+  }
+  files = std::move(judged);
+  return others;
+}
+
+std::shared_ptr<const Validator> Run::validator() const {
+  return (server_ ? server_ : load_server(reading()))->validators.front();
 }
 
 std::span<const Release> Run::releases() const {
@@ -193,7 +217,13 @@ void Run::execute(const Receiver& receive) const {
   if (!server_ && reading.threads > 1 && !settings_.server.schema_paths.empty())
     loading = std::async(std::launch::async | std::launch::deferred, [&] { return load_server(reading); });
   std::vector<Input> files = files_of(Role::Input, reading);
-  const std::vector<SchemaSource> definitions = find_definitions(files, reading, SchemaSource::Origin::Input);
+  std::vector<Input> others = apply_selector(files);
+  if (files.empty() && !others.empty()) return;
+  std::vector<SchemaSource> definitions = find_definitions(files, reading, SchemaSource::Origin::Input);
+  if (!others.empty()) {
+    const std::vector<SchemaSource> spare = find_definitions(others, reading, SchemaSource::Origin::Cluster);
+    definitions.insert(definitions.end(), spare.begin(), spare.end());
+  }
   const std::shared_ptr<const Server> server = server_           ? server_
                                                : loading.valid() ? loading.get()
                                                                  : load_server(reading);
@@ -245,7 +275,7 @@ void Run::execute(const Receiver& receive) const {
       server->cluster->for_each_object(
           [&](const Pairing& old, std::string_view file, uint32_t line) { collector.add_if_gone(old, file, line); });
   }
-  add_closing_notices(judge, collector);
+  if (others.empty()) add_closing_notices(judge, collector);
 }
 
 }  // namespace kubelith::run

@@ -13,6 +13,10 @@ namespace kubelith::run {
 
 enum class Role : uint8_t { Input, Previous, Cluster };
 
+// What is taken of an input file. Its definitions serve only for the kinds that have no other CRD.
+enum class Selection : uint8_t { All, Definitions, Nothing };
+using Selector = std::function<Selection(const std::string& path)>;
+
 // A copy shares what prepare() has loaded, and is otherwise its own. Threads may copy and execute one run at once.
 class Run {
  public:
@@ -26,6 +30,7 @@ class Run {
   void observe_mappings(MappingObserver observer) { observer_ = std::move(observer); }
   // Without one, nothing is rendered or downloaded.
   void set_launcher(Launcher launcher) { launcher_ = std::move(launcher); }
+  void select(Selector selector) { selector_ = std::move(selector); }
 
   // A file, a folder, or "-" for standard input.
   void add_path(Role role, std::string path);
@@ -39,6 +44,7 @@ class Run {
   // To add objects to and ask for decisions: it has this run's cluster, admission and namespace, and none of its
   // inputs.
   std::shared_ptr<Cluster> new_cluster() const;
+  std::shared_ptr<const Validator> validator() const;
   // That objects are judged in, in the order given.
   std::span<const Release> releases() const;
 
@@ -52,6 +58,8 @@ class Run {
   void add(Role role, Input operand);
   Reading reading() const;
   std::vector<Input> files_of(Role role, const Reading& reading) const;
+  // Leaves the files that are to be judged, and returns those that give only definitions.
+  std::vector<Input> apply_selector(std::vector<Input>& files) const;
   std::shared_ptr<const Server> load_server(const Reading& reading) const;
   // For the copies that judge one deploy each.
   void add_definitions(const std::vector<SchemaSource>& definitions);
@@ -66,6 +74,7 @@ class Run {
   Settings settings_;
   MappingObserver observer_;
   Launcher launcher_;
+  Selector selector_;
   std::vector<Input> operands_[3];  // a path, unless it has contents or a document
   std::shared_ptr<const Server> server_;
 };

@@ -183,6 +183,7 @@ constexpr Setting kSettings[] = {
     {"force-conflicts", set_switch<&Settings::forces_conflicts>},
     {"pair-lone", set_switch<&Settings::pairs_lone_objects>},
     {"allow-empty-lists", set_switch<&Settings::allows_empty_lists>},
+    {"no-ignore-comments", set_switch<&Settings::passes_over_comments>},
     {"all-faults", set_switch<&Settings::judges_past_decoding>},
     {"admission", set_switch<&Settings::has_admission>},
     {"pod-security", set_pod_security},

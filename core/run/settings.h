@@ -67,6 +67,7 @@ struct Settings {
   std::vector<IgnoredField> ignored_fields;
   MissingSchema missing_schema = MissingSchema::Error;
   bool warnings_are_errors = false;
+  bool passes_over_comments = false;
 
   bool only_reads = false;
   bool reports_gone = false;

@@ -3,7 +3,12 @@ import pytest
 from tests.differential import server
 from tests.policies.harness import LiveCluster
 
-FLAGS = ["--feature-gates", "MutatingAdmissionPolicy=true", "--runtime-config", "admissionregistration.k8s.io/v1beta1=true"]
+FLAGS = [
+    "--feature-gates",
+    "MutatingAdmissionPolicy=true",
+    "--runtime-config",
+    "admissionregistration.k8s.io/v1beta1=true",
+]
 
 
 @pytest.fixture(scope="package")

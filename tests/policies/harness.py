@@ -68,7 +68,9 @@ def run_command(*arguments, stdin=""):
 class LiveCluster:
     def __init__(self, folder: Path):
         url = urlsplit((folder / "url").read_text().strip())
-        self._connection = http.client.HTTPSConnection(url.netloc, context=ssl.create_default_context(cafile=folder / "ca.crt"))
+        self._connection = http.client.HTTPSConnection(
+            url.netloc, context=ssl.create_default_context(cafile=folder / "ca.crt")
+        )
         self._token = (folder / "token").read_text().strip()
 
     def send(self, method, path, body=None, headers=()):
@@ -76,7 +78,12 @@ class LiveCluster:
         media = "application/apply-patch+yaml" if method == "PATCH" else "application/json"
         self._connection.close()
         self._connection.putrequest(method, path)
-        for name, value in [("Authorization", f"Bearer {self._token}"), ("Content-Type", media), ("Content-Length", len(text)), *headers]:
+        for name, value in [
+            ("Authorization", f"Bearer {self._token}"),
+            ("Content-Type", media),
+            ("Content-Length", len(text)),
+            *headers,
+        ]:
             self._connection.putheader(name, value)
         self._connection.endheaders(text)
         try:
@@ -91,7 +98,9 @@ class LiveCluster:
         scope = f"/namespaces/{metadata['namespace']}" if "namespace" in metadata else ""
         plural = PLURALS.get(kind) or re.sub("ys$", "ies", f"{kind.lower()}s")
         name = "" if method == "POST" else f"/{metadata['name']}"
-        return self.send(method, f"{prefix}{scope}/{plural}{name}?fieldManager=test&fieldValidation=Strict", obj, headers)
+        return self.send(
+            method, f"{prefix}{scope}/{plural}{name}?fieldManager=test&fieldValidation=Strict", obj, headers
+        )
 
     def create(self, obj):
         deadline = time.monotonic() + 30
@@ -124,7 +133,9 @@ class Trial:
             self.export.append(live.create(self.own(case.previous)))
 
     def store_policies(self):
-        self.export += [self.live.create(self.own(obj)) for obj in self.case.cluster if REGISTRATION in obj["apiVersion"]]
+        self.export += [
+            self.live.create(self.own(obj)) for obj in self.case.cluster if REGISTRATION in obj["apiVersion"]
+        ]
 
     def named(self, value):
         return json.loads(json.dumps(value).replace(OWN, self.name))
@@ -148,7 +159,9 @@ class Trial:
         case = self.case
         headers = [("Impersonate-User", self.named(case.user))] if case.user else []
         headers += [("Impersonate-Group", self.named(group)) for group in case.groups]
-        return self.live.write("PATCH" if case.server_side else "PUT" if case.previous else "POST", self.sent(), headers)
+        return self.live.write(
+            "PATCH" if case.server_side else "PUT" if case.previous else "POST", self.sent(), headers
+        )
 
     def ask_command(self, verb, folder):
         case, export = self.case, folder / "export.jsonl"
@@ -182,7 +195,10 @@ def summary(findings):
 def comparable(obj):
     obj = json.loads(re.sub(r"kube-api-access-\w{5}", "token", json.dumps(obj)))
     chosen = ("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields")
-    return obj | {"status": None, "metadata": {key: value for key, value in obj["metadata"].items() if key not in chosen}}
+    return obj | {
+        "status": None,
+        "metadata": {key: value for key, value in obj["metadata"].items() if key not in chosen},
+    }
 
 
 def prepare(live, cases):

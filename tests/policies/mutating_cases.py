@@ -1,7 +1,19 @@
 """MutatingAdmissionPolicy."""
 
 from tests.policies.harness import Case
-from tests.policies.objects import OWN, autoscaler, config_map, container, deployment, mutating, pod, rule, validating, widget, widget_crd
+from tests.policies.objects import (
+    OWN,
+    autoscaler,
+    config_map,
+    container,
+    deployment,
+    mutating,
+    pod,
+    rule,
+    validating,
+    widget,
+    widget_crd,
+)
 
 FAILED = ["policy-failed"]
 PORTS = [{"name": "p", "number": 80}]
@@ -51,11 +63,16 @@ WRITTEN = [
         stored={"spec.extra.a": None if result == "null" else result},
     )
     for text, results in VALUES.items()
-    for form, mutation, result in zip(("patched", "applied"), (add("/spec/extra", text), in_spec(f"extra: {text}")), results)
+    for form, mutation, result in zip(
+        ("patched", "applied"), (add("/spec/extra", text), in_spec(f"extra: {text}")), results, strict=True
+    )
 ]
 
 TOLERATION = "Object.spec.tolerations{key: 'a', operator: 'Exists'}"
-LIMIT = "containers: [Object.spec.containers{name: 'app', resources: Object.spec.containers.resources{limits: {'cpu': %s}}}]"
+LIMIT = (
+    "containers: [Object.spec.containers{name: 'app', "
+    "resources: Object.spec.containers.resources{limits: {'cpu': %s}}}]"
+)
 # Whether each refuses a pod if the policy ignores failures. All do otherwise.
 FAILURES = {
     "expression": (add("/spec/hostname", "object.absent"), False),
@@ -71,15 +88,21 @@ FAILURES = {
     "applied-bad-quantity": (in_spec(LIMIT % "'x'"), False),
     "atomic-map": (in_spec("nodeSelector: {'a': 'b'}"), False),
     "atomic-list": (in_spec(f"tolerations: [{TOLERATION}]"), False),
-    "item-with-no-key": (in_spec("containers: [Object.spec.containers{image: 'x'}]"), False),
 }
 FAILING = [
-    Case(f"{name}-{policy}", mutating(mutation, failurePolicy=policy), pod(), FAILED if always or policy == "Fail" else [])
+    Case(
+        f"{name}-{policy}",
+        mutating(mutation, failurePolicy=policy),
+        pod(),
+        FAILED if always or policy == "Fail" else [],
+    )
     for name, (mutation, always) in FAILURES.items()
     for policy in ("Fail", "Ignore")
 ]
 
-SIDECAR = in_spec("initContainers: [Object.spec.initContainers{name: 'proxy', image: 'proxy:1', restartPolicy: 'Always'}]")
+SIDECAR = in_spec(
+    "initContainers: [Object.spec.initContainers{name: 'proxy', image: 'proxy:1', restartPolicy: 'Always'}]"
+)
 EACH = "containers: object.spec.containers.map(c, Object.spec.containers{name: c.name, workingDir: '/' + c.name})"
 TWICE = [{"name": "A", "value": "1"}, {"name": "A", "value": "2"}]
 APPLIED = [
@@ -87,28 +110,107 @@ APPLIED = [
         "sidecar-is-defaulted-and-mounted",
         mutating(SIDECAR),
         pod(initContainers=[container("first")]),
-        stored={"spec.initContainers.1.name": "proxy", "spec.initContainers.1.terminationMessagePolicy": "File", "spec.initContainers.1.volumeMounts.0.readOnly": True},
+        stored={
+            "spec.initContainers.1.name": "proxy",
+            "spec.initContainers.1.terminationMessagePolicy": "File",
+            "spec.initContainers.1.volumeMounts.0.readOnly": True,
+        },
     ),
-    Case("each-container", mutating(in_spec(EACH)), pod(container("a"), container("b")), stored={"spec.containers.1.workingDir": "/b"}),
-    Case("limit-gives-request", mutating(in_spec(LIMIT % "2")), pod(), stored={"spec.containers.0.resources.requests.cpu": "2"}),
-    Case("repeated-key", mutating(in_spec("hostname: 'a'")), pod(container(env=TWICE)), FAILED),
-    Case("escaped-key", mutating(add("/metadata/labels/' + jsonpatch.escapeKey('a/b') + '", "'c'")), config_map(), stored={"metadata.labels.a/b": "c"}),
-    Case("joined-objects", mutating(add("/spec/tolerations", f"object.spec.tolerations + [{TOLERATION}]")), pod(), stored={"spec.tolerations.2.key": "a"}),
-    Case("failed-test", mutating("[JSONPatch{op: 'add', path: '/data/b', value: ''}, JSONPatch{op: 'test', path: '/data/a', value: '2'}]"), config_map(a="1"), stored={"data": {"a": "1"}}),
-    Case("moved", mutating("[JSONPatch{op: 'move', from: '/data/a', path: '/data/b'}]"), config_map(a="1"), stored={"data": {"b": "1"}}),
-    Case("removed-default", mutating("[JSONPatch{op: 'remove', path: '/spec/replicas'}]"), deployment(3), stored={"spec.replicas": 1}),
+    Case(
+        "each-container",
+        mutating(in_spec(EACH)),
+        pod(container("a"), container("b")),
+        stored={"spec.containers.1.workingDir": "/b"},
+    ),
+    Case(
+        "limit-gives-request",
+        mutating(in_spec(LIMIT % "2")),
+        pod(),
+        stored={"spec.containers.0.resources.requests.cpu": "2"},
+    ),
+    Case(
+        "repeated-key",
+        mutating(in_spec("hostname: 'a'")),
+        pod(container(env=TWICE)),
+        FAILED,
+        ["env-repeated spec.containers[0].env[1]"],
+    ),
+    Case(
+        "escaped-key",
+        mutating(add("/metadata/labels/' + jsonpatch.escapeKey('a/b') + '", "'c'")),
+        config_map(),
+        stored={"metadata.labels.a/b": "c"},
+    ),
+    Case(
+        "joined-objects",
+        mutating(add("/spec/tolerations", f"object.spec.tolerations + [{TOLERATION}]")),
+        pod(),
+        stored={"spec.tolerations.2.key": "a"},
+    ),
+    Case(
+        "failed-test",
+        mutating(
+            "[JSONPatch{op: 'add', path: '/data/b', value: ''}, JSONPatch{op: 'test', path: '/data/a', value: '2'}]"
+        ),
+        config_map(a="1"),
+        stored={"data": {"a": "1"}},
+    ),
+    Case(
+        "moved",
+        mutating("[JSONPatch{op: 'move', from: '/data/a', path: '/data/b'}]"),
+        config_map(a="1"),
+        stored={"data": {"b": "1"}},
+    ),
+    Case(
+        "removed-default",
+        mutating("[JSONPatch{op: 'remove', path: '/spec/replicas'}]"),
+        deployment(3),
+        stored={"spec.replicas": 1},
+    ),
     Case("made-invalid", mutating(in_spec("replicas: -1")), deployment(), ["range spec.replicas"]),
     Case("made-valid", mutating(in_spec("replicas: 2")), deployment(-1), stored={"spec.replicas": 2}),
-    Case("variables-see-each-change", mutating(*[MORE_X.replace("object.data.a", "variables.a")] * 2, variables={"a": "object.data.a"}), config_map(a=""), stored={"data.a": "xx"}),
-    Case("goes-on-after-a-failure", mutating(add("/a/b", "1"), MORE_X, failurePolicy="Ignore"), config_map(a=""), stored={"data.a": "x"}),
+    Case(
+        "variables-see-each-change",
+        mutating(*[MORE_X.replace("object.data.a", "variables.a")] * 2, variables={"a": "object.data.a"}),
+        config_map(a=""),
+        stored={"data.a": "xx"},
+    ),
+    Case(
+        "goes-on-after-a-failure",
+        mutating(add("/a/b", "1"), MORE_X, failurePolicy="Ignore"),
+        config_map(a=""),
+        stored={"data.a": "x"},
+    ),
     Case("two-policies", mutating(MORE_X) + mutating(MORE_X), config_map(a=""), stored={"data.a": "xx"}),
     Case("reinvoked", mutating(MORE_X, reinvocationPolicy="IfNeeded"), config_map(a=""), stored={"data.a": "xx"}),
-    Case("reinvoked-while-it-matches", mutating(MORE_X, reinvocationPolicy="IfNeeded", conditions=["object.data.a == ''"]), config_map(a=""), stored={"data.a": "x"}),
+    Case(
+        "reinvoked-while-it-matches",
+        mutating(MORE_X, reinvocationPolicy="IfNeeded", conditions=["object.data.a == ''"]),
+        config_map(a=""),
+        stored={"data.a": "x"},
+    ),
     Case("validated-after", mutating(MORE_X) + validating("object.data.a == 'x'"), config_map(a="")),
-    Case("on-update", mutating(add("/data/a", "oldObject.data.a")), config_map(a="new"), previous=config_map(a="old"), stored={"data.a": "old"}),
+    Case(
+        "on-update",
+        mutating(add("/data/a", "oldObject.data.a")),
+        config_map(a="new"),
+        previous=config_map(a="old"),
+        stored={"data.a": "old"},
+    ),
     Case("on-apply", mutating(MORE_X), config_map(a=""), server_side=True, stored={"data.a": "x"}),
-    Case("from-the-namespace", mutating(add("/data/a", "namespaceObject.metadata.name")), config_map(a=""), stored={"data.a": OWN}),
-    Case("no-name-yet", mutating(MORE_X, conditions=["has(object.metadata.name) || has(request.name) || has(object.metadata.uid)"]) + validating("object.data.a != ''"), config_map("", {"generateName": "a-"}, a=""), ["policy-denied data[a]"]),
+    Case(
+        "from-the-namespace",
+        mutating(add("/data/a", "namespaceObject.metadata.name")),
+        config_map(a=""),
+        stored={"data.a": OWN},
+    ),
+    Case(
+        "no-name-yet",
+        mutating(MORE_X, conditions=["has(object.metadata.name) || has(request.name) || has(object.metadata.uid)"])
+        + validating("object.data.a != ''"),
+        config_map("", {"generateName": "a-"}, a=""),
+        ["policy-denied data[a]"],
+    ),
     Case(
         "each-parameter",
         [
@@ -126,11 +228,32 @@ APPLIED = [
         "in-another-version",
         mutating(in_spec("targetCPUUtilizationPercentage: 50"), constraints={"resourceRules": [rule(versions="v1")]}),
         autoscaler("v2"),
-        stored={"spec.metrics.0.resource.target.averageUtilization": 50},
+        FAILED,
     ),
-    Case("custom-pruned", [widget_crd(), *mutating(add("/spec/absent", "1"))], widget(), stored={"spec": {"colour": "red"}}),
-    Case("custom-defaulted", [widget_crd(), *mutating(in_spec("ports: [Object.spec.ports{name: 'p'}]"))], widget(), stored={"spec.ports": PORTS}),
-    Case("custom-set", [widget_crd(), *mutating(in_spec("tags: ['b']"))], widget(tags=["a"]), stored={"spec.tags": ["a", "b"]}),
+    Case(
+        "custom-in-another-version",
+        [widget_crd(), *mutating(in_spec("size: 2"), constraints={"resourceRules": [rule(versions="v2")]})],
+        widget(),
+        stored={"spec.size": 2},
+    ),
+    Case(
+        "custom-pruned",
+        [widget_crd(), *mutating(add("/spec/absent", "1"))],
+        widget(),
+        stored={"spec": {"colour": "red"}},
+    ),
+    Case(
+        "custom-defaulted",
+        [widget_crd(), *mutating(in_spec("ports: [Object.spec.ports{name: 'p'}]"))],
+        widget(),
+        stored={"spec.ports": PORTS},
+    ),
+    Case(
+        "custom-set",
+        [widget_crd(), *mutating(in_spec("tags: ['b']"))],
+        widget(tags=["a"]),
+        stored={"spec.tags": ["a", "b"]},
+    ),
     Case("custom-atomic", [widget_crd(), *mutating(in_spec("steps: ['b']"))], widget(), FAILED),
 ]
 

@@ -28,16 +28,24 @@ def pod(*containers, metadata=None, **spec):
 def deployment(replicas=1, *containers):
     labels = {"app": "shop"}
     template = {"metadata": {"labels": labels}, "spec": pod(*containers)["spec"]}
-    return manifest("apps/v1", "Deployment", spec={"replicas": replicas, "selector": {"matchLabels": labels}, "template": template})
+    return manifest(
+        "apps/v1", "Deployment", spec={"replicas": replicas, "selector": {"matchLabels": labels}, "template": template}
+    )
 
 
 def autoscaler(version, **spec):
     target = {"apiVersion": "apps/v1", "kind": "Deployment", "name": "it"}
-    return manifest(f"autoscaling/{version}", "HorizontalPodAutoscaler", spec={"scaleTargetRef": target, "maxReplicas": 3, **spec})
+    return manifest(
+        f"autoscaling/{version}", "HorizontalPodAutoscaler", spec={"scaleTargetRef": target, "maxReplicas": 3, **spec}
+    )
 
 
 def widget_crd(scope="Namespaced", kind="Widget"):
-    port = {"type": "object", "required": ["name"], "properties": {"name": {"type": "string"}, "number": {"type": "integer", "default": 80}}}
+    port = {
+        "type": "object",
+        "required": ["name"],
+        "properties": {"name": {"type": "string"}, "number": {"type": "integer", "default": 80}},
+    }
     properties = {
         "size": {"type": "integer", "maximum": 10},
         "ratio": {"type": "number"},
@@ -46,13 +54,25 @@ def widget_crd(scope="Namespaced", kind="Widget"):
         "note": {"type": "string", "nullable": True},
         "steps": {"type": "array", "items": {"type": "string"}},
         "tags": {"type": "array", "items": {"type": "string"}, "x-kubernetes-list-type": "set"},
-        "ports": {"type": "array", "items": port, "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]},
+        "ports": {
+            "type": "array",
+            "items": port,
+            "x-kubernetes-list-type": "map",
+            "x-kubernetes-list-map-keys": ["name"],
+        },
         "extra": {"type": "object", "x-kubernetes-preserve-unknown-fields": True},
     }
-    schema = {"openAPIV3Schema": {"type": "object", "properties": {"spec": {"type": "object", "properties": properties}}}}
+    schema = {
+        "openAPIV3Schema": {"type": "object", "properties": {"spec": {"type": "object", "properties": properties}}}
+    }
     versions = [{"name": name, "served": True, "storage": name == "v1", "schema": schema} for name in ("v1", "v2")]
     plural = f"{kind.lower()}s"
-    spec = {"group": f"{OWN}.example.com", "scope": scope, "names": {"kind": kind, "plural": plural}, "versions": versions}
+    spec = {
+        "group": f"{OWN}.example.com",
+        "scope": scope,
+        "names": {"kind": kind, "plural": plural},
+        "versions": versions,
+    }
     return manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.{OWN}.example.com", spec=spec)
 
 
@@ -67,17 +87,26 @@ def rule(resources="*", operations="CREATE UPDATE", groups="*", versions="*", **
 
 def _bound_policy(version, kind, spec, binding, constraints, conditions, variables):
     name = f"{OWN}-{secrets.token_hex(3)}"
-    spec["matchConstraints"] = {"resourceRules": [rule()], "objectSelector": {"matchLabels": {"case": OWN}}, **constraints}
+    spec["matchConstraints"] = {
+        "resourceRules": [rule()],
+        "objectSelector": {"matchLabels": {"case": OWN}},
+        **constraints,
+    }
     spec["matchConditions"] = [{"name": f"condition-{i}", "expression": text} for i, text in enumerate(conditions)]
     spec["variables"] = [{"name": key, "expression": text} for key, text in variables.items()]
     version = f"{REGISTRATION}/{version}"
-    return [manifest(version, kind, name, spec=spec), manifest(version, f"{kind}Binding", name, spec={"policyName": name, **binding})]
+    return [
+        manifest(version, kind, name, spec=spec),
+        manifest(version, f"{kind}Binding", name, spec={"policyName": name, **binding}),
+    ]
 
 
 def validating(*tests, binding=None, constraints=None, conditions=(), variables=None, **spec):
     spec["validations"] = [{"expression": test} if isinstance(test, str) else test for test in tests]
     binding = {"validationActions": ["Deny"], **(binding or {})}
-    return _bound_policy("v1", "ValidatingAdmissionPolicy", spec, binding, constraints or {}, conditions, variables or {})
+    return _bound_policy(
+        "v1", "ValidatingAdmissionPolicy", spec, binding, constraints or {}, conditions, variables or {}
+    )
 
 
 def mutating(*mutations, binding=None, constraints=None, conditions=(), variables=None, **spec):
@@ -89,13 +118,20 @@ def mutating(*mutations, binding=None, constraints=None, conditions=(), variable
         for text in mutations
     ]
     spec.setdefault("reinvocationPolicy", "Never")
-    return _bound_policy("v1beta1", "MutatingAdmissionPolicy", spec, binding or {}, constraints or {}, conditions, variables or {})
+    return _bound_policy(
+        "v1beta1", "MutatingAdmissionPolicy", spec, binding or {}, constraints or {}, conditions, variables or {}
+    )
 
 
 def grant(verbs, resources="", groups="", names="", urls=""):
     if urls:
         return {"verbs": verbs.split(), "nonResourceURLs": urls.split()}
-    return {"verbs": verbs.split(), "apiGroups": groups.split(" "), "resources": resources.split(), "resourceNames": names.split()}
+    return {
+        "verbs": verbs.split(),
+        "apiGroups": groups.split(" "),
+        "resources": resources.split(),
+        "resourceNames": names.split(),
+    }
 
 
 def role(*rules, name="it", kind="Role", **members):

@@ -5,10 +5,27 @@ import json
 import pytest
 
 from tests.policies.harness import run_command, summary
-from tests.policies.objects import OWN, RBAC, REGISTRATION, config_map, deployment, grant, holds_everywhere, manifest, mutating, role, role_binding, rule, validating
+from tests.policies.objects import (
+    OWN,
+    RBAC,
+    REGISTRATION,
+    config_map,
+    deployment,
+    grant,
+    holds_everywhere,
+    manifest,
+    mutating,
+    role,
+    role_binding,
+    rule,
+    validating,
+)
 
 LABELLED = {"labels": {"case": OWN}}
-NO_BINDINGS = [{"apiVersion": f"{RBAC}/v1", "kind": f"{kind}List", "items": []} for kind in ("RoleBinding", "ClusterRoleBinding", "Role", "ClusterRole")]
+NO_BINDINGS = [
+    {"apiVersion": f"{RBAC}/v1", "kind": f"{kind}List", "items": []}
+    for kind in ("RoleBinding", "ClusterRoleBinding", "Role", "ClusterRole")
+]
 
 
 @pytest.fixture
@@ -18,7 +35,18 @@ def judge(tmp_path):
     def run(cluster, inputs, *flags):
         (tmp_path / "cluster.yaml").write_text("\n---\n".join(json.dumps(obj, indent=1) for obj in cluster) + "\n")
         stdin = "".join(json.dumps(obj) + "\n" for obj in inputs)
-        done = run_command("validate", "--cluster", tmp_path / "cluster.yaml", "--method", "create", "-o", "jsonl", *flags, "-", stdin=stdin)
+        done = run_command(
+            "validate",
+            "--cluster",
+            tmp_path / "cluster.yaml",
+            "--method",
+            "create",
+            "-o",
+            "jsonl",
+            *flags,
+            "-",
+            stdin=stdin,
+        )
         assert done.returncode in (0, 1), done.stderr
         return [json.loads(line) for line in done.stdout.splitlines()]
 
@@ -39,13 +67,26 @@ def by_name(operator, *values):
     [
         (validating("false", constraints=by_name("NotIn", "kube-system")), True),
         (validating("false", constraints=by_name("In", "kube-system")), False),
-        (validating("false", constraints={"namespaceSelector": {"matchExpressions": [{"key": "a", "operator": "DoesNotExist"}]}}), False),
+        (
+            validating(
+                "false",
+                constraints={"namespaceSelector": {"matchExpressions": [{"key": "a", "operator": "DoesNotExist"}]}},
+            ),
+            False,
+        ),
         (validating("namespaceObject.metadata.name != 'default'"), True),
         (validating("has(namespaceObject.metadata.labels)"), False),
         (validating("variables.a == 'b'", variables={"a": "namespaceObject.metadata.labels.a"}), False),
         (validating("has(namespaceObject.metadata.labels) && false"), True),
         (validating("authorizer.serviceAccount('a', 'b').group('').resource('pods').check('get').allowed()"), False),
-        (validating("false", paramKind={"apiVersion": "v1", "kind": "ConfigMap"}, binding={"paramRef": {"name": "a", "parameterNotFoundAction": "Deny"}}), False),
+        (
+            validating(
+                "false",
+                paramKind={"apiVersion": "v1", "kind": "ConfigMap"},
+                binding={"paramRef": {"name": "a", "parameterNotFoundAction": "Deny"}},
+            ),
+            False,
+        ),
         (validating("false", paramKind={"apiVersion": "example.com/v1", "kind": "Limit"}), False),
     ],
 )
@@ -77,8 +118,12 @@ def test_a_denial_names_the_line_of_its_expression(judge, tmp_path):
 
 @pytest.mark.parametrize("failure_policy", ["Fail", "Ignore"])
 def test_an_expression_that_does_not_compile_is_not_silent(tmp_path, failure_policy):
-    (tmp_path / "policy.json").write_text("\n".join(map(json.dumps, validating("object.spec ==", failurePolicy=failure_policy))))
-    done = run_command("validate", "--cluster", tmp_path / "policy.json", "-", stdin=json.dumps(config_map(metadata=LABELLED)))
+    (tmp_path / "policy.json").write_text(
+        "\n".join(map(json.dumps, validating("object.spec ==", failurePolicy=failure_policy)))
+    )
+    done = run_command(
+        "validate", "--cluster", tmp_path / "policy.json", "-", stdin=json.dumps(config_map(metadata=LABELLED))
+    )
     assert "does not compile" in done.stdout + done.stderr
     assert "policy.json:1" in done.stdout + done.stderr
 
@@ -87,7 +132,9 @@ def test_an_expression_that_does_not_compile_is_not_silent(tmp_path, failure_pol
     "policy",
     [
         validating({"expression": "false", "messageExpression": "'it is ' + object.data.a.substring(1)"}),
-        validating({"expression": "false", "messageExpression": "string(variables.a)"}, variables={"a": "object.data.a"}),
+        validating(
+            {"expression": "false", "messageExpression": "string(variables.a)"}, variables={"a": "object.data.a"}
+        ),
         validating("object.data[object.data.a] == ''"),
         mutating("[JSONPatch{op: 'remove', path: '/' + object.data.a}]"),
     ],
@@ -100,19 +147,35 @@ def test_no_value_of_a_secret_is_shown(judge, policy):
 
 def test_values_that_share_their_parts_make_no_huge_patch(judge):
     variables = {"v0": "dyn('x')"} | {f"v{i}": f"dyn([variables.v{i - 1}, variables.v{i - 1}])" for i in range(1, 60)}
-    [result] = judge(mutating("[JSONPatch{op: 'add', path: '/a', value: variables.v59}]", variables=variables), [config_map(metadata=LABELLED)])
+    [result] = judge(
+        mutating("[JSONPatch{op: 'add', path: '/a', value: variables.v59}]", variables=variables),
+        [config_map(metadata=LABELLED)],
+    )
     assert "larger than" in result["errors"][0]["message"]
 
 
 def test_a_long_chain_of_variables_is_stopped(judge):
     variables = {"v0": "true"} | {f"v{i}": f"variables.v{i - 1}" for i in range(1, 200)}
-    assert errors_of(judge(validating("variables.v99", "variables.v199", variables=variables), [config_map(metadata=LABELLED)])) == [[]]
-    assert errors_of(judge(validating("variables.v199", variables=variables), [config_map(metadata=LABELLED)])) == [["policy-failed"]]
+    assert errors_of(
+        judge(validating("variables.v99", "variables.v199", variables=variables), [config_map(metadata=LABELLED)])
+    ) == [[]]
+    assert errors_of(judge(validating("variables.v199", variables=variables), [config_map(metadata=LABELLED)])) == [
+        ["policy-failed"]
+    ]
 
 
 def webhooks(kind, *each):
-    common = {"clientConfig": {"service": {"namespace": "a", "name": "b"}}, "sideEffects": "None", "admissionReviewVersions": ["v1"], "rules": [rule()]}
-    return manifest(f"{REGISTRATION}/v1", f"{kind}WebhookConfiguration", webhooks=[common | {"name": f"{name}.example.com"} | members for name, members in each])
+    common = {
+        "clientConfig": {"service": {"namespace": "a", "name": "b"}},
+        "sideEffects": "None",
+        "admissionReviewVersions": ["v1"],
+        "rules": [rule()],
+    }
+    return manifest(
+        f"{REGISTRATION}/v1",
+        f"{kind}WebhookConfiguration",
+        webhooks=[common | {"name": f"{name}.example.com"} | members for name, members in each],
+    )
 
 
 def condition(expression):
@@ -140,17 +203,25 @@ def test_webhooks_that_would_be_called_are_named(judge, kind):
 
 
 def test_a_webhooks_failing_condition_refuses(judge):
-    assert errors_of(judge([webhooks("Validating", ("a", condition("object.absent == 1")))], [config_map()])) == [["webhook-condition-failed"]]
+    assert errors_of(judge([webhooks("Validating", ("a", condition("object.absent == 1")))], [config_map()])) == [
+        ["webhook-condition-failed"]
+    ]
 
 
-@pytest.mark.parametrize(("name", "errors"), [("view", ["rbac-denied"]), ("edit", []), ("admin", []), ("system:unheard-of", [])])
+@pytest.mark.parametrize(
+    ("name", "errors"), [("view", ["rbac-denied"]), ("edit", []), ("admin", []), ("system:unheard-of", [])]
+)
 def test_default_roles_are_aggregated(judge, name, errors):
     assert errors_of(judge([*NO_BINDINGS, role_binding(name, "ClusterRole")], [deployment()], "--as", OWN)) == [errors]
 
 
 def test_a_cluster_role_adds_to_a_default_one(judge):
-    part = role(grant("create", "configmaps"), kind="ClusterRole", metadata={"labels": {f"{RBAC}/aggregate-to-view": "true"}})
-    assert errors_of(judge([*NO_BINDINGS, part, role_binding("view", "ClusterRole")], [config_map()], "--as", OWN)) == [[]]
+    part = role(
+        grant("create", "configmaps"), kind="ClusterRole", metadata={"labels": {f"{RBAC}/aggregate-to-view": "true"}}
+    )
+    assert errors_of(judge([*NO_BINDINGS, part, role_binding("view", "ClusterRole")], [config_map()], "--as", OWN)) == [
+        []
+    ]
 
 
 def test_rights_are_not_denied_without_the_bindings(judge):
@@ -158,9 +229,15 @@ def test_rights_are_not_denied_without_the_bindings(judge):
 
 
 def test_a_binding_counts_for_the_roles_after_it(judge):
-    cluster = NO_BINDINGS + holds_everywhere(grant("create", "roles rolebindings", RBAC), grant("bind", "clusterroles", RBAC, "view"))
+    cluster = NO_BINDINGS + holds_everywhere(
+        grant("create", "roles rolebindings", RBAC), grant("bind", "clusterroles", RBAC, "view")
+    )
     before, after = (role(grant("get", "pods"), name=name) for name in ("before", "after"))
-    assert errors_of(judge(cluster, [before, role_binding("view", "ClusterRole"), after], "--as", OWN)) == [["rbac-escalation rules[0]"], [], []]
+    assert errors_of(judge(cluster, [before, role_binding("view", "ClusterRole"), after], "--as", OWN)) == [
+        ["rbac-escalation rules[0]"],
+        [],
+        [],
+    ]
 
 
 def test_two_bindings_do_not_allow_each_other(judge):

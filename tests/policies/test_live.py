@@ -13,7 +13,11 @@ CASES = validating_cases.CASES + mutating_cases.CASES + rbac_cases.CASES
 
 @pytest.fixture(scope="module")
 def trials(live, request):
-    chosen = {item.callspec.params["name"] for item in request.session.items if getattr(item, "originalname", "") == "test_the_server_agrees"}
+    chosen = {
+        item.callspec.params["name"]
+        for item in request.session.items
+        if getattr(item, "originalname", "") == "test_the_server_agrees"
+    }
     return prepare(live, [case for case in CASES if case.name in chosen])
 
 
@@ -22,7 +26,10 @@ def test_the_server_agrees(trials, name, tmp_path):
     trials[name].check(tmp_path)
 
 
-@pytest.mark.parametrize("name", ["view", "edit", "admin", "system:auth-delegator", "system:basic-user", "system:discovery", "system:monitoring"])
+@pytest.mark.parametrize(
+    "name",
+    ["view", "edit", "admin", "system:auth-delegator", "system:basic-user", "system:discovery", "system:monitoring"],
+)
 def test_a_default_role_is_the_servers(live, name, tmp_path):
     """Each holds all that the other grants. The server has no controller to aggregate roles, so this does it."""
     parts = {"view": ["view"], "edit": ["view", "edit"], "admin": ["view", "edit", "admin"]}
@@ -30,7 +37,20 @@ def test_a_default_role_is_the_servers(live, name, tmp_path):
     rules = [rule for each in names for rule in live.send("GET", f"/apis/{RBAC}/v1/clusterroles/{each}").body["rules"]]
     writes = grant("create", "clusterroles clusterrolebindings", RBAC)
     ours = role_binding(name, "ClusterRole", kind="ClusterRoleBinding")
-    for cluster, sent in [([ours, *holds_everywhere(writes)], role(*rules, kind="ClusterRole")), (holds_everywhere(writes, *rules), ours)]:
+    for cluster, sent in [
+        ([ours, *holds_everywhere(writes)], role(*rules, kind="ClusterRole")),
+        (holds_everywhere(writes, *rules), ours),
+    ]:
         (tmp_path / "cluster.jsonl").write_text("".join(json.dumps(obj) + "\n" for obj in cluster + NOTHING_ELSE))
-        done = run_command("validate", "--cluster", tmp_path / "cluster.jsonl", "--method", "create", "--as", OWN, "-", stdin=json.dumps(sent))
+        done = run_command(
+            "validate",
+            "--cluster",
+            tmp_path / "cluster.jsonl",
+            "--method",
+            "create",
+            "--as",
+            OWN,
+            "-",
+            stdin=json.dumps(sent),
+        )
         assert done.returncode == 0, done.stdout

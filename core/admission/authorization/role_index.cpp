@@ -45,8 +45,10 @@ void RoleIndex::add_kind(const store::Store& store, store::KindName kind) {
 
 void RoleIndex::add_bootstrap(const store::Store& store, Release release) {
   for (const std::string& json : bootstrap_objects(release)) {
-    const Value* object = new (arena_->allocate<Value>()) Value(read_json(*arena_, arena_->copy(json)));
-    const std::string_view kind = object->get("kind").as_string();
+    const std::string_view text = arena_->copy(json);
+    const std::string_view kind = read_json(*arena_, text).get("kind").as_string();
+    const schema::TypeId type = schema::find_kind("rbac.authorization.k8s.io/v1", kind)->type;
+    const Value* object = new (arena_->allocate<Value>()) Value(read_json(*arena_, text, type));
     const Value metadata = object->get("metadata");
     Entry entry{object, metadata.get("namespace").as_string(), metadata.get("name").as_string()};
     if (const store::Item* item = store.find({kRbacGroup, kind}, entry.space, entry.name)) {

@@ -1,6 +1,10 @@
 #include "core/admission/policy/inputs.h"
 
+#include <ctime>
+
 #include "core/admission/policy/matching.h"
+#include "core/base/time.h"
+#include "core/merge/values.h"
 
 namespace kubelith::admission {
 namespace {
@@ -33,13 +37,6 @@ Value versioned_name(Arena& arena, std::string_view api_version, std::string_vie
       .finish();
 }
 
-// A Scale is the same kind whatever it scales.
-Value kind_in(const Request& request, std::string_view api_version) {
-  Arena& arena = request.checker().arena();
-  if (request.subresource == "scale") return versioned_name(arena, "autoscaling/v1", "kind", "Scale");
-  return versioned_name(arena, api_version, "kind", request.kind);
-}
-
 Value user_info(Arena& arena, const User& user) {
   const User whole = authenticated(user);
   const Value groups = Value::list(arena, whole.groups.size());
@@ -59,6 +56,13 @@ Value request_options(const Request& request) {
   return options.finish();
 }
 
+// It is a policy's only clock.
+Value with_creation_time(Arena& arena, Value object) {
+  if (object.get("metadata").get("creationTimestamp").is(Value::Kind::String)) return object;
+  const Value now = Value::string(arena, arena.copy(format_rfc3339({std::time(nullptr), 0})));
+  return merge::with_member(arena, object, {"metadata", "creationTimestamp"}, now);
+}
+
 // Every name in `object` keeps its place, with a placeholder for its value.
 void hide_values(Arena& arena, Value object, std::string_view only = "") {
   for (Entry& entry : object.entries()) {
@@ -70,12 +74,13 @@ void hide_values(Arena& arena, Value object, std::string_view only = "") {
 
 Value describe_request(const Request& request, std::string_view kind_version, std::string_view resource_version) {
   Arena& arena = request.checker().arena();
+  if (resource_version == request.api_version) resource_version = request.resource_api_version;
   return Members(arena)
-      .add("kind", kind_in(request, kind_version))
+      .add("kind", versioned_name(arena, kind_version, "kind", request.kind))
       .add("resource", versioned_name(arena, resource_version, "resource", request.resource))
       .add_unless_empty("subResource", request.subresource)
-      .add("requestKind", kind_in(request, request.api_version))
-      .add("requestResource", versioned_name(arena, request.api_version, "resource", request.resource))
+      .add("requestKind", versioned_name(arena, request.api_version, "kind", request.kind))
+      .add("requestResource", versioned_name(arena, request.resource_api_version, "resource", request.resource))
       .add_unless_empty("requestSubResource", request.subresource)
       .add_unless_empty("name", request.name)
       .add_unless_empty("namespace", space_for_admission(request))
@@ -105,7 +110,10 @@ Inputs::Forms& Inputs::forms_in(std::string_view api_version) {
 
 const Value& Inputs::object(std::string_view api_version) {
   const Value*& slot = forms_in(api_version).object;
-  if (slot == nullptr) slot = &keep(request_.wire.object(api_version));
+  if (slot != nullptr) return *slot;
+  const Value object = request_.wire.object(api_version);
+  const bool is_new = is_validating_ && request_.operation == Operation::Create;
+  slot = &keep(is_new ? with_creation_time(arena(), object) : object);
   return *slot;
 }
 

@@ -14,7 +14,9 @@ inline constexpr std::string_view kUnknownMark = "\x01";
 
 class Inputs final : private cel::AccessOracle {
  public:
-  explicit Inputs(Request& request) : request_(request), reader_(request.checker().arena()) {}
+  // By the time of validation, a new object has been given its creationTimestamp.
+  explicit Inputs(Request& request, bool is_validating = false)
+      : request_(request), is_validating_(is_validating), reader_(request.checker().arena()) {}
 
   Request& request() const { return request_; }
   Arena& arena() const { return request_.checker().arena(); }
@@ -47,6 +49,7 @@ class Inputs final : private cel::AccessOracle {
   cel::AccessAnswer answer(const cel::AccessQuestion& question) override;
 
   Request& request_;
+  bool is_validating_;
   WireReader reader_;
   Forms own_forms_;
   std::map<std::string_view, Forms> other_forms_;

@@ -95,14 +95,17 @@ std::string_view Matcher::matching_version(List<RuleView> rules, String match_po
   bool has_other_version = false;
   for (const RuleView rule : rules) {
     if (!covers_but_for_version(rule, request_)) continue;
-    if (covers_version(rule, request_.api_version)) return request_.api_version;
+    if (covers_version(rule, request_.resource_api_version)) return request_.api_version;
     has_other_version = true;
   }
   if (!has_other_version || match_policy == "Exact") return "";
   if (!equivalent_versions_) equivalent_versions_ = request_.wire.equivalent_versions();
   for (const RuleView rule : rules) {
     for (const std::string_view version : *equivalent_versions_) {
-      if (covers_version(rule, version) && covers_but_for_version(rule, request_)) return version;
+      if (covers_version(rule, version) && covers_but_for_version(rule, request_)) {
+        // A Scale is the same whatever it scales.
+        return request_.api_version == request_.resource_api_version ? version : request_.api_version;
+      }
     }
   }
   return "";

@@ -95,6 +95,10 @@ class MutationRun {
     if (is_moved || changed.get("kind").as_string() != before.get("kind").as_string()) {
       throw UnwritablePatch{"a policy cannot change an object's kind or namespace", true};
     }
+    if (call_.api_version != request_.api_version && request_.object.raw().is(Value::Kind::Record)) {
+      throw UnwritablePatch{concat("the server cannot convert what a policy made in ", call_.api_version, " back to ",
+                                   request_.api_version, "; let the policy's rule name that version too")};
+    }
     const std::string problem = request_.wire.replace_object(changed, call_.api_version);
     if (!problem.empty()) throw UnwritablePatch{"the changed object cannot be decoded: " + problem, is_json_patch};
     inputs_.forget_object();

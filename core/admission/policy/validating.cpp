@@ -127,7 +127,7 @@ class ValidationRun {
 
 void run_validating_policies(Request& request) {
   const std::shared_ptr<const Policies> policies = Policies::of(request, Phase::Validating);
-  Inputs inputs(request);
+  Inputs inputs(request, true);
   for (const PolicyCall& call : calls_for(request, *policies, kInvalidCode)) ValidationRun(inputs, call).run();
 }
 

@@ -7,6 +7,7 @@
 #include "core/run/deploys.cpp"
 #include "core/run/excerpts.cpp"
 #include "core/run/files.cpp"
+#include "core/run/ignore_comments.cpp"
 #include "core/run/judge.cpp"
 #include "core/run/loading.cpp"
 #include "core/run/long_list.cpp"

@@ -1,0 +1,48 @@
+// Finds the configuration that holds for each file, and gives way to the command line.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "cli/configuration.h"
+
+namespace kubelith::cli {
+
+// What a configuration asks for one file.
+struct Setup {
+  std::vector<Choice> choices;
+  std::shared_ptr<const Configuration> source;  // null if there is none
+  bool is_excluded = false;
+};
+
+// Each file is read once. Its members throw ConfigurationError, and Failure for a file that cannot be opened.
+class Configurations {
+ public:
+  explicit Configurations(const Arguments& arguments);
+
+  // By the nearest one in the folder of `path` or above, up to the root of its repository; or the one of --config.
+  // `path` is a file, a folder with a slash at its end, or "-".
+  Setup setup_for(std::string_view path);
+  // That of the first operand, which there must be.
+  Setup first_setup();
+
+ private:
+  std::shared_ptr<const Configuration> nearest(std::string_view path);
+  std::shared_ptr<const Configuration> in_or_above(const std::filesystem::path& folder);
+  bool is_overruled(const Choice& choice) const;
+
+  const Arguments& arguments_;
+  std::shared_ptr<const Configuration> named_;
+  std::map<std::filesystem::path, std::shared_ptr<const Configuration>> by_folder_;
+  std::optional<std::string> last_folder_;
+  std::shared_ptr<const Configuration> last_found_;
+};
+
+// On the command line, or for any path in the configuration of the first operand.
+bool is_given(const Arguments& arguments, const Flag& flag);
+
+// Adds the flags that concern the whole command from the configuration of its first operand, unless they were typed.
+void add_configured_flags(const Command& command, Arguments& arguments);
+
+}  // namespace kubelith::cli
