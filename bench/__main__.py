@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import admission, allocate, command, drain, editor, growth, merge, refusals, render, terraform
+from bench import admission, allocate, command, drain, editor, growth, merge, refusals, render, serve, terraform
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
@@ -45,6 +45,7 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
     "admission": lambda: admission.main(BUILD / "bin/kubelith", workload),
     "custom-resources": custom_resources,
     "editor": lambda: editor.main(BUILD / "bin/kubelith", BUILD / "yaml-language-server"),
+    "serve": lambda: serve.main(BUILD / "bin"),
     "drain": lambda: drain.main(BUILD / "bin/kubelith"),
     "merge": lambda: merge.main(BUILD, ROOT),
     "python": python,

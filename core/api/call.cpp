@@ -38,7 +38,8 @@ void append_item(std::string& out, std::string_view json, bool names_kind) {
 
 }  // namespace
 
-Route::Route(const HttpRequest& http) : verb(ascii_lower(http.method)) {
+Route::Route(const HttpRequest& http) {
+  if (std::all_of(http.method.begin(), http.method.end(), is_ascii_letter)) verb = ascii_lower(http.method);
   std::string_view path = http.path;
   take_char(path, '/');
   if (path.ends_with('/')) path.remove_suffix(1);

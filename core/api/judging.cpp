@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/api/chance.h"
+#include "core/api/phrases.h"
 #include "core/api/versions.h"
 #include "core/api/webhooks.h"
 #include "core/pipeline/admitting.h"
@@ -46,7 +47,7 @@ std::string sentences_of(std::span<const Finding> errors) {
 
 std::vector<Cause> causes_of(std::span<const Finding> errors) {
   std::vector<Cause> causes;
-  for (const Finding& error : errors) causes.push_back(cause(error.reason, error.field, error.message));
+  for (const Finding& error : errors) causes.push_back(cause(error.reason, error.field, message_with_phrase(error)));
   return causes;
 }
 
@@ -65,6 +66,7 @@ Refusal refusal_of_decoding(const Call& call, std::span<const Finding> errors) {
   const std::string why = concat(is_strict ? "strict decoding error: " : "", sentences_of(errors));
   const bool is_apply = call.http.content_type().starts_with("application/apply-patch");
   if (call.route.verb == "patch" && !is_apply) return invalid({}, {cause(Reason::Invalid, "patch", why)});
+  if (is_apply && !is_strict) return {500, "", why};
   const std::string_view kind = type_name_of(*call.resource, call.route.subresource).kind;
   return bad_request(concat("the body cannot be handled as a ", kind, ": ", why));
 }
@@ -106,7 +108,8 @@ void take_verdict(Call& call, const Outcome& outcome, std::string_view name) {
     // That of a deprecated version is given for every request, so not here.
     const std::string_view rule = warning.rule;
     const bool is_of_version = warning.field == "apiVersion";
-    if (!rule.starts_with("advice-") && !is_of_version) call.warn(sentence_of(warning));
+    const bool is_reached = outcome.report.errors.empty() || !is_at(warning, stage::kValidation);
+    if (!rule.starts_with("advice-") && !is_of_version && is_reached) call.warn(sentence_of(warning));
   }
   if (!outcome.report.errors.empty()) throw refusal_of(call, outcome, name);
 }
@@ -214,6 +217,18 @@ Outcome judge_write(Call& call, Turn& turn, Arena& arena, const WriteOptions& op
     name = concat(text_at(metadata, "generateName"), choices.name_suffix);
   take_verdict(call, outcome, name);
   return outcome;
+}
+
+void check_decodes(Call& call, const WriteOptions& options, const Document& subject) {
+  Arena arena;
+  Outcome outcome = call.resource->validator->judge(
+      arena, {.subject = subject_of(subject), .field_validation = options.field_validation});
+  const auto is_later = [](const Finding& one) {
+    return !is_at(one, stage::kReading) && !is_at(one, stage::kDecoding);
+  };
+  std::erase_if(outcome.report.errors, is_later);
+  std::erase_if(outcome.report.warnings, is_later);
+  take_verdict(call, outcome, call.route.name);
 }
 
 void admit_deletion(Call& call, Turn& turn, const StoredPtr& object, bool is_dry_run, const Json& options) {

@@ -53,6 +53,9 @@ void check_dry_run(const std::vector<std::string_view>& values, std::vector<Caus
 Outcome judge_write(Call& call, Turn& turn, Arena& arena, const WriteOptions& options, Method method,
                     const Document& subject, const Document* previous);
 
+// Throws the refusal of an object that cannot be decoded. The server gives that before it looks at what it holds.
+void check_decodes(Call& call, const WriteOptions& options, const Document& subject);
+
 void admit_deletion(Call& call, Turn& turn, const StoredPtr& object, bool is_dry_run, const Json& options);
 
 // The object as the call's client sees it. The turn is given up while a conversion webhook is called.

@@ -146,8 +146,11 @@ Page select_page(const Call& call, const ListOptions& options) {
   Page page;
   const auto [version, has_more] = fill_page(call, options, start, page.objects);
   page.metadata.emplace_back("resourceVersion", std::to_string(version));
-  if (!has_more) {
-    if (call.resource->custom != nullptr) page.metadata.emplace_back("continue", "");
+  const bool is_of_one =
+      !options.selection.only_name().empty() && (call.route.names_space || !call.resource->is_namespaced);
+  if (!has_more || is_of_one) {
+    if (call.resource->custom != nullptr && call.media.view == Media::View::Object)
+      page.metadata.emplace_back("continue", "");
     return page;
   }
   const Key& last = page.objects.back()->key;

@@ -34,7 +34,6 @@ Json access_status(const Cluster& cluster, const admission::User& user, Value sp
 }
 
 Json rules_status(const Cluster& cluster, const admission::User& user, std::string_view space) {
-  if (space.empty()) throw bad_request("a review of rules needs a namespace");
   const auto still = cluster.storage.hold_still();
   const admission::Rights rights(cluster.storage, cluster.release(), cluster.settings.admission, user);
   std::vector<Json> of_resources;
@@ -111,7 +110,8 @@ HttpResponse answer_review(Call& call) {
   Tree review(judged());
   if (call.resource->kind == "LocalSubjectAccessReview" && !review["spec.resourceAttributes"].is_absent())
     review.set("spec.resourceAttributes.namespace", call.space());
-  review.set("status", status_of_review(call, review["spec"]));
+  const bool is_repeated = call.resource->kind != "SelfSubjectRulesReview";
+  review.set("status", status_of_review(call, (is_repeated ? review.root() : sent->root).get("spec")));
   return call.answer(201, review.text());
 }
 

@@ -80,6 +80,11 @@ HttpResponse serve_call(Call& call) {
     response = dispatch(call);
   } catch (const Refusal& refusal) {
     response = call.answer_status(refusal.code, refusal.status());
+  } catch (const ReadError& error) {
+    // As when an object that is nested to the limit is put in a list.
+    response = call.answer_status(500, internal_error(error.what()).status());
+  } catch (const std::invalid_argument& error) {
+    response = call.answer_status(400, bad_request(error.what()).status());
   }
   settle(call.cluster(), call.agenda);
   for (const std::string& warning : call.warnings) response.add_warning(warning);

@@ -72,11 +72,13 @@ class Write {
     const auto sent = read_sent_object(call_, call_.http.body, call_.http.content_type());
     check_name(call_, *sent);
     const bool may_create = resource_.has(kCreatesOnUpdate) && call_.route.subresource.empty();
-    return update(may_create, [&](Turn& turn, const StoredPtr& previous, const Document* live) {
+    return update(may_create, sent.get(), [&](Turn& turn, const StoredPtr& previous, const Document* live) {
       const std::string_view uid = text_at(sent->root, "metadata.uid");
-      if (!uid.empty() && (previous == nullptr || uid != previous->uid))
+      if (!uid.empty() && (previous == nullptr || uid != previous->uid)) {
+        check_decodes(call_, options_, *sent);
         throw conflict(resource_.topic(call_.route.name),
                        concat("Precondition failed: no object has this name and the UID ", quote(uid)));
+      }
       check_version(*sent, previous, resource_.has(kNeedsVersionToUpdate) && !is_scale());
       return attempt(turn, Method::CreateOrReplace, *sent, previous, live);
     });
@@ -84,17 +86,18 @@ class Write {
 
   HttpResponse apply() {
     const auto sent = read_applied();
-    return update(call_.route.subresource.empty(), [&](Turn& turn, const StoredPtr& previous, const Document* live) {
-      const bool is_named = previous == nullptr || !text_at(sent->root, "metadata.name").empty();
-      if (is_named) check_name(call_, *sent);
-      if (!is_named) give_name(*sent);
-      check_version(*sent, previous, false);
-      return attempt(turn, Method::ServerSideApply, *sent, previous, live);
-    });
+    return update(call_.route.subresource.empty(), nullptr,
+                  [&](Turn& turn, const StoredPtr& previous, const Document* live) {
+                    const bool is_named = previous == nullptr || !text_at(sent->root, "metadata.name").empty();
+                    if (is_named) check_name(call_, *sent);
+                    if (!is_named) give_name(*sent);
+                    check_version(*sent, previous, false);
+                    return attempt(turn, Method::ServerSideApply, *sent, previous, live);
+                  });
   }
 
   HttpResponse patch(Method method) {
-    return update(false, [&](Turn& turn, const StoredPtr& previous, const Document* live) {
+    return update(false, nullptr, [&](Turn& turn, const StoredPtr& previous, const Document* live) {
       const std::string json =
           patched_json(call_, method, is_scale() ? scale_json(resource_, live->source.json) : live->source.json);
       const auto sent = read_sent_object(call_, json, kJsonType);
@@ -130,16 +133,22 @@ class Write {
     std::string_view rest = text;
     const std::optional<int64_t> version = text.empty() ? 0 : parse_int64(take_digits(rest));
     if (!version || !rest.empty()) throw Refusal(500, "", concat("the resourceVersion ", quote(text), " is no number"));
+    if (*version == 0 ? !is_required : static_cast<uint64_t>(*version) == previous->version) return;
+    check_decodes(call_, options_, sent);
     const Topic topic = resource_.topic(call_.route.name);
-    if (*version == 0 && is_required)
+    if (*version == 0)
       throw invalid(topic, {cause(Reason::Invalid, "metadata.resourceVersion", "must be specified for an update")});
-    if (*version != 0 && static_cast<uint64_t>(*version) != previous->version) throw stale(topic);
+    throw stale(topic);
   }
 
   template <class Attempt>
-  HttpResponse update(bool may_create, const Attempt& attempt_on) {
+  HttpResponse update(bool may_create, const Document* replacement, const Attempt& attempt_on) {
     for (Turn turn(cluster_); stored_ == nullptr;) {
-      const StoredPtr previous = may_create ? cluster_.storage.get(call_.key()) : call_.existing();
+      const StoredPtr previous = cluster_.storage.get(call_.key());
+      if (previous == nullptr && !may_create) {
+        if (replacement != nullptr) check_decodes(call_, options_, *replacement);
+        throw not_found(resource_.topic(call_.route.name));
+      }
       if (previous == nullptr) {
         authorize_creation(call_);
         attempt_on(turn, nullptr, nullptr);

@@ -88,11 +88,11 @@ kinds:
       - {status: {loadBalancer: {ingress: [{ip: 192.0.2.7}]}}}
     subresources: [status]
     fields: [spec.type=NodePort]
-  - kind: PersistentVolumeClaim
-    versions: [v1]
-    plural: persistentvolumeclaims
-    object: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
-    edits: [{spec: {volumeName: disk}}, {spec: {accessModes: [ReadWriteMany]}}, {status: {phase: Bound}}]
+  - kind: PodDisruptionBudget
+    versions: [policy/v1]
+    plural: poddisruptionbudgets
+    object: {spec: {minAvailable: 1, selector: {matchLabels: {app: a}}}}
+    edits: [{spec: {minAvailable: 50%}}, {spec: {maxUnavailable: 1}}, {status: {disruptionsAllowed: 1}}]
     subresources: [status]
   - kind: Event
     versions: [v1, events.k8s.io/v1]

@@ -61,7 +61,7 @@ class Generator:
         self._version = self._name = ""
 
     def note(self, request: Request, reply: Any) -> None:
-        if not isinstance(reply, dict):
+        if not isinstance(reply, dict) or "dryRun" in request.query:
             return
         if reply.get("kind") == self._kind["kind"]:
             self._seen.setdefault((reply["apiVersion"], reply["metadata"]["name"]), []).append(reply)
@@ -136,7 +136,8 @@ class Generator:
         return page or Request("GET", self._collection, query, headers=self._sometimes(0.2, Accept=views))
 
     def _replace(self, subresource: str = "") -> Request:
-        dropped = self._sometimes(0.3, resourceVersion=[None], uid=[None], managedFields=[None])
+        dropped = self._sometimes(0.3, resourceVersion=[None], uid=[None])
+        dropped |= dict.fromkeys(["managedFields", "deletionTimestamp", "deletionGracePeriodSeconds"])
         body = merged(merged(self._known(), self._edit()), {"metadata": dropped})
         return Request("PUT", self._address + subresource, self._write_options(), body)
 
@@ -162,7 +163,7 @@ class Generator:
     def _delete_options(self) -> dict[str, Any]:
         policies = ["Background", "Background", "Foreground", "Orphan"]
         options = self._sometimes(0.3, propagationPolicy=policies, gracePeriodSeconds=[0, 20, 600])
-        return options | self._sometimes(0.1, dryRun=[["All"]], orphanDependents=[False])
+        return options | self._sometimes(0.1, orphanDependents=[False]) or self._sometimes(0.3, dryRun=[["All"]])
 
     def _delete(self) -> Request:
         return Request("DELETE", self._address, body=self._delete_options() | {"preconditions": self._identity(0.15)})
@@ -174,18 +175,21 @@ class Generator:
         name = self._chance.choice(self._kind["subresources"])
         path, metadata = f"{self._address}/{name}", {"name": self._name}
         if name == "status":
-            return self._chance.choice([self._replace, self._patch, self._apply])("/status")
+            # The real server makes a Service of a replace of the status of one that does not exist.
+            ways = [self._patch, self._apply, self._replace][: 2 if self._kind["kind"] == "Service" else 3]
+            return self._chance.choice(ways)("/status")
         if name == "binding":
             return Request("POST", path, body={"metadata": metadata, "target": {"name": "node"}})
         if name == "eviction":
             return Request("POST", path, body={"apiVersion": "policy/v1", "kind": "Eviction", "metadata": metadata})
         count = {"spec": {"replicas": self._chance.choice([0, 2, 5, 12, -1])}}
         scale = {"apiVersion": "autoscaling/v1", "kind": "Scale", "metadata": metadata | self._identity(0.2)} | count
-        return self._chance.choice(
-            [
-                Request("GET", path),
-                Request("PUT", path, self._write_options(), scale),
-                Request("PATCH", path, self._write_options(), count, {"Content-Type": MERGE_PATCH}),
-                Request("PATCH", path, {"fieldManager": "scaler", "force": "true"}, scale, {"Content-Type": APPLY}),
-            ]
-        )
+        requests = [
+            Request("GET", path),
+            Request("PUT", path, self._write_options(), scale),
+            Request("PATCH", path, self._write_options(), count, {"Content-Type": MERGE_PATCH}),
+        ]
+        # The real server fails on an apply to the scale of a custom resource.
+        if self._kind["kind"] != "Widget":
+            requests.append(Request("PATCH", path, {"fieldManager": "scaler"}, scale, {"Content-Type": APPLY}))
+        return self._chance.choice(requests)

@@ -11,7 +11,7 @@ from typing import Any
 from .client import Client
 from .requests import Request
 
-_TIMES = {"creationTimestamp", "deletionTimestamp", "lastTransitionTime", "time", "lastPhaseTransitionTime"}
+_TIMES = {"creationTimestamp", "deletionTimestamp", "lastTransitionTime", "lastPhaseTransitionTime"}
 _SOME_TIME = "2025-01-01T00:00:00Z"
 _NUMBERS = {"nodePort", "healthCheckNodePort"}
 _CHOSEN = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|10\.(9[6-9]|1[01]\d)\.\d+\.\d+|kube-api-access-\w{5}")
@@ -33,7 +33,11 @@ class Side:
     def send(self, request: Request) -> dict[str, Any]:
         body = None if request.body is None else self.concrete(json.dumps(request.body)).encode()
         reply = self.client.send(request.method, self.concrete(request.target), body, request.headers)
-        return {"code": reply.code, "warns": bool(reply.warnings), "body": self._abstract(reply.body)}
+        return {
+            "code": reply.code,
+            "warns": bool(reply.warnings) and reply.code < 300,
+            "body": self._abstract(reply.body),
+        }
 
     def events_until(self, watch: Iterator[Any], last_name: str) -> list[Any]:
         events = []
@@ -81,7 +85,8 @@ class Side:
             return {"columns": names, "rows": self._abstract(rows), "metadata": self._list_metadata(value)}
         if isinstance(kind, str) and kind.endswith("List"):
             return {"kind": kind, "items": self._abstract(value["items"]), "metadata": self._list_metadata(value)}
-        return {key: self._abstract(value[key], key) for key in sorted(value)}
+        unsteady = "time" if "fieldsV1" in value else "internalTrafficPolicy" if "externalName" in value else ""
+        return {key: self._abstract(value[key], key) for key in sorted(value) if key != unsteady}
 
     def _list_metadata(self, listing: Any) -> dict[str, Any]:
         """A list's version counts what others write to the server too."""

@@ -5,7 +5,7 @@ import secrets
 
 import pytest
 
-from tests.sequences.__main__ import ROOT, main
+from tests.sequences.__main__ import ROOT, differences, main
 from tests.sequences.client import Client
 from tests.sequences.requests import TABLE
 
@@ -82,8 +82,6 @@ def test_every_kind_is_kept_and_printed_alike(both):
             continue
         collection = f"{base_of(version)}{'/namespaces/shop' if resource['scope'] == 'Namespaced' else ''}/{plural}"
         for api, of_api in zip(both, lives, strict=True):
-            of_api[version, kind] = life_of(api, collection, seeds[version, kind] | named(name))
+            of_api[f"{version} {kind}"] = life_of(api, collection, seeds[version, kind] | named(name))
     assert len(lives[0]) > 40
-    assert {kind: life for kind, life in lives[1].items() if life != lives[0][kind]} == {
-        kind: life for kind, life in lives[0].items() if life != lives[1][kind]
-    }
+    assert list(differences(*lives)) == []

@@ -58,6 +58,18 @@ def test_what_the_history_has_forgotten_is_gone(api):
     assert names(api.must("GET", f"{MAPS}?continue={gone.body['metadata']['continue']}")) == ["b"]
 
 
+def test_a_watcher_that_stops_reading_is_closed_and_holds_up_nobody(api):
+    api.must("POST", MAPS, named("large") | {"data": {"filling": "x" * 1_000_000}})
+    stalled, reading = api.watch(f"{MAPS}?watch=1"), api.watch(f"{MAPS}?watch=1")
+    next(reading)
+    for count in map(str, range(160)):
+        api.must("PATCH", f"{MAPS}/large", {"data": {"count": count}}, MERGING)
+        assert next(reading)["object"]["data"]["count"] == count
+    counts = [event["object"]["data"].get("count") for event in stalled]
+    assert len(counts) < 40
+    assert counts[1:] == [str(count) for count in range(len(counts) - 1)]
+
+
 def test_a_node_port_and_an_address_have_one_holder(api):
     services = "/api/v1/namespaces/default/services"
     first = api.must("POST", services, named("a") | {"spec": {"type": "NodePort", "ports": [{"port": 80}]}})["spec"]
@@ -239,3 +251,26 @@ def test_beta_apis_are_served_only_if_asked_for(serve):
     api = serve("--all-apis")
     api.must("POST", path, named("a"))
     assert names(api.must("GET", "/apis/resource.k8s.io/v1/deviceclasses")) == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("schema", "value", "phrase"),
+    [
+        ({"type": "integer", "maximum": 5}, 6, "spec in body should be less than or equal to 5:"),
+        ({"type": "integer", "minimum": 5}, 4, "greater than or equal to 5:"),
+        ({"type": "integer", "maximum": 5, "exclusiveMaximum": True}, 5, "less than 5:"),
+        ({"type": "integer", "minimum": 5, "exclusiveMinimum": True}, 5, "greater than 5:"),
+        ({"type": "string", "maxLength": 1}, "ab", "Too long: may not be more than 1 bytes"),
+        ({"type": "string", "minLength": 3}, "ab", "at least 3 chars long"),
+        ({"type": "string", "pattern": "^a$"}, "b", "should match"),
+        ({"type": "array", "items": {"type": "integer"}, "maxItems": 1}, [1, 2], "Too many: must have at most 1 items"),
+        ({"type": "array", "items": {"type": "integer"}, "minItems": 1}, [], "at least 1 items"),
+    ],
+)
+def test_the_phrases_that_suites_look_for_are_kept(api, schema, value, phrase):
+    root = {"type": "object", "properties": {"spec": schema}}
+    version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": root}}
+    definition = copy.deepcopy(MATERIAL["definition"])
+    definition["spec"]["versions"] = [version]
+    api.must("POST", DEFINITIONS, definition)
+    assert phrase in api.send("POST", WIDGETS, WIDGET | named("a") | {"spec": value}).body["message"]

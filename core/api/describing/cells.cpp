@@ -191,6 +191,18 @@ Json endpoints_addresses(Value endpoints) {
 
 Json ingress_address(Value ingress) { return joined(balancer_addresses(ingress), ""); }
 
+Json ingress_class_parameters(Value ingress_class) {
+  const Value reference = at(ingress_class, "spec.parameters");
+  const std::string_view group = text_at(reference, "apiGroup");
+  if (reference.is_absent()) return "<none>";
+  return concat(text_at(reference, "kind"), group.empty() ? "" : ".", group, '/', text_at(reference, "name"));
+}
+
+Json claim_capacity(Value claim) {
+  const std::string_view capacity = text_at(claim, "status.capacity.storage");
+  return text_at(claim, "spec.volumeName").empty() ? "" : capacity.empty() ? "0" : capacity;
+}
+
 Json job_status(Value job) {
   for (const char* outcome : {"Complete", "Failed"}) {
     if (has_condition(job, outcome)) return outcome;

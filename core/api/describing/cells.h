@@ -15,6 +15,8 @@ Json service_external_ip(Value service);
 Json service_ports(Value service);
 Json endpoints_addresses(Value endpoints);
 Json ingress_address(Value ingress);
+Json ingress_class_parameters(Value ingress_class);
+Json claim_capacity(Value claim);
 Json job_status(Value job);
 Json job_completions(Value job);
 Json job_duration(Value job);

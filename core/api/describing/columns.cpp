@@ -25,6 +25,11 @@ Json pair_at(Value object, std::string_view first, std::string_view second) {
   return text_at(object, second).empty() ? "" : concat(text_at(object, first), '/', text_at(object, second));
 }
 
+Json number_or_none(Value level, std::string_view limit) {
+  const Value number = at(at(level, "spec.limited"), limit);
+  return number.is_absent() ? Json("<none>") : Json(number);
+}
+
 constexpr std::string_view kNone = "<none>";
 constexpr std::string_view kUnset = "<unset>";
 constexpr std::string_view kUnknown = "<unknown>";
@@ -172,7 +177,7 @@ std::vector<Column> network_columns(std::string_view kind) {
             kAge};
   }
   if (kind == "IngressClass")
-    return {kName, {"Controller", ".spec.controller"}, {"Parameters", ".spec.parameters.name", kNone}, kAge};
+    return {kName, {"Controller", ".spec.controller"}, computed("Parameters", cells::ingress_class_parameters), kAge};
   if (kind == "NetworkPolicy")
     return {kName, computed("Pod-Selector", [](Value o) { return cells::selector(at(o, "spec.podSelector")); }), kAge};
   if (kind == "ServiceCIDR") return {kName, {"CIDRs", ".spec.cidrs[*]"}, kAge};
@@ -184,7 +189,7 @@ std::vector<Column> storage_columns(std::string_view kind) {
     return {kName,
             computed("Status", cells::phase),
             {"Volume", ".spec.volumeName"},
-            {"Capacity", ".status.capacity.storage"},
+            computed("Capacity", cells::claim_capacity),
             computed("Access Modes", [](Value o) { return cells::access_modes(at(o, "status.accessModes")); }),
             {"StorageClass", ".spec.storageClassName"},
             kAttributesClass,
@@ -329,6 +334,16 @@ std::vector<Column> other_columns(std::string_view kind) {
             flag("Global-Default", ".globalDefault"),
             kAge,
             {"PreemptionPolicy", ".preemptionPolicy"}};
+  }
+  if (kind == "PriorityLevelConfiguration") {
+    return {kName,
+            {"Type", ".spec.type"},
+            computed("NominalConcurrencyShares", [](Value o) { return number_or_none(o, "nominalConcurrencyShares"); }),
+            computed("Queues", [](Value o) { return number_or_none(o, "limitResponse.queuing.queues"); }),
+            computed("HandSize", [](Value o) { return number_or_none(o, "limitResponse.queuing.handSize"); }),
+            computed("QueueLengthLimit",
+                     [](Value o) { return number_or_none(o, "limitResponse.queuing.queueLengthLimit"); }),
+            kAge};
   }
   if (kind == "Lease") return {kName, {"Holder", ".spec.holderIdentity"}, kAge};
   if (kind == "RuntimeClass") return {kName, {"Handler", ".handler"}, kAge};

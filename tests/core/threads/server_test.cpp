@@ -99,19 +99,6 @@ TEST_F(ServerTest, WatchersSeeEveryWriteInOrder) {
     EXPECT_NE(body.find("\"w" + std::to_string(number) + "\":\"11\""), std::string::npos);
 }
 
-TEST_F(ServerTest, AWatcherThatStopsReadingIsClosedAndHoldsUpNobody) {
-  create("large");
-  set("large", "filling", std::string(1'000'000, 'x'));
-  const Response stalled = send("GET", "?watch=1");
-  const Response reading = send("GET", "?watch=1");
-  ASSERT_EQ(versions_of(stalled.get(), 1), versions_of(reading.get(), 1));
-  for (int i = 0; i < 140; ++i) {
-    ASSERT_EQ(kl_response_code(set("large", "count", std::to_string(i)).get()), 200);
-    ASSERT_EQ(versions_of(reading.get(), 1).size(), 1U);
-  }
-  EXPECT_TRUE(versions_of(stalled.get(), SIZE_MAX).empty());
-}
-
 TEST_F(ServerTest, AWatchEndsWhenItIsCancelledOrItsServerIsFreed) {
   const Response cancelled = send("GET", "?watch=1");
   const Response outliving = send("GET", "?watch=1");

@@ -12,6 +12,7 @@
 #include "core/api/json.cpp"
 #include "core/api/judging.cpp"
 #include "core/api/media.cpp"
+#include "core/api/phrases.cpp"
 #include "core/api/pods.cpp"
 #include "core/api/reading.cpp"
 #include "core/api/refusal.cpp"

@@ -1,0 +1,59 @@
+// Any requests to a server of their own. Each is "METHOD TARGET", header lines, an empty line and a body, and a line of
+// "===" stands between two. Whatever they are, the server answers, and what it calls JSON is JSON.
+#include <kubelith.h>
+#include <simdjson.h>
+
+#include <cstdlib>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace {
+
+using Answer = std::unique_ptr<kl_response, decltype(&kl_response_free)>;
+
+std::string take_until(std::string_view& text, std::string_view end) {
+  const std::string taken(text.substr(0, text.find(end)));
+  text.remove_prefix(std::min(text.size(), taken.size() + end.size()));
+  return taken;
+}
+
+Answer send(const kl_server* server, std::string_view request) {
+  const std::string method = take_until(request, " ");
+  std::string_view head = request.substr(0, request.find("\n\n"));
+  request.remove_prefix(std::min(request.size(), head.size() + 2));
+  const std::string target = take_until(head, "\n");
+  kl_response* response = nullptr;
+  if (kl_server_request(server, method.c_str(), target.c_str(), std::string(head).c_str(), request.data(),
+                        request.size(), &response, nullptr) != KL_OK)
+    std::abort();
+
+  const kl_str body = kl_response_body(response);
+  const bool is_json =
+      std::string_view(kl_response_headers(response).data).starts_with("Content-Type: application/json");
+  if (is_json && body.size > 0) {
+    const simdjson::error_code fault = simdjson::dom::parser().parse(body.data, body.size).error();
+    // kubelith keeps numbers that simdjson cannot hold.
+    if (fault != simdjson::SUCCESS && fault != simdjson::NUMBER_ERROR) std::abort();
+  }
+  return {response, kl_response_free};
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  kl_server* server = nullptr;
+  if (kl_server_new(nullptr, KL_SERVER_CONTROLLERS, &server, nullptr) != KL_OK) std::abort();
+  std::vector<Answer> answers;
+  for (std::string_view rest(reinterpret_cast<const char*>(data), size); !rest.empty();)
+    answers.push_back(send(server, take_until(rest, "\n===\n")));
+  for (const Answer& answer : answers) {
+    kl_str bytes{};
+    int has_ended = 0;
+    do {
+      if (kl_response_next(answer.get(), 0, &bytes, &has_ended, nullptr) != KL_OK) std::abort();
+    } while (bytes.size > 0);
+  }
+  kl_server_free(server);
+  return 0;
+}
