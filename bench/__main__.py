@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import admission, allocate, command, drain, editor, growth, merge, refusals, render, serve, terraform
+from bench import admission, allocate, command, drain, editor, growth, merge, place, refusals, render, serve, terraform
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
@@ -46,6 +46,7 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
     "custom-resources": custom_resources,
     "editor": lambda: editor.main(BUILD / "bin/kubelith", BUILD / "yaml-language-server"),
     "serve": lambda: serve.main(BUILD / "bin"),
+    "place": lambda: place.main(BUILD / "bin/kubelith"),
     "drain": lambda: drain.main(BUILD / "bin/kubelith"),
     "merge": lambda: merge.main(BUILD, ROOT),
     "python": python,

@@ -2,6 +2,7 @@ package kubelith
 
 import (
 	"encoding/json"
+	"iter"
 
 	"github.com/kubelith/kubelith/go/internal/native"
 )
@@ -63,6 +64,42 @@ type TaintEviction struct {
 // Place checks cordons, nodeName, taints, nodeSelector, required node affinity, host ports and resources for each pod
 // or workload and node.
 func (c *Cluster) Place() (Placement, error) { return answerOf[Placement](c.native.Place()) }
+
+// PodPlacement sums up where one pod or workload fits.
+type PodPlacement struct {
+	Pod  string `json:"pod"`
+	Kind string `json:"kind"`
+	// Of the Nodes, it fits as many as Fitting.
+	Nodes   int `json:"nodes"`
+	Fitting int `json:"fits"`
+	// Causes say why not the others, the commonest first.
+	Causes []Cause `json:"causes"`
+	// Placement has its Fits only if they were asked for.
+	Placement
+}
+
+// Cause is what keeps a pod off some Nodes. The Message is that of the first such Node.
+type Cause struct {
+	Reason string `json:"reason"`
+	// Subject is a resource, or the key of a taint.
+	Subject string `json:"subject,omitempty"`
+	Nodes   int    `json:"nodes"`
+	Node    string `json:"node"`
+	Message string `json:"message"`
+}
+
+// PlaceEach is [Cluster.Place] for one pod at a time, so that memory does not grow with pods times nodes.
+// An error is the last thing that it gives.
+func (c *Cluster) PlaceEach(withFits bool) iter.Seq2[PodPlacement, error] {
+	return func(yield func(PodPlacement, error) bool) {
+		if err := c.native.PlaceEach(withFits, func(outcome native.Outcome) bool {
+			pod, err := answerOf[PodPlacement](outcome, nil)
+			return yield(pod, err) && err == nil
+		}); err != nil {
+			yield(PodPlacement{}, err)
+		}
+	}
+}
 
 // Drain is the answer of [Cluster.Drain].
 type Drain struct {

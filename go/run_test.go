@@ -165,3 +165,28 @@ func TestRulesExplainThemselves(t *testing.T) {
 		t.Errorf("unknown-field is at %d of %d rules", index, len(rules))
 	}
 }
+
+func TestPlacingPodByPodOnAKnownCluster(t *testing.T) {
+	node := "{apiVersion: v1, kind: Node, metadata: {name: small, uid: a}, status: {allocatable: {cpu: 1}}}"
+	cluster, err := newValidator(t, kubelith.ClusterState(kubelith.Bytes("nodes", []byte(node)))).NewCluster()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []error
+	for _, err := range cluster.PlaceEach(false) {
+		got = append(got, err)
+	}
+	if len(got) != 1 || got[0] == nil {
+		t.Errorf("a cluster with no pod gave %v", got)
+	}
+	wantFindings(t, cluster.Add(pod("initContainers: [{name: a, image: a, resources: {requests: {cpu: 2}}}]")))
+	var pods []kubelith.PodPlacement
+	for pod, err := range cluster.PlaceEach(true) {
+		if pods = append(pods, pod); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if len(pods) != 1 || pods[0].Fitting != 0 || pods[0].Causes[0].Subject != "cpu" || pods[0].Fits[0].Reason != "resources" {
+		t.Errorf("got %+v", pods)
+	}
+}

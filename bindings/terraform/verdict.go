@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	kubelith "github.com/kubelith/kubelith/go"
 )
@@ -94,7 +95,14 @@ func (d *draft) certain(findings kubelith.Findings) kubelith.Findings {
 
 // locate goes by the line first, which tells under which of its two names a field was given.
 func (d *draft) locate(finding kubelith.Finding) *place {
-	return d.lines[min(max(finding.Line, 1), len(d.lines))-1].towards(finding.Path.Steps())
+	at := d.lines[min(max(finding.Line, 1), len(d.lines))-1].towards(finding.Path.Steps())
+	// The path of a field that a CRD requires ends at the object that lacks it.
+	for _, field := range at.field.Fields {
+		if finding.Rule == "schema-required" && strings.HasSuffix("."+finding.Field, "."+field.Name) {
+			return at.member(field.SnakeName)
+		}
+	}
+	return at
 }
 
 func (d *draft) locateAll(findings kubelith.Findings) (problems []problem) {

@@ -6,6 +6,7 @@ import static org.junit.Assert.assertTrue;
 
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import kubelith.Cluster;
@@ -91,6 +92,13 @@ public class RunTest {
   }
 
   @Test
+  public void protobufIsAnInputAndAnOutput() {
+    byte[] encoded = Document.parse(POD + "  restartPolicy: Maybe\n").toProtobuf();
+    assertEquals("spec.restartPolicy", validator.validate(encoded).errors().get(0).field());
+    assertEquals("web", Document.parse(encoded).root().get("metadata").get("name").asString());
+  }
+
+  @Test
   public void placingAndDraining() {
     try (Cluster cluster = validator.newCluster()) {
       assertThrows(IllegalArgumentException.class, cluster::place);
@@ -113,6 +121,9 @@ public class RunTest {
       List<Cluster.Fit> fits = cluster.place().fits();
       assertEquals(List.of("resources", "taint"), fits.stream().map(Cluster.Fit::reason).toList());
       assertEquals(new Cluster.Eviction("a:NoExecute", 0), fits.get(1).eviction());
+      List<Cluster.Placement> each = new ArrayList<>();
+      cluster.placeEach(each::add);
+      assertEquals(List.of(cluster.place()), each);
       Cluster.Drain drain = cluster.drain(null);
       assertEquals(Map.of("default/web", List.of("default/b")), drain.blockedBy());
       assertEquals(new Cluster.BudgetStatus(1, 1, 1, 0, "InsufficientPods"), drain.status().get("default/b"));

@@ -59,6 +59,30 @@ func (c *Cluster) Place() (Outcome, error) {
 	})
 }
 
+// PlaceEach gives the answer of a kl_placer for each pod, until receive gives false.
+func (c *Cluster) PlaceEach(withRows bool, receive func(Outcome) bool) error {
+	var placer *C.kl_placer
+	if _, err := c.use(func(handle *C.kl_cluster) (Outcome, error) {
+		return Outcome{}, try(func(failure **C.kl_error) C.kl_status { return C.kl_placer_new(handle, &placer, failure) })
+	}); err != nil {
+		return err
+	}
+	defer C.kl_placer_free(placer)
+	var rows C.int
+	if withRows {
+		rows = 1
+	}
+	for pod := range C.kl_placer_pod_count(placer) {
+		outcome, err := answerOf(placer, func(placer *C.kl_placer, answer **C.kl_document, failure **C.kl_error) C.kl_status {
+			return C.kl_placer_answer(placer, pod, rows, answer, failure)
+		})
+		if err != nil || !receive(outcome) {
+			return err
+		}
+	}
+	return nil
+}
+
 // Drain is kl_cluster_drain.
 func (c *Cluster) Drain(node string) (Outcome, error) {
 	name, err := terminated(node)

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
 
@@ -102,9 +103,23 @@ public final class Cluster implements AutoCloseable {
 
   /** Checks cordons, taints, selectors, required node affinity, host ports and resources. */
   public Placement place() {
-    return ask(
-        (out, self) -> Native.kl_cluster_place(self, out),
-        answer -> new Placement(listOf(answer.get("placements"), Cluster::fit), texts(answer.get("notChecked"))));
+    return ask((out, self) -> Native.kl_cluster_place(self, out), Cluster::placement);
+  }
+
+  /** The same for one pod or workload at a time, so that memory does not grow with pods times nodes. */
+  public void placeEach(Consumer<Placement> receive) {
+    long placer = newPlacer();
+    try {
+      for (int pod = 0; pod < Native.kl_placer_pod_count(placer); pod++) {
+        long[] out = new long[1];
+        Native.kl_placer_answer(placer, pod, 1, out);
+        try (Document answer = new Document(out[0])) {
+          receive.accept(placement(answer.root()));
+        }
+      }
+    } finally {
+      Native.kl_placer_free(placer);
+    }
   }
 
   /** Evicts the pods of a node or, if that is null, all pods, in the order added. The cluster does not change. */
@@ -151,6 +166,14 @@ public final class Cluster implements AutoCloseable {
     try (Document answer = new Document(handle.use(self -> Handle.result(out -> question.accept(out, self))))) {
       return copy.apply(answer.root());
     }
+  }
+
+  private synchronized long newPlacer() {
+    return handle.use(self -> Handle.result(out -> Native.kl_placer_new(self, out)));
+  }
+
+  private static Placement placement(Value answer) {
+    return new Placement(listOf(answer.get("placements"), Cluster::fit), texts(answer.get("notChecked")));
   }
 
   private static Fit fit(Value row) {
