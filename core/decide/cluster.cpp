@@ -43,7 +43,7 @@ bool Cluster::keep(const Member& member, std::string identity) {
   return std::exchange(members_[place], member).is_background;
 }
 
-void Cluster::admit_pods() const {
+std::vector<Cluster::Member> Cluster::admit_pods() const {
   const std::string_view space = background_.default_namespace;
   store::DocumentStore& store = background_.store != nullptr ? stores_.emplace_back(loader_, space, *background_.store)
                                                              : stores_.emplace_back(loader_, space);
@@ -54,14 +54,14 @@ void Cluster::admit_pods() const {
   for (Member& member : admitted) {
     if (!member.is_background) member = with_admitted_pod(arena_, validator_, admission, member);
   }
-  admitted_ = std::move(admitted);
+  return admitted;
 }
 
 std::span<const Cluster::Member> Cluster::members() const {
   if (!has_admission()) return members_;
   const std::lock_guard lock(admitting_);
-  if (!admitted_) admit_pods();
-  return *admitted_;
+  if (admitted_) return *admitted_;
+  return admitted_.emplace(admit_pods());
 }
 
 // No release serves policy/v1alpha1, but its budgets mean what today's do, except that an empty selector matches no

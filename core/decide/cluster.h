@@ -64,7 +64,7 @@ class Cluster {
   // Returns false if it takes the place of one that was added before.
   bool keep(const Member& member, std::string identity);
   const Value* in_namespace(const Value* loaded, std::string_view space);
-  void admit_pods() const;
+  std::vector<Member> admit_pods() const;
 
   struct Added {
     std::shared_ptr<const Document> document;
