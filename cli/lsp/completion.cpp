@@ -61,10 +61,10 @@ class Completer {
     if (!explained_) {
       if (owner == object) propose_head(object);
     } else if (!is_at_value || may_be_key(node)) {
-      propose_fields(owner);
-      if (is_at_value) propose_values();
+      propose_fields(owner, explained_->field);
+      if (is_at_value) propose_values(explained_->field);
     } else {
-      propose_values();
+      propose_values(explained_->field);
     }
   }
 
@@ -106,10 +106,10 @@ class Completer {
     }
   }
 
-  void propose_fields(size_t owner) {
+  void propose_fields(size_t owner, Value object) {
     std::set<std::string_view> present;
     for (const size_t child : outline_.children(owner)) present.insert(outline_.unquoted(outline_[child].key));
-    for (const Value field : explained_->field["fields"].items()) {
+    for (const Value field : object["fields"].items()) {
       if (present.contains(field["name"].text())) continue;
       const std::string_view type = field["type"].text();
       proposals_.push_back({.label = std::string(field["name"].text()),
@@ -121,8 +121,7 @@ class Completer {
     }
   }
 
-  void propose_values() {
-    const Value field = explained_->field;
+  void propose_values(Value field) {
     const std::string standard = is_set(field["default"]) ? json_of(field["default"]) : "";
     const auto add = [&](std::string label, const std::string& json, bool is_text) {
       proposals_.push_back(
