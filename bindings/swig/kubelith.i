@@ -11,6 +11,7 @@
 #define KL_API
 %ignore kl_str;
 // Only a program in C can be a launcher.
+%ignore kl_run_select;
 %ignore kl_run_set_launcher;
 %ignore kl_launch_finish;
 

@@ -112,12 +112,12 @@ std::vector<Input> Run::apply_selector(std::vector<Input>& files) const {
   std::vector<Input> others;
   for (Input& file : files) {
     const Selection selection = selector_(file.path);
-    if (selection == Selection::All) judged.push_back(std::move(file));
-    if (selection != Selection::Definitions) continue;
+    if (selection == Selection::Nothing) continue;
     // A pipe can be read only once, and that is for the run that judges it.
-    if (std::error_code ignored; !file.kept && !std::filesystem::is_regular_file(file.path, ignored))
+    std::error_code ignored;
+    if (selection == Selection::Definitions && !file.kept && !std::filesystem::is_regular_file(file.path, ignored))
       file.skip_reason = "a pipe";
-    others.push_back(std::move(file));
+    (selection == Selection::All ? judged : others).push_back(std::move(file));
   }
   files = std::move(judged);
   return others;
