@@ -237,7 +237,8 @@ Outcome judge_deletion(const Validator& validator, Arena& scratch, Subject store
   const std::optional<ServedKind> kind = known_kind(validator, stored.object->api_version, stored.object->kind);
   const Request sent{.subject = stored, .previous = stored, .admission = &admission};
   const Exchange exchange{validator, validator.catalog(), scratch, sent, &outcome};
-  const Passage* previous = kind ? stored_previous(exchange, *kind) : nullptr;
+  if (!kind) return outcome;
+  const Passage* previous = stored_previous(exchange, *kind);
   if (previous == nullptr) return outcome;
   Passage& passage = start_passage(exchange, *kind);
   passage.checker().set_root(previous->object().slot());

@@ -1,6 +1,7 @@
 #include "core/run/cluster.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "core/document/detached.h"
@@ -71,13 +72,19 @@ KnownCluster::KnownCluster(Validators validators, std::span<const Input> files, 
     : validators_(std::move(validators)) {
   for (const auto& validator : validators_) releases_.emplace_back(*validator, default_namespace);
   Arena scratch;
+  std::set<const Input*> fruitful;
   const auto add = [&](const Input& file, const std::shared_ptr<const Document>& document,
                        std::span<const Object> objects) {
+    fruitful.insert(&file);
     for (const Object& object : objects) inspect(file, {document.get(), &object}, scratch);
     for (InRelease& release : releases_) release.store.add(document, objects, file.path);
   };
   read_objects(files, reading,
                {add, [](const Input& file, const Finding& failure) { throw_failure("cluster", file, failure); }});
+  // An export that failed leaves such a file.
+  for (const Input& file : files) {
+    if (file.is_named && !fruitful.contains(&file)) notices_.push_back(concat("the cluster's file ", quote(file.path), " is empty"));
+  }
 }
 
 // A broken policy or quota would let objects pass that the cluster refuses. The bulk of an export is not judged.
@@ -107,7 +114,7 @@ void KnownCluster::inspect(const Input& file, Subject subject, Arena& scratch) {
   for (const Finding& error : report.errors) {
     if (error.reason == Reason::UnknownKind) {
       note(error);
-    } else if (kind.group == kPolicyGroup || std::string_view(error.stage) != stage::kValidation) {
+    } else if (kind.group == kPolicyGroup || error.field == "metadata.name" || std::string_view(error.stage) != stage::kValidation) {
       throw_failure("cluster", file, with_field(error));
     }
   }

@@ -146,6 +146,7 @@ def misspelt_policy():
         json.dumps(quota({"pods": "1"}) | {"kind": "ResourceQouta"}),
         json.dumps(make("LimitRange", spec={"limit": []})),
         json.dumps(misspelt_policy()),
+        json.dumps(exported(make("Namespace", ""))),
         json.dumps(exported(misspelt_policy())),
         json.dumps(next(bound_policy("it", "default", "pods", "1 +"))),
         json.dumps({"metadata": {"name": "no-kind"}}),
@@ -158,6 +159,11 @@ def test_a_broken_cluster_is_refused_at_its_line(tmp_path, broken):
     done = command("validate", [pod()], "--cluster", file)
     assert (done.returncode, done.stdout) == (2, "")
     assert f"{file}:3:" in done.stderr
+
+
+def test_an_empty_export_is_named(tmp_path):
+    (tmp_path / "cluster.jsonl").touch()
+    assert "is empty" in command("validate", [pod()], "--cluster", tmp_path / "cluster.jsonl").stderr
 
 
 def test_an_export_of_a_later_release_is_used_and_the_rest_is_named(tmp_path):
