@@ -83,7 +83,8 @@ KnownCluster::KnownCluster(Validators validators, std::span<const Input> files, 
                {add, [](const Input& file, const Finding& failure) { throw_failure("cluster", file, failure); }});
   // An export that failed leaves such a file.
   for (const Input& file : files) {
-    if (file.is_named && !fruitful.contains(&file)) notices_.push_back(concat("the cluster's file ", quote(file.path), " is empty"));
+    if (file.is_named && !fruitful.contains(&file))
+      notices_.push_back(concat("the cluster's file ", quote(file.path), " is empty"));
   }
 }
 
@@ -114,7 +115,8 @@ void KnownCluster::inspect(const Input& file, Subject subject, Arena& scratch) {
   for (const Finding& error : report.errors) {
     if (error.reason == Reason::UnknownKind) {
       note(error);
-    } else if (kind.group == kPolicyGroup || error.field == "metadata.name" || std::string_view(error.stage) != stage::kValidation) {
+    } else if (kind.group == kPolicyGroup || error.field == "metadata.name" ||
+               std::string_view(error.stage) != stage::kValidation) {
       throw_failure("cluster", file, with_field(error));
     }
   }

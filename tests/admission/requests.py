@@ -34,7 +34,7 @@ class Scene:
     def __init__(self, live, chance, name, folder):
         self.live, self.chance, self.name, self.file = live, chance, name, folder / f"{name}.jsonl"
         live.create(make("Namespace", name))
-        self.cluster_wide = [live.create(obj) for obj in chance.classes()]
+        self.cluster_wide = self._create(chance.classes())
         self._create([make("ServiceAccount", "default"), *chance.accounts()])
         time.sleep(0.1)
         # These come before the rules, so some of them break those.
@@ -53,7 +53,7 @@ class Scene:
         self.namespace = live.send(
             "PATCH", f"/api/v1/namespaces/{name}", {"metadata": {"labels": chance.security_labels()}}
         )[1]
-        self.cluster_wide += [live.create(obj) for obj in chance.policies(name)]
+        self.cluster_wide += self._create(chance.policies(name))
         live.wait_for_policies(name)
         elsewhere = live.items("Service", "default")
         self.taken_addresses = {obj["spec"]["clusterIP"] for obj in elsewhere + self.services}
