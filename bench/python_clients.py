@@ -25,7 +25,8 @@ from typing import Any
 import kubelith
 from tests.python.installs import CLIENTS, importable
 
-ROUNDS = 3
+ROUNDS = 5
+ENOUGH_SECONDS = 2.0  # of one work, after which no further round starts
 REPLACEMENTS = 200
 DISCOVERY = {
     "/version": {"major": "1", "minor": "37"},
@@ -152,8 +153,8 @@ class Works:
 
 async def seconds(work: Callable[[], Awaitable[None]]) -> float:
     """The least CPU time, which includes freeing what was made."""
-    times = []
-    for _ in range(ROUNDS):
+    times: list[float] = []
+    while len(times) < ROUNDS and sum(times) < ENOUGH_SECONDS:
         gc.collect()
         start = time.process_time()
         await work()

@@ -10,6 +10,7 @@
 #include "core/decide/allocation.h"
 #include "core/decide/disruption.h"
 #include "core/decide/placement.h"
+#include "core/run/run.h"
 
 namespace kubelith::python {
 namespace {
@@ -17,10 +18,9 @@ namespace {
 // Complete once made, so threads may share it.
 class BoundCluster {
  public:
-  BoundCluster(const py::object& validator, const py::list& objects)
-      : validator_(validator), cluster_(validator_of(validator)) {
+  BoundCluster(const py::object& run, const py::list& objects) : run_(run), cluster_(run_of(run).new_cluster()) {
     for (const py::handle described : objects) {
-      add(inputs_.emplace_back(described.cast<py::tuple>(), input_mode_of(validator)));
+      add(inputs_.emplace_back(described.cast<py::tuple>(), run_of(run).settings().mode));
     }
   }
 
@@ -48,7 +48,7 @@ class BoundCluster {
     Value value;
     {
       const WithoutGil released;
-      value = decide(arena, cluster_);
+      value = decide(arena, *cluster_);
     }
     return to_object(make_plain(value));
   }
@@ -58,7 +58,7 @@ class BoundCluster {
     const auto add_each = [&](const std::shared_ptr<const Document>& document, std::span<const Object> objects) {
       for (const Object& object : objects) {
         Report report;
-        cluster_.add(document, {&object, 1}, report);
+        cluster_->add(document, {&object, 1}, report);
         findings_.add(object, std::move(report), input.has_positions());
       }
     };
@@ -70,9 +70,9 @@ class BoundCluster {
     while (const std::shared_ptr<const Document> document = reader.next()) add_each(document, document->objects);
   }
 
-  py::object validator_;
+  py::object run_;
   std::deque<Input> inputs_;  // the cluster borrows their text
-  Cluster cluster_;
+  std::shared_ptr<Cluster> cluster_;
   Findings findings_;
 };
 

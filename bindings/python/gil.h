@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <optional>
 
 namespace kubelith::python {
 
@@ -55,14 +54,17 @@ class WithoutGil {
  public:
   WithoutGil() {
     ++threads_in_core;
-    released_.emplace();
+    state_ = PyEval_SaveThread();
   }
   WithoutGil(const WithoutGil&) = delete;
   WithoutGil& operator=(const WithoutGil&) = delete;
-  ~WithoutGil() { --threads_in_core; }
+  ~WithoutGil() {
+    --threads_in_core;
+    park_at_exit([&] { PyEval_RestoreThread(state_); });
+  }
 
  private:
-  std::optional<GilReleased> released_;
+  PyThreadState* state_;
 };
 
 }  // namespace kubelith::python

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bindings/python/bindings.h"
-#include "core/pipeline/validator.h"
+#include "core/run/run.h"
 
 namespace kubelith::python {
 
@@ -42,6 +42,7 @@ class Input {
 // Of a `_native.Validator`.
 const Validator& validator_of(py::handle bound);
 std::shared_ptr<const Validator> shared_validator_of(py::handle bound);
-InputMode input_mode_of(py::handle bound);
+// Of a `_native.Run`.
+const run::Run& run_of(py::handle bound);
 
 }  // namespace kubelith::python

@@ -211,7 +211,8 @@ PyTypeObject* make_storage_type() {
   };
   static PyGetSetDef properties[] = {{"_own_attributes", PyObject_GenericGetDict, PyObject_GenericSetDict}, {}};
   static PyMethodDef methods[] = {
-      {"_set_attribute", reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(set_attribute)), METH_FASTCALL}, {}};
+      {"_set_attribute", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(set_attribute)), METH_FASTCALL},
+      {}};
   PyType_Slot slots[] = {
       slot(Py_tp_new, new_model),     slot(Py_tp_traverse, traverse_model),
       slot(Py_tp_clear, clear_model), slot(Py_tp_dealloc, delete_model),

@@ -27,7 +27,7 @@ bool is_plain_scalar(PyObject* object) {
 // As datetime.isoformat() writes it, which is how the official client sends a time.
 Ref isoformat_of(std::string_view timestamp, const Layout& layout, const Member& member) {
   constexpr std::string_view kWholeSecondInUtc = "2006-01-02T15:04:05Z";
-  const Ref time = make_time(timestamp, layout.utc.get());
+  Ref time = make_time(timestamp, layout.utc.get());
   if (!is_date_or_time(time.get())) return time;
   if (timestamp.size() != kWholeSecondInUtc.size() || member.is_micro_time) {
     return isoformat(time.get(), member.is_micro_time);
@@ -128,6 +128,7 @@ class Projection {
   }
 
   Ref of_source(Layout& layout, Member& member, Borrowed source) {
+    const RecursionGuard guard;
     const PausedCollector paused;
     if (member.leaf == Leaf::Resource) return of_object(make_attribute(layout, member, source).get());
     return make_levels(member, source.value, 0, [&](Value leaf) {

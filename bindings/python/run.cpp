@@ -15,6 +15,8 @@ class BoundRun {
  public:
   explicit BoundRun(py::handle validator) : run_(shared_validator_of(validator)) {}
 
+  const run::Run& run() const { return run_; }
+
   void set(std::string_view name, std::string_view value) { run_.set(name, value); }
 
   void add_path(int role, const py::bytes& path) { run_.add_path(static_cast<run::Role>(role), path); }
@@ -65,6 +67,8 @@ class BoundRun {
 };
 
 }  // namespace
+
+const run::Run& run_of(py::handle bound) { return bound.cast<const BoundRun&>().run(); }
 
 void bind_run(py::module_& module) {
   py::class_<BoundRun>(module, "Run", py::is_final())

@@ -67,13 +67,11 @@ ValidatorOptions make_options(const py::object& release, const py::dict& feature
 
 class BoundValidator {
  public:
-  BoundValidator(const py::object& release, const py::dict& feature_gates, const py::list& schemas, bool is_server_mode)
+  BoundValidator(const py::object& release, const py::dict& feature_gates, const py::list& schemas)
       : options_(make_options(release, feature_gates, schemas)),
-        validator_(std::make_shared<const Validator>(options_)),
-        mode_(is_server_mode ? InputMode::Server : InputMode::Kubectl) {}
+        validator_(std::make_shared<const Validator>(options_)) {}
 
   const std::shared_ptr<const Validator>& validator() const { return validator_; }
-  InputMode mode() const { return mode_; }
   std::string release() const { return concat("1.", int{options_.release}); }
 
   // The JSON of each CRD, so that a copy of the validator needs no files.
@@ -90,7 +88,6 @@ class BoundValidator {
  private:
   ValidatorOptions options_;
   std::shared_ptr<const Validator> validator_;
-  InputMode mode_;
 };
 
 }  // namespace
@@ -99,11 +96,10 @@ const Validator& validator_of(py::handle bound) { return *bound.cast<const Bound
 std::shared_ptr<const Validator> shared_validator_of(py::handle bound) {
   return bound.cast<const BoundValidator&>().validator();
 }
-InputMode input_mode_of(py::handle bound) { return bound.cast<const BoundValidator&>().mode(); }
 
 void bind_validator(py::module_& module) {
   py::class_<BoundValidator>(module, "Validator", py::is_final())
-      .def(py::init<const py::object&, const py::dict&, const py::list&, bool>())
+      .def(py::init<const py::object&, const py::dict&, const py::list&>())
       .def("release", &BoundValidator::release)
       .def("schemas", &BoundValidator::schemas);
 }

@@ -15,11 +15,12 @@ class Cluster:
     """The nodes, pods, budgets, devices and claims that decisions are made from. It is immutable.
 
     Each of `objects` is anything that Validator.validate() takes, a list or a stream too. An invalid object is left
-    out, and `report` says why. The answers are dicts and lists with the keys of the command's JSON output.
+    out, and `report` says why. The answers are dicts and lists with the keys of the command's JSON output. The
+    validator's `cluster`, `admission` and `namespace` count here too.
     """
 
     def __init__(self, *objects: Object, validator: Validator | None = None) -> None:
-        self._core = _native.Cluster((validator or Validator())._core, [describe(obj) for obj in objects])
+        self._core = _native.Cluster((validator or Validator())._run, [describe(obj) for obj in objects])
         self.report = report_of_rows(*self._core.findings())
 
     def place(self) -> list[dict[str, Any]]:

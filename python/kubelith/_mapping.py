@@ -6,11 +6,13 @@ keeps code working that assigns a dict to a field and goes on treating the field
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, ItemsView, Iterator, KeysView, ValuesView
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from kubelith import _native
+from kubelith._sending import refuse_what_client_37_lacks
 
 if TYPE_CHECKING:
     from kubelith._model import Model
@@ -63,7 +65,9 @@ def values(model: Model) -> ValuesView[Any]:
 
 
 def items(model: Model) -> ItemsView[str, Any]:
-    return _native.members(model).items()
+    members = _native.members(model)
+    refuse_what_client_37_lacks(model, members, sys._getframe().f_back)
+    return members.items()
 
 
 def get(model: Model, key: str, default: Any = None) -> Any:

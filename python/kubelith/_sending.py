@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import sys
 from _thread import get_ident
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from types import FrameType
 from typing import TYPE_CHECKING, Any
 
 from kubelith import _native
@@ -33,6 +34,23 @@ def is_asked_by_dynamic_client() -> bool:
     """Of the caller. Every dynamic client sends a body's to_dict(), which as a patch would clear each unset field."""
     asker = sys._getframe(1).f_back
     return asker is not None and asker.f_code.co_qualname == "DynamicClient.serialize_body"
+
+
+def refuse_what_client_37_lacks(model: Model, keys: Iterable[str], asker: FrameType | None) -> None:
+    """When it copies `model` into a class of its own. It would refuse such a field too, but not say what to do."""
+    if asker is None or not asker.f_globals.get("__name__", "").startswith("pydantic."):
+        return
+    checker = asker.f_locals.get("self")
+    target = getattr(checker, "function", type(checker))  # an API's method, or a model class
+    package, is_client, _ = target.__module__.partition(".client.")
+    takes_any_dict = target.__name__.startswith("patch_") or "custom_object" in target.__name__
+    if not is_client or not package.startswith("kubernetes") or takes_any_dict:
+        return
+    official = getattr(sys.modules[f"{package}.client"], type(model).__name__, None)
+    if official and (lacking := set(keys).difference(official.attribute_map.values())):
+        raise TypeError(
+            f"this client's {official.__name__} has no field {min(lacking)!r}; send the object with kubelith.resource()"
+        )
 
 
 class JsonNames(dict[str, str]):

@@ -41,6 +41,9 @@ class Settings(TypedDict, total=False):
     all_faults: bool
     exclude: str | Iterable[str]
     skip_non_manifests: bool
+    render: bool
+    allow_downloads: bool
+    references: bool
     prune: bool
     keep: Iterable[Literal["stored", "stored-before"]]
     kubernetes_version: str | Iterable[str]

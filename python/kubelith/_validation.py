@@ -52,7 +52,7 @@ class Validator:
                 raise TypeError(f"the feature gate {name} must be True or False, not {value!r}")
         self._input_mode = input_mode
         sources = [named_source(schema, f"schemas[{index}]") for index, schema in enumerate(schemas)]
-        self._core = _native.Validator(release, self._feature_gates, sources, input_mode == "server")
+        self._core = _native.Validator(release, self._feature_gates, sources)
         self._cluster = [_as_kept(source) for source in as_list(cluster)]
         self._prepare(as_flags(settings))
 

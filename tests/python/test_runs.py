@@ -54,6 +54,12 @@ def test_admission_without_a_cluster():
     assert stages(kubelith.validate(POD, pod_security="restricted").errors) == {"PodSecurity"}
 
 
+def test_decisions_see_the_validators_cluster():
+    node = {"apiVersion": "v1", "kind": "Node", "metadata": {"name": "n1", "uid": "2"}}
+    (row,) = kubelith.Cluster(POD, validator=kubelith.Validator(cluster=[node])).place()
+    assert row["node"] == "n1"
+
+
 def test_methods_and_field_managers():
     validator = kubelith.Validator("1.34")
     live = kubelith.loads(DEPLOYMENT)

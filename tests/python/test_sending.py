@@ -100,6 +100,15 @@ def test_fields_that_the_client_lacks_are_sent(client):
     assert (vars(pod).keys(), pod.openapi_types) == (wire.keys(), models.V1Pod.openapi_types)
 
 
+def test_a_newer_field_reaches_the_server_or_is_refused_with_advice(client, namespace):
+    pod = kubelith.loads(POD)
+    pod.spec.containers[0]["future"] = 1
+    is_pydantic = client.name.startswith("37")
+    error = ValueError if is_pydantic else client.module.ApiException
+    with pytest.raises(error, match=r"'future'; send the object with kubelith.resource" if is_pydantic else "future"):
+        client.run(client.core.create_namespaced_pod(namespace, pod, field_validation="Strict"))
+
+
 def test_a_null_is_sent_or_refused_with_advice(client):
     patch = models.V1DeploymentSpec.partial(strategy=None)
     if client.name.startswith("37"):
