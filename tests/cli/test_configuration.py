@@ -175,7 +175,7 @@ def test_a_file_that_asks_for_little(verdicts, write, text):
         ("quiet: true\nkubernetes-verison: 1.34\n", "2:1", "did you mean kubernetes-version?"),
         ("overides: []\n", "1:1", "did you mean overrides?"),
         ("overrides:\n- paths: a\n  clusters: b\n", "3:3", "did you mean cluster?"),
-        ("overrides:\n- namespace: a\n", "2:3", "paths"),
+        ("overrides:\n- namespace: a\n", "2:1", "paths"),
         ("overrides:\n  paths: a\n", "1:1", "is a list"),
         ("overrides:\n- {paths: a, output: json}\n", "2:14", "whole run"),
         ("\nignore-rule: [unknown-feild]\n", "2:1", "did you mean unknown-field?"),

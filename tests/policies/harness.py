@@ -72,11 +72,15 @@ class LiveCluster:
             url.netloc, context=ssl.create_default_context(cafile=folder / "ca.crt")
         )
         self._token = (folder / "token").read_text().strip()
+        self._definitions = {}
+
+    def reconnect(self):
+        """The server drops a connection that has been idle."""
+        self._connection.close()
 
     def send(self, method, path, body=None, headers=()):
         text = json.dumps(body).encode() if body is not None else b""
         media = "application/apply-patch+yaml" if method == "PATCH" else "application/json"
-        self._connection.close()
         self._connection.putrequest(method, path)
         for name, value in [
             ("Authorization", f"Bearer {self._token}"),
@@ -89,6 +93,7 @@ class LiveCluster:
         try:
             response = self._connection.getresponse()
         except http.client.RemoteDisconnected:
+            self._connection.close()
             return Answer(500, {"message": "the server hung up, as it does when it panics"}, [])
         return Answer(response.status, json.load(response), response.headers.get_all("Warning", []))
 
@@ -103,6 +108,14 @@ class LiveCluster:
         )
 
     def create(self, obj):
+        """A CRD is slow to make, so the cases share it."""
+        if obj["kind"] != "CustomResourceDefinition":
+            return self._create(obj)
+        if (name := obj["metadata"]["name"]) not in self._definitions:
+            self._definitions[name] = self._create(obj)
+        return self._definitions[name]
+
+    def _create(self, obj):
         deadline = time.monotonic() + 30
         # A new CRD takes a moment to be served.
         while (answer := self.write("POST", obj)).code == 404 and time.monotonic() < deadline:
@@ -159,9 +172,13 @@ class Trial:
         case = self.case
         headers = [("Impersonate-User", self.named(case.user))] if case.user else []
         headers += [("Impersonate-Group", self.named(group)) for group in case.groups]
-        return self.live.write(
-            "PATCH" if case.server_side else "PUT" if case.previous else "POST", self.sent(), headers
-        )
+        method = "PATCH" if case.server_side else "PUT" if case.previous else "POST"
+        self.live.reconnect()
+        deadline = time.monotonic() + 30
+        # Mutations wait for the schema of a new CRD.
+        while (answer := self.live.write(method, self.sent(), headers)).code == 503 and time.monotonic() < deadline:
+            time.sleep(0.2)
+        return answer
 
     def ask_command(self, verb, folder):
         case, export = self.case, folder / "export.jsonl"

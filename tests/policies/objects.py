@@ -68,16 +68,16 @@ def widget_crd(scope="Namespaced", kind="Widget"):
     versions = [{"name": name, "served": True, "storage": name == "v1", "schema": schema} for name in ("v1", "v2")]
     plural = f"{kind.lower()}s"
     spec = {
-        "group": f"{OWN}.example.com",
+        "group": "example.org",
         "scope": scope,
         "names": {"kind": kind, "plural": plural},
         "versions": versions,
     }
-    return manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.{OWN}.example.com", spec=spec)
+    return manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.example.org", spec=spec)
 
 
 def widget(name="it", version="v1", kind="Widget", **spec):
-    return manifest(f"{OWN}.example.com/{version}", kind, name, spec=spec)
+    return manifest(f"example.org/{version}", kind, name, spec=spec)
 
 
 def rule(resources="*", operations="CREATE UPDATE", groups="*", versions="*", **members):

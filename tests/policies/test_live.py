@@ -32,6 +32,7 @@ def test_the_server_agrees(trials, name, tmp_path):
 )
 def test_a_default_role_is_the_servers(live, name, tmp_path):
     """Each holds all that the other grants. The server has no controller to aggregate roles, so this does it."""
+    live.reconnect()
     parts = {"view": ["view"], "edit": ["view", "edit"], "admin": ["view", "edit", "admin"]}
     names = [f"system:aggregate-to-{part}" for part in parts.get(name, [])] or [name]
     rules = [rule for each in names for rule in live.send("GET", f"/apis/{RBAC}/v1/clusterroles/{each}").body["rules"]]
