@@ -32,7 +32,8 @@ Answer send(const kl_server* server, std::string_view request) {
   const bool is_json =
       std::string_view(kl_response_headers(response).data).starts_with("Content-Type: application/json");
   if (is_json && body.size > 0) {
-    const simdjson::error_code fault = simdjson::dom::parser().parse(body.data, body.size).error();
+    simdjson::dom::parser parser;
+    const simdjson::error_code fault = parser.parse(body.data, body.size).error();
     // kubelith keeps numbers that simdjson cannot hold.
     if (fault != simdjson::SUCCESS && fault != simdjson::NUMBER_ERROR) std::abort();
   }

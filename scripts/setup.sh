@@ -108,6 +108,8 @@ need_binding_tools() {
   need_package_tools || true
   need abidiff:abigail-tools || true
   want_from_conda helm kubernetes-helm || true
+  want_from_conda kubectl kubernetes-client || true
+  need openssl:openssl || true
   want_from_conda kustomize || true
   want_from_conda nvim || true
   need_installed crystal:crystal || true

@@ -116,7 +116,8 @@ class Generator:
         return self._sometimes(0.12, dryRun=["All"], fieldValidation=["Strict", "Ignore"], fieldManager=["one", "two"])
 
     def _create(self) -> Request:
-        odd = self._sometimes(0.03, namespace=["elsewhere"], resourceVersion=["5"], uid=["mine"], name=["No_good", ""])
+        """None has an empty name: for such a Service, the real server stops handing out addresses for a long time."""
+        odd = self._sometimes(0.03, namespace=["elsewhere"], resourceVersion=["5"], uid=["mine"], name=["No_good"])
         return Request("POST", self._collection, self._write_options(), merged(self._fresh(), {"metadata": odd}))
 
     def _get(self) -> Request:
@@ -171,13 +172,20 @@ class Generator:
     def _delete_collection(self) -> Request:
         return Request("DELETE", self._collection, self._selectors(), self._delete_options())
 
+    def _write_status(self) -> Request:
+        """docs/serve.md lists the two differences that this stays clear of."""
+        if self._kind["kind"] == "Service":
+            return self._patch("/status")
+        if self._kind["kind"] != "Widget":
+            return self._chance.choice([self._patch, self._apply, self._replace])("/status")
+        body = {"status": {"replicas": self._chance.randrange(3)}}
+        return Request("PATCH", f"{self._address}/status", self._write_options(), body, {"Content-Type": MERGE_PATCH})
+
     def _use_subresource(self) -> Request:
         name = self._chance.choice(self._kind["subresources"])
         path, metadata = f"{self._address}/{name}", {"name": self._name}
         if name == "status":
-            # The real server makes a Service of a replace of the status of one that does not exist.
-            ways = [self._patch, self._apply, self._replace][: 2 if self._kind["kind"] == "Service" else 3]
-            return self._chance.choice(ways)("/status")
+            return self._write_status()
         if name == "binding":
             return Request("POST", path, body={"metadata": metadata, "target": {"name": "node"}})
         if name == "eviction":

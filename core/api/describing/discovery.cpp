@@ -43,6 +43,7 @@ Json response_kind(TypeName name) {
 
 Json aggregated_resource(const Resource& resource) {
   std::vector<Json> subresources;
+  subresources.reserve(resource.subresources.size());
   for (const std::string_view name : resource.subresources) {
     subresources.push_back(Json::object({{"subresource", name},
                                          {"responseKind", response_kind(type_name_of(resource, name))},

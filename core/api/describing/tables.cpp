@@ -96,6 +96,7 @@ Json table_of(const TableRequest& request, std::span<const std::string> objects,
   if (!printed.empty()) columns.resize(1);
 
   std::vector<Json> definitions;
+  definitions.reserve(columns.size() + printed.size());
   for (const Column& column : columns)
     definitions.push_back(
         column_definition(column.name, column.type, column.name == "Name" ? "name" : "", "", column.is_wide ? 1 : 0));
@@ -111,6 +112,7 @@ Json table_of(const TableRequest& request, std::span<const std::string> objects,
     const Value object = read_json(arena, json, request.name.type());
     if (metadata.is_absent()) metadata = Json::object({{"resourceVersion", at(object, "metadata.resourceVersion")}});
     std::vector<Json> cells;
+    cells.reserve(definitions.size());
     for (const Column& column : columns) cells.push_back(built_in_cell(column, object));
     for (const Value column : printed) cells.push_back(custom_cell(column, object));
     rows.push_back(Json::object({{"cells", Json::list(cells)}, {"object", object_of_row(request, object)}}));
