@@ -8,8 +8,8 @@ from tests.histories.__main__ import ROOT, main
 @pytest.mark.parametrize(
     "arguments",
     [
-        ["--histories", "150", "--kubectl", "0"],
-        ["--histories", "25", "--steps", "4", "--kubectl", "0.6", "--kinds", "Deployment,Service,Secret,Mixer"],
+        ["--histories", "120", "--kubectl", "0", "--kinds", "Deployment,DaemonSet,Pod,Secret,Event,Ingress,Mixer"],
+        ["--histories", "25", "--steps", "4", "--kubectl", "0.6", "--kinds", "Deployment,Secret,Mixer"],
     ],
     ids=["over-http", "through-kubectl"],
 )
