@@ -37,18 +37,18 @@ void measure(int repeats) {
       {"apply with reading", [&] { judge(*read(manifest_text), read(live_text).get()); }},
   };
 
-  constexpr int kRounds = 9;
-  char lead = '{';
-  for (const Contestant& contestant : contestants) {
-    double best = 1e9;
-    for (int round = 0; round < kRounds; ++round) {
-      best = std::min(best, cpu_seconds([&] {
-                        for (int i = 0; i < repeats; ++i) contestant.run();
-                      }));
+  // In turn, so that a change in the machine's load meets them all.
+  constexpr int kRounds = 15;
+  std::vector<double> best(std::size(contestants), 1e9);
+  for (int round = 0; round < kRounds; ++round) {
+    for (size_t i = 0; i < best.size(); ++i) {
+      const auto repeated = [&] {
+        for (int count = 0; count < repeats; ++count) contestants[i].run();
+      };
+      best[i] = std::min(best[i], cpu_seconds(repeated) / repeats);
     }
-    std::printf("%c\"%s\": %g", lead, contestant.name, best / repeats);
-    lead = ',';
   }
+  for (size_t i = 0; i < best.size(); ++i) std::printf("%c\"%s\": %g", i == 0 ? '{' : ',', contestants[i].name, best[i]);
   std::printf("}\n");
 }
 

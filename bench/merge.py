@@ -83,7 +83,7 @@ def main(build: Path, root: Path) -> None:
         ("a variable removed", deployment("shop:1", debug=True)),
     ):
         live = as_live(build, before)
-        took, peer_took = ours(build, live, manifest, 2000), theirs(peer, live, manifest)
+        took, peer_took = ours(build, live, manifest, 300), theirs(peer, live, manifest)
         print(f"server-side apply of a Deployment, {title}")
         for name in ("", " with reading"):
             applying, validating = took[f"apply{name}"], took[f"validate{name}"]

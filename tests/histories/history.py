@@ -102,6 +102,7 @@ class History:
         resource = self.version.resource
         metadata = {key: value for key, value in obj["metadata"].items() if key not in _LEFT_TO_THE_SERVER}
         obj = obj | {"apiVersion": resource.api_version, "kind": resource.kind, "metadata": metadata | self.identity}
+        obj = without(obj, "spec", "template", "metadata", "managedFields")
         if resource.kind == "CustomResourceDefinition":
             return without(obj, "spec", "conversion", "webhook")
         if resource.kind == "Service" and self.live is None:

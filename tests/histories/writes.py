@@ -72,6 +72,8 @@ class Judge:
             raise RuntimeError("the judge ended at:\n" + "\n".join(lines))
         answer = json.loads(line)
         named = [error for error in answer["errors"] if error["stage"] in ("validation", "conflict")]
+        # The server lists no cause for a value that it cannot decode.
+        named = [error for error in named if error["reason"] != "TypeMismatch"]
         message = "; ".join(f"[{e['stage']}] {e['field']}: {e['message']}" for e in answer["errors"])
         return Result(answer.get("stored"), {(e["field"], e["reason"]) for e in named}, message, answer["status"])
 
