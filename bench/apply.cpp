@@ -48,7 +48,8 @@ void measure(int repeats) {
       best[i] = std::min(best[i], cpu_seconds(repeated) / repeats);
     }
   }
-  for (size_t i = 0; i < best.size(); ++i) std::printf("%c\"%s\": %g", i == 0 ? '{' : ',', contestants[i].name, best[i]);
+  for (size_t i = 0; i < best.size(); ++i)
+    std::printf("%c\"%s\": %g", i == 0 ? '{' : ',', contestants[i].name, best[i]);
   std::printf("}\n");
 }
 
