@@ -176,6 +176,9 @@ def campaign(live, chance, count, folder, kinds=WORKLOADS, patience=70):
         elif status < 400:
             accepted.append(trial)
     running = run_pods(live, accepted, lambda trial: trial.sent, patience)
+    # A controller that a quota has refused again and again waits ever longer before its next try.
+    late = [trial for trial in accepted if trial not in running and not trial.result["pods"]]
+    running |= run_pods(live, late, lambda trial: trial.sent, 200)
     for trial in accepted:
         if (trial in running) == bool(trial.result["pods"]):
             events = {event["message"] for event in live.items("Event", trial.name) if event["type"] == "Warning"}
