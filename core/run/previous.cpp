@@ -112,17 +112,18 @@ Pairing PreviousObjects::choose(const Input& file, const Object& object, Candida
   keep_nearest_paths(file, candidates);
   const Entry& last = *candidates.back();
   const Entry* rival = nullptr;
-  const Pairing chosen = read(last);
+  Pairing chosen = read(last);
   for (const Entry* entry : candidates) {
     Pairing other = read(*entry);
     if (!other.previous || !chosen.previous) continue;
     if (equal(other.previous.object->value, object.value)) return other;
     if (!equal(other.previous.object->value, chosen.previous.object->value)) rival = entry;
   }
-  if (rival == nullptr) return chosen;
-  return {chosen.previous, chosen.document,
-          concat("the previous objects at ", place_of(*rival), " and ", place_of(last),
-                 " both have this name, and the latter is used; give each environment a run of its own")};
+  if (rival != nullptr) {
+    chosen.doubt = concat("the previous objects at ", place_of(*rival), " and ", place_of(last),
+                          " both have this name, and the latter is used; give each environment a run of its own");
+  }
+  return chosen;
 }
 
 Pairing PreviousObjects::pair(const Input& file, const Object& object) const {
