@@ -212,9 +212,9 @@ def emit_constructor(class_: Class, is_exact: bool) -> list[str]:
         return f"    def __init__({', '.join(['self', *parameters])}) -> None: ..."
 
     every = [(name, attribute) for attribute in class_.attributes for name in attribute.names]
-    needed = [parameter(name, a, a.required and len(a.names) == 1) for name, a in every]
+    needed = {name: parameter(name, a, a.required and len(a.names) == 1) for name, a in every}
     if is_exact:
-        return [signature("*", *needed)]
+        return [signature("*", *needed.values())]
     positional = [(name, attribute) for name, attribute in every if attribute.listed and name == attribute.names[0]]
     in_order = [parameter(*pair) for pair in positional]
     others = [parameter(*pair) for pair in every if pair not in positional]
@@ -223,9 +223,9 @@ def emit_constructor(class_: Class, is_exact: bool) -> list[str]:
         return [signature(*in_order, *rest)]
     # A required argument may also come by position, or be left out under a configuration that checks nothing.
     overloads = [
-        signature("*", *needed),
+        signature("*", *(needed[name] for name, _ in positional), rest[0], *others),
         signature(parameter(*positional[0], True), "/", *in_order[1:], *rest),
-        signature("*", "local_vars_configuration: Any", *in_order, *others),
+        signature("*", *in_order, "local_vars_configuration: Any", *others),
     ]
     return [line for overload in overloads for line in ("    @overload", overload)]
 

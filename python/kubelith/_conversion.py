@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import datetime
-from enum import Enum, auto
+from enum import Enum
 from operator import is_
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -23,9 +23,9 @@ _M = TypeVar("_M", bound="Model")
 
 
 class Manner(Enum):
-    LENIENT = auto()  # an unknown key is kept, and None is null, except in what to_dict() gave
-    STRICT = auto()  # an unknown key is refused, and None leaves a field out unless its schema is nullable
-    PATCH = auto()  # an unknown key is refused unless it is a directive, and None is null
+    LENIENT = 1  # an unknown key is kept, and None is null, except in what to_dict() gave
+    STRICT = 2  # an unknown key is refused, and None leaves a field out unless its schema is nullable
+    PATCH = 3  # an unknown key is refused unless it is a directive, and None is null
 
 
 class Origin(NamedTuple):
