@@ -26,6 +26,16 @@ def test_verdicts_agree_with_a_live_server(control_plane):
     assert main([*arguments, "--ignore", "errors", "--ignore", "warnings", "--ignore", "object"]) == 0
 
 
+@pytest.mark.parametrize(
+    ("subresource", "count"),
+    [("status", 800), ("scale", 60), ("approval", 60), ("finalize", 30), ("ephemeralcontainers", 60), ("resize", 60)],
+)
+def test_writes_to_subresources_agree_with_a_live_server(control_plane, subresource, count):
+    arguments = ["--server", str(control_plane), "--kubelith", KUBELITH, "--cases", str(count)]
+    ignored = ["--ignore", "errors", "--ignore", "warnings", "--ignore", "object"]
+    assert main([*arguments, "--subresource", subresource, *ignored]) == 0
+
+
 def test_a_validator_that_accepts_everything_is_caught(control_plane, tmp_path, capsys):
     lenient = tmp_path / "lenient"
     lenient.write_text(
