@@ -11,8 +11,8 @@ from tests.recorded import ROOT, SHARED_CRDS, parts, recorded
 KUBELITH = os.environ.get("KUBELITH", str(ROOT / "build/bin/kubelith"))
 
 
-def run(command, cases, folder):
-    flags = ["--kubernetes-version", "1.34", "--output", "jsonl"]
+def run(command, cases, folder, *more):
+    flags = ["--kubernetes-version", "1.34", "--output", "jsonl", *more]
     if any(case["crd"] for case in cases):
         flags += ["--schema", SHARED_CRDS]
     if previous := {json.dumps(case["previous"]) for case in cases if "previous" in case}:
@@ -38,10 +38,11 @@ def differences(got, wanted, path=""):
     return [line for key, pair in pairs.items() for line in differences(*pair, f"{path}.{key}")]
 
 
-@pytest.mark.parametrize("name", parts("real", "coverage", "mutated", "updates"))
+@pytest.mark.parametrize("name", parts("real", "coverage", "mutated", "updates", "status"))
 def test_verdicts_errors_and_warnings(name, tmp_path):
     wrong = []
-    for case, result in run("validate", recorded(name), tmp_path):
+    flags = ["--subresource", "status"] if name.endswith("status") else []
+    for case, result in run("validate", recorded(name), tmp_path, *flags):
         warned = any(not warning["rule"].startswith("advice-") for warning in result["warnings"])
         if result["valid"] != case["accepted"]:
             wrong.append(f"{case['id']}: verdict")

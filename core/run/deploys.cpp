@@ -163,7 +163,14 @@ void Run::execute_deploys(const Receiver& receive) const {
     for (const Input& operand : operands(role)) {
       if (!operand.kept && !operand.document && operand.path != "-") paths.push_back(operand.path);
     }
-    return render::render_repository(sources, workshop, paths, files_of(role, reading), reading.threads);
+    std::vector<Input> files = files_of(role, reading);
+    if (selector_ && role == Role::Input)
+      std::erase_if(files, [&](const Input& file) { return selector_(file.path) == Selection::Nothing; });
+    return render::render_repository(sources, workshop, paths, std::move(files), reading.threads);
+  };
+  // A deploy is selected whole, by the file that declares it.
+  const auto is_selected = [&](const Deploy& deploy) {
+    return !selector_ || selector_(deploy.recipe.place.file) == Selection::All;
   };
   render::Rendering now = render(Role::Input);
   const render::Rendering before = render(Role::Previous);
@@ -180,6 +187,7 @@ void Run::execute_deploys(const Receiver& receive) const {
         deploy == nullptr || deploy->recipe.may_hold_variables ? Unknowns::EncryptedAndVariables : Unknowns::Encrypted;
     if (deploy != nullptr && !deploy->recipe.default_namespace.empty())
       run.settings_.default_namespace = deploy->recipe.default_namespace;
+    if (deploy != nullptr) run.selector_ = nullptr;
     if (deploy == nullptr) run.settings_.keeps_written = settings_.keeps_written;
     run.settings_.is_one_of_many = true;
     run.operands_[static_cast<size_t>(Role::Input)] = std::move(inputs);
@@ -204,7 +212,7 @@ void Run::execute_deploys(const Receiver& receive) const {
   };
   for (const Deploy& deploy : now.deploys) {
     std::vector<Input> previous = previous_of(deploy);
-    if (results.add_if_unbuilt(deploy)) continue;
+    if (!is_selected(deploy) || results.add_if_unbuilt(deploy)) continue;
     results.add_sources(deploy);
     judge(&deploy, inputs_of(deploy), std::move(previous));
   }

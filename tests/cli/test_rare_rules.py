@@ -3,9 +3,9 @@
 import json
 
 import pytest
-from manifests import config_map, rows, widget
+from manifests import WIDGET_CRD, config_map, rows, widget
 
-LISTS = "apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: List, items: []}\n"
+LISTS = "apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: Node}]}\n"
 CLASS = {"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "metadata": {"name": "a"}, "provisioner": "a"}
 
 
@@ -13,6 +13,7 @@ CLASS = {"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "metadata": 
     ("text", "rule"),
     [
         pytest.param(LISTS, "nested-list", id="a list in a list"),
+        pytest.param("k8s\0\x0a\x7f", "protobuf-malformed", id="protobuf that is cut short"),
         pytest.param(config_map(extra=f"data: {{a: {'a' * (2**20 + 1)}}}\n"), "data-size", id="over 1 MiB of data"),
         pytest.param(
             json.dumps(CLASS | {"parameters": {f"a{number}": "" for number in range(513)}}),
@@ -32,7 +33,7 @@ def test_a_json_schema_can_ask_for_unique_items(kubelith, write):
     assert [error["rule"] for error in row["errors"]] == ["schema-unique-items"]
 
 
-def test_an_object_that_a_decision_is_given_twice(kubelith):
-    node = "apiVersion: v1\nkind: Node\nmetadata: {name: a}\n"
-    done = kubelith("drain", "-", stdin=f"{node}---\n{node}")
-    assert "advice-object-repeated" in done.stdout + done.stderr
+def test_a_field_that_the_server_drops_silently(kubelith):
+    crd = WIDGET_CRD.replace("{type: integer}", "{type: array, items: {type: integer, minimun: 1}}")
+    (row,) = rows(kubelith("validate", "-o", "jsonl", "-", stdin=crd))
+    assert (row["valid"], [warning["rule"] for warning in row["warnings"]]) == (True, ["advice-dropped-field"])

@@ -10,7 +10,10 @@ from schema import registry
 MISSPELT = config_map(extra="  lables: {}\n  anotations: {}\n")
 
 # The rules that no test names, and why.
-UNTESTED = {}
+UNTESTED = {
+    "advice-no-rules": "It needs a built-in kind without rules, or a part of an object read through the C ABI.",
+    "namespace-forbidden": "The namespace of a cluster-scoped object is cleared before the check, as on the server.",
+}
 
 
 def test_the_registry_has_no_problems():

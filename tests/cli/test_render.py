@@ -49,6 +49,19 @@ def test_roots_are_judged_and_their_bases_are_not(render):
     ]
 
 
+@pytest.mark.parametrize(
+    ("configuration", "verdicts"),
+    [
+        ("overrides: [{paths: [prod], ignore-rule: allowed-values}]", [("dev", False), ("prod", True)]),
+        ("exclude: [dev]", [("prod", False)]),
+    ],
+)
+def test_a_deploy_is_configured_by_the_file_that_declares_it(render, configuration, verdicts):
+    faulty = {"base/deployment.yaml": OVERLAYS["base/deployment.yaml"].replace("Always", "Sometimes")}
+    done = render(OVERLAYS | faulty | {".kubelith.yaml": configuration})
+    assert sorted((row["namespace"], row["valid"]) for row in rows(done)) == verdicts
+
+
 def test_what_is_built_has_no_trace_of_the_tracing(render):
     assert all("annotations" not in obj["metadata"] for obj in built(render(OVERLAYS, command="dry-run"), "Deployment"))
 

@@ -41,6 +41,12 @@ def test_place():
         kubelith.Cluster(pod("a")).place()
 
 
+def test_a_repeated_object_takes_the_place_of_the_first():
+    cluster = kubelith.Cluster(BUDGET, pod("a"), pod("a"))
+    assert [finding.rule for finding in cluster.report.warnings] == ["advice-object-repeated"]
+    assert len(cluster.drain()["evict"]) == 1
+
+
 def test_drain_leaves_out_what_is_invalid():
     cluster = kubelith.Cluster(BUDGET, pod("a"), pod("b"), pod("Not_valid"), validator=kubelith.Validator("1.34"))
     assert [(finding.name, finding.field) for finding in cluster.report.errors] == [("Not_valid", "metadata.name")]

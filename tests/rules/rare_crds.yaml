@@ -27,6 +27,24 @@ cases:
               openAPIV3Schema: {type: object, properties: {kind: {type: string, default: Knob}}}
     errors:
       - spec.validation.openAPIV3Schema.properties[kind].default Forbidden crd-default-forbidden
+  - name: a default with metadata of the wrong type
+    patch:
+      spec:
+        versions:
+          - name: v1
+            served: true
+            storage: true
+            schema:
+              openAPIV3Schema:
+                type: object
+                properties:
+                  a:
+                    type: object
+                    x-kubernetes-embedded-resource: true
+                    x-kubernetes-preserve-unknown-fields: true
+                    default: {apiVersion: v1, kind: Pod, metadata: {generation: a}}
+    errors:
+      - spec.validation.openAPIV3Schema.properties[a].default.metadata Invalid embedded-metadata
   - name: an integer or string with unknown fields
     patch:
       spec:

@@ -72,8 +72,8 @@ void KustomizeTree::add_resource(const std::string& path) {
   // What cannot be read here could hide a download.
   if (const std::optional<Finding>& error = sources_->file(file).error();
       error || depth_ == kMostNestedKustomizations) {
-    const Place place{file, error ? error->position : Position{1, 1}};
-    refusal = Fragment{Value(), [place](Steps /*steps*/, bool /*at_key*/) { return place; }};
+    const Position position = error ? error->position : Position{1, 1};
+    refusal = Fragment{Value(), [file, position](Steps /*steps*/, bool /*at_key*/) { return Place{file, position}; }};
     return;
   }
   ++depth_;

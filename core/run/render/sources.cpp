@@ -113,7 +113,7 @@ std::vector<Fragment> documents_in(Sources& sources, const Fragment& string) {
     const Fragment own = fragment_in("", *document, root_of(*document));
     roots.push_back({own.value, [&sources, &inner, string, own](Steps steps, bool at_key) {
                        // Only in a block scalar are the string's lines those of the file.
-                       const Place start = string.place();
+                       Place start = string.place();
                        const Position position = own.locate(steps, at_key).position;
                        const uint32_t line = start.position.line + position.line;
                        const std::string_view written = sources.file(start.file).line(line);
@@ -127,6 +127,7 @@ std::vector<Fragment> documents_in(Sources& sources, const Fragment& string) {
 
 std::vector<Step> steps_of(const Finding& finding) {
   std::vector<Step> steps;
+  steps.reserve(finding.path.size());
   for (const PathStep& step : finding.path)
     steps.push_back({step.is_index ? Step::Index : Step::Field, step.name, step.index});
   return steps;

@@ -61,7 +61,7 @@ size_t template_line(const Text& source, const Text& output, size_t line) {
 // The line of the key that holds the one at `line`, or 0.
 size_t parent_line(const Text& output, size_t line) {
   const size_t depth = depth_of(output.line(line));
-  while (--line > 0 && !output.line(line).starts_with("---")) {
+  for (--line; line > 0 && !output.line(line).starts_with("---"); --line) {
     const std::string_view text = output.line(line);
     if (depth_of(text) < depth && depth_of(text) < text.size() && text[depth_of(text)] != '#') return line;
   }
