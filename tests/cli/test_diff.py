@@ -89,7 +89,8 @@ def test_items_with_no_key_are_aligned(changes):
 
 
 def test_items_of_a_custom_resource_are_matched_by_the_keys_of_its_crd(diff):
-    mixer = "{apiVersion: histories.example.com/v1, kind: Mixer, metadata: {name: a}, spec: {ports: [%s{port: 2, name: %s}]}}"
+    mixer = "apiVersion: histories.example.com/v1\nkind: Mixer\nmetadata: {name: a}\n"
+    mixer += "spec: {ports: [%s{port: 2, name: %s}]}\n"
     crd = (ROOT / "tests/histories/mixer_crd.yaml").read_text() + "---\n"
     lines = diff(crd + mixer % ("{port: 1}, ", "a"), crd + mixer % ("", "b"), "-o", "jsonl").stdout.splitlines()
     paths = [change["path"] for change in json.loads(lines[1])["changes"]]
