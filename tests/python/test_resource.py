@@ -1,4 +1,4 @@
-"""kubelith.resource() through every client, against a live server."""
+"""kubelith.resource() through each sort of client, against a live server."""
 
 import copy
 import pickle
@@ -10,6 +10,9 @@ import kubelith
 from kubelith import models
 
 from .flaky_proxy import flaky_proxy
+
+# One for each way of sending a request: the older and the newer, plain and async.
+pytestmark = pytest.mark.parametrize("client", ["35", "37", "37-aio", "asyncio"], indirect=True, scope="module")
 
 
 @pytest.fixture

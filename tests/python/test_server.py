@@ -12,7 +12,6 @@ import kubelith
 from kubelith import models
 
 from .clients import WIDGET_CRD, connected
-from .installs import CLIENTS
 
 SETTINGS = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a", "namespace": "default"}}
 
@@ -24,9 +23,9 @@ def ask(server, method, path, body=None, **headers):
     return connection.getresponse()
 
 
-@pytest.mark.parametrize("name", [name for name in CLIENTS if not name.startswith("36")])
+@pytest.mark.parametrize("name", ["37", "37-aio"])
 @pytest.mark.kubelith_server(release="1.34", schemas=[WIDGET_CRD], cluster=[SETTINGS])
-def test_each_client_works_with_it(kubelith_server, name, widgets):
+def test_a_plain_and_an_async_client_work_with_it(kubelith_server, name, widgets):
     with connected(name, kubelith_server.kubeconfig) as client:
         run = client.run
         assert run(client.module.VersionApi(client.api).get_code()).minor == "34"
