@@ -1,5 +1,7 @@
 #include "cli/configurations.h"
 
+#include <sys/stat.h>
+
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -31,16 +33,35 @@ Configurations::Configurations(const Arguments& arguments) : arguments_(argument
     named_ = read_configuration(arguments.value(kConfigFlag));
 }
 
-std::shared_ptr<const Configuration> Configurations::in_or_above(const std::filesystem::path& folder) {
-  if (const auto known = by_folder_.find(folder); known != by_folder_.end()) return known->second;
-  std::error_code ignored;
-  std::shared_ptr<const Configuration> found;
-  if (const std::filesystem::path file = folder / kConfigurationName; std::filesystem::is_regular_file(file, ignored)) {
-    found = read_configuration(file.lexically_proximate(std::filesystem::current_path()));
-  } else if (folder.has_relative_path() && !std::filesystem::exists(folder / ".git", ignored)) {
-    found = in_or_above(folder.parent_path());
+// `folder` is absolute and ends in a slash. Paths are strings here, since std::filesystem's would take a tenth of a
+// run.
+const std::string& Configurations::file_in_or_above(const std::string& folder) {
+  if (const auto known = file_by_folder_.find(folder); known != file_by_folder_.end()) return known->second;
+  std::string file = concat(folder, kConfigurationName);
+  struct stat status {};
+  if (stat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
+    file = folder == "/" ? "" : file_in_or_above(folder.substr(0, folder.rfind('/', folder.size() - 2) + 1));
+    if (!file.empty() && stat((folder + ".git").c_str(), &status) == 0) file.clear();
   }
-  return by_folder_[folder] = found;
+  return file_by_folder_[folder] = std::move(file);
+}
+
+std::string Configurations::whole_folder(std::string_view folder) {
+  const auto with_slash = [](const std::filesystem::path& path) { return (path / "").string(); };
+  const bool is_plain = folder.find("./") == std::string_view::npos && folder.find("//") == std::string_view::npos;
+  if (!is_plain) return with_slash(whole_path(folder));
+  if (folder.starts_with('/')) return std::string(folder);
+  if (working_folder_.empty()) working_folder_ = with_slash(whole_path(""));
+  return concat(working_folder_, folder);
+}
+
+std::shared_ptr<const Configuration> Configurations::in_or_above(std::string_view folder) {
+  const std::string& file = file_in_or_above(whole_folder(folder));
+  if (file.empty()) return nullptr;
+  std::shared_ptr<const Configuration>& read = by_file_[file];
+  if (!read)
+    read = read_configuration(std::filesystem::path(file).lexically_proximate(std::filesystem::current_path()));
+  return read;
 }
 
 // This is asked of every file of a run, so those of one folder get the same answer at once.
@@ -48,7 +69,7 @@ std::shared_ptr<const Configuration> Configurations::nearest(std::string_view pa
   if (named_ != nullptr || arguments_.has(kNoConfigFlag)) return named_;
   const std::string_view folder = path.substr(0, path.rfind('/') + 1);
   if (folder != last_folder_) {
-    last_found_ = in_or_above(whole_path(folder));
+    last_found_ = in_or_above(folder);
     last_folder_ = folder;
   }
   return last_found_;

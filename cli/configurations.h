@@ -1,9 +1,9 @@
 // Finds the configuration that holds for each file, and gives way to the command line.
 #pragma once
 
-#include <map>
 #include <memory>
 #include <optional>
+#include <unordered_map>
 
 #include "cli/configuration.h"
 
@@ -29,12 +29,17 @@ class Configurations {
 
  private:
   std::shared_ptr<const Configuration> nearest(std::string_view path);
-  std::shared_ptr<const Configuration> in_or_above(const std::filesystem::path& folder);
+  std::shared_ptr<const Configuration> in_or_above(std::string_view folder);
+  std::string whole_folder(std::string_view folder);
+  // Empty if there is none.
+  const std::string& file_in_or_above(const std::string& folder);
   bool is_overruled(const Choice& choice) const;
 
   const Arguments& arguments_;
   std::shared_ptr<const Configuration> named_;
-  std::map<std::filesystem::path, std::shared_ptr<const Configuration>> by_folder_;
+  std::string working_folder_;
+  std::unordered_map<std::string, std::string> file_by_folder_;
+  std::unordered_map<std::string, std::shared_ptr<const Configuration>> by_file_;
   std::optional<std::string> last_folder_;
   std::shared_ptr<const Configuration> last_found_;
 };

@@ -26,7 +26,6 @@ inline constexpr const char* kRuleIds[] = {
     "advice-ignored-change",
     "advice-integer-wraps",
     "advice-key-missing",
-    "advice-kind-not-in-group",
     "advice-merge-loses-item",
     "advice-migration-failed",
     "advice-more-findings",

@@ -31,7 +31,6 @@ inline constexpr RuleText kRuleTexts[] = {
     {"A write changes nothing that the server would ignore without a word.", "Undo the change, or send it in a write that takes it.", false},  // advice-ignored-change
     {"A number fits its 32-bit field; after a merge the server keeps only the low bits of a larger one.", "Use a smaller number.", false},  // advice-integer-wraps
     {"With --references: a key that a pod reads is in its ConfigMap or Secret.", "Add the key, mend its name, or mark the reference optional.", false},  // advice-key-missing
-    {"A kind is skipped for want of a schema, although other CRDs of its group are loaded.", "Check the spelling of the kind, or add its CRD.", false},  // advice-kind-not-in-group
     {"`kubectl apply` stores each list item as it is written, which fails where two share a merge key, as a TCP and a UDP port with one number do.", "Use server-side apply or `kubectl replace`.", false},  // advice-merge-loses-item
     {"The object stays valid once kubectl has removed the fields that only client-side apply used to set.", "Set those fields in the file again.", false},  // advice-migration-failed
     {"An object has at most 500 errors and 500 warnings, which is all that are shown.", "Mend these to see the rest.", false},  // advice-more-findings

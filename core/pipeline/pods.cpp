@@ -180,7 +180,7 @@ class Bill {
 
 void take_findings(Outcome& outcome, Sending& sending) {
   std::vector<Finding>& errors = sending.outcome().report.errors;
-  errors.resize(std::min(errors.size(), Checker::kMaxFindings - outcome.pods.size()));
+  while (!errors.empty() && errors.size() + outcome.pods.size() > Checker::kMaxFindings) errors.pop_back();
   outcome.pods.insert(outcome.pods.end(), std::make_move_iterator(errors.begin()),
                       std::make_move_iterator(errors.end()));
   std::vector<std::string>& skipped = outcome.admission.skipped;

@@ -104,7 +104,8 @@ void report_removed(Checker& c, const Path& at, std::string_view api_version, st
 
 // A CRD's group has a dot, and is not among these.
 bool is_built_in_group(std::string_view group) {
-  return group.find('.') == std::string_view::npos ||
+  if (group.find('.') == std::string_view::npos) return true;
+  return group.ends_with(".k8s.io") &&
          std::any_of(schema::kKinds.begin(), schema::kKinds.end(),
                      [&](const schema::Kind& kind) { return group_of(kind.api_version) == group; });
 }

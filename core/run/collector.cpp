@@ -5,6 +5,7 @@
 
 #include "core/document/detached.h"
 #include "core/pipeline/object_name.h"
+#include "core/pipeline/served.h"
 
 namespace kubelith::run {
 
@@ -36,6 +37,7 @@ void Collector::hand_on(const Input& file, Result& result, const Piece* piece) {
   result.file = file_.name;
   if (result.type == Result::Type::Object) {
     ++object_count_;
+    if (result.note == kNoSchemaNote) note_skipped_kind(result.object);
     if (admitter_ != nullptr && !result.claims.empty()) {
       admitter_->settle(result);
       context_.policy.drop_ignored(result);
@@ -53,6 +55,19 @@ void Collector::hand_on(const Input& file, Result& result, const Piece* piece) {
   }
   if (piece != nullptr && file.path == "-") piped_.trace(*piece, result, context_.settings.keeps_source_lines);
   receive_(result, {position_, files_.size()});
+}
+
+// Repositories often hold only some of a group's CRDs, so this is worth one word and no finding.
+void Collector::note_skipped_kind(const ObjectName& object) {
+  const std::string_view group = group_of(object.api_version);
+  const auto& definitions = context_.validators.front()->custom_resources().definitions();
+  const auto first = definitions.lower_bound({group, ""});
+  if (context_.settings.missing_schema != MissingSchema::Skip || first == definitions.end() ||
+      first->first.first != group)
+    return;
+  if (!noted_kinds_.insert(concat(group, '/', object.kind)).second) return;
+  add_notice(concat(quote(object.kind), " is skipped, but CRDs of ", quote(group),
+                    " are here and none defines it; check the kind, or add its CRD"));
 }
 
 void Collector::finish_file(const Input& file, std::string_view skip_reason) {

@@ -41,6 +41,7 @@ class Collector {
   };
 
   void hand_on(const Input& file, Result& result, const Piece* piece = nullptr);
+  void note_skipped_kind(const ObjectName& object);
   void finish_file(const Input& file, std::string_view skip_reason);
 
   Judge::Context context_;
@@ -51,6 +52,7 @@ class Collector {
   PipedSources piped_;
   size_t position_ = 0;
   size_t object_count_ = 0;
+  std::unordered_set<std::string> noted_kinds_;
   std::unordered_set<size_t> fruitful_operands_;
   std::unordered_set<std::string> identities_;  // only if gone objects are to be reported
 };

@@ -179,7 +179,7 @@ void Judge::judge_object(Arena& scratch, const Piece& piece, const DocumentPoint
       result.report.warnings.push_back({"", Reason::Warning, "advice-previous-ambiguous"_rule.id, pairing.doubt,
                                         document->source.position(object.begin), stage::kReading});
     }
-    context_.policy.apply(*context_.validators.front(), result);
+    context_.policy.apply(result);
     if (!result.is_valid() && is_replacing_by_default(request)) has_refused_replacing_ = true;
     if (settings.keeps_changes && !result.note.empty()) result.changes = changes_without_schema(scratch, request);
   }

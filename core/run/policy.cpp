@@ -7,7 +7,6 @@
 #include <set>
 
 #include "core/base/text.h"
-#include "core/pipeline/served.h"
 
 namespace kubelith::run {
 namespace {
@@ -40,12 +39,6 @@ void drop_echoes_of_decoding(std::vector<Finding>& errors) {
   }
   std::erase_if(errors,
                 [&](const Finding& error) { return !is_of_decoding(error) && places.contains(place_of(error)); });
-}
-
-bool knows_group(const Validator& validator, std::string_view group) {
-  const auto& definitions = validator.custom_resources().definitions();
-  const auto first = definitions.lower_bound({group, ""});
-  return first != definitions.end() && first->first.first == group;
 }
 
 }  // namespace
@@ -103,27 +96,18 @@ void Policy::drop_ignored(Result& result) const {
     std::erase_if(*findings, [&](const Finding& finding) { return ignores(result, finding); });
 }
 
-void Policy::skip_missing_schema(const Validator& validator, Result& result) const {
+void Policy::skip_missing_schema(Result& result) const {
   std::vector<Finding>& errors = result.report.errors;
   const auto missing = std::find_if(errors.begin(), errors.end(), lacks_schema);
   if (missing == errors.end() || (settings_.missing_schema == MissingSchema::Error && !ignores(result, *missing)))
     return;
-  if (settings_.missing_schema == MissingSchema::Warn) {
-    result.report.warnings.push_back(*missing);
-  } else if (const std::string_view group = group_of(result.object.api_version);
-             settings_.missing_schema == MissingSchema::Skip && knows_group(validator, group)) {
-    Finding& warning = result.report.warnings.emplace_back(*missing);
-    warning.reason = Reason::Warning;
-    warning.rule = "advice-kind-not-in-group"_rule.id;
-    warning.message = concat("this is skipped, but the CRDs of ", quote(group), " are here and none defines ",
-                             quote(result.object.kind), "; check the kind, or add its CRD");
-  }
+  if (settings_.missing_schema == MissingSchema::Warn) result.report.warnings.push_back(*missing);
   std::erase_if(errors, lacks_schema);
-  result.note = "its kind has no schema";
+  result.note = kNoSchemaNote;
 }
 
-void Policy::apply(const Validator& validator, Result& result) const {
-  skip_missing_schema(validator, result);
+void Policy::apply(Result& result) const {
+  skip_missing_schema(result);
   if (settings_.judges_past_decoding) drop_echoes_of_decoding(result.report.errors);
   drop_ignored(result);
   if (!settings_.warnings_are_errors) return;

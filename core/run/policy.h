@@ -5,11 +5,12 @@
 #include <string_view>
 #include <vector>
 
-#include "core/pipeline/validator.h"
 #include "core/run/result.h"
 #include "core/run/settings.h"
 
 namespace kubelith::run {
+
+inline constexpr std::string_view kNoSchemaNote = "its kind has no schema";
 
 // Whether `kinds` has the object's kind, alone or after its apiVersion.
 bool lists_kind(const std::vector<std::string>& kinds, const ObjectName& object);
@@ -33,15 +34,15 @@ class Policy {
   bool ignores_anything() const { return !settings_.ignored_rules.empty() || !ignored_fields_.empty(); }
   // Completes the result, and returns true, if the object's kind is skipped or rejected.
   bool settles(Result& result) const;
-  // For an object that has been judged by `validator`.
-  void apply(const Validator& validator, Result& result) const;
+  // For an object that has been judged.
+  void apply(Result& result) const;
   // For findings that were made outside a request, and so met no Filter.
   void drop_ignored(Result& result) const;
 
  private:
   bool ignores_field(std::string_view kind, std::string_view field) const;
   bool ignores(const Result& result, const Finding& finding) const;
-  void skip_missing_schema(const Validator& validator, Result& result) const;
+  void skip_missing_schema(Result& result) const;
 
   const Settings& settings_;
   std::vector<IgnoredField> ignored_fields_;  // as patterns

@@ -81,21 +81,22 @@ def test_a_finding_has_its_stage(kubelith, text, stage):
 @pytest.mark.parametrize(
     ("api_version", "kind", "errors", "warnings"),
     [
-        ("toys.example.com/v1", "Widgte", ["unknown-kind"], []),
-        ("toys.example.com/v1", "widget", ["unknown-kind"], []),
-        ("toys.example.org/v1", "Widget", ["unknown-kind"], []),
-        ("toys.exmaple.com/v1", "Widget", ["unknown-kind"], []),
-        ("networking.k8s.com/v1", "Ingress", ["unknown-kind"], []),
-        ("toys.example.com/v1", "Gauge", [], ["advice-kind-not-in-group"]),
-        ("tops.example.com/v1", "Widget", [], []),
-        ("serving.knative.dev/v1", "Service", [], []),
+        ("toys.example.com/v1", "Widgte", ["unknown-kind"], 0),
+        ("toys.example.com/v1", "widget", ["unknown-kind"], 0),
+        ("toys.example.org/v1", "Widget", ["unknown-kind"], 0),
+        ("toys.exmaple.com/v1", "Widget", ["unknown-kind"], 0),
+        ("networking.k8s.com/v1", "Ingress", ["unknown-kind"], 0),
+        ("toys.example.com/v1", "Gauge", [], 1),
+        ("tops.example.com/v1", "Widget", [], 0),
+        ("serving.knative.dev/v1", "Service", [], 0),
     ],
 )
 def test_skipping_missing_schemas_passes_no_slip(kubelith, write, api_version, kind, errors, warnings):
     write({"crd.yaml": WIDGET_CRD.replace("example.com", "toys.example.com")})
     text = f"apiVersion: {api_version}\nkind: {kind}\nmetadata: {{name: a}}\n"
-    (row,) = rows(kubelith("validate", "-ojsonl", "--schema", "crd.yaml", "--missing-schema", "skip", "-", stdin=text))
-    assert (rules(row), [warning["rule"] for warning in row["warnings"]]) == (errors, warnings)
+    flags = ["--schema", "crd.yaml", "--missing-schema", "skip", "--warnings-as-errors"]
+    done = kubelith("validate", "-ojsonl", *flags, "-", stdin=f"{text}---\n{text}")
+    assert ([rules(row) for row in rows(done)], done.stderr.count("none defines it")) == ([errors] * 2, warnings)
 
 
 def test_a_folder_with_no_manifests_is_warned_of(kubelith, write):

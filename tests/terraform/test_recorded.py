@@ -13,11 +13,11 @@ import yaml
 
 from tests.bindings.tools import KUBELITH, ROOT, run
 from tests.differential.server import Server
-from tests.test_conformance import CONFORMANCE, recorded
+from tests.recorded import SHARED_CRDS, needs_shared, recorded
 
-pytestmark = pytest.mark.skipif(not CONFORMANCE.is_dir(), reason="the recorded verdicts in ../shared are not here")
+pytestmark = needs_shared
 
-CRDS = CONFORMANCE / "crds"
+CRDS = SHARED_CRDS
 RELEASE = 'provider "kubelith" {\n  kubernetes_version = "1.34"\n}\n'
 RESERVED = {"count", "provisioner"}
 
@@ -65,7 +65,8 @@ def typed_form(case):
 
 
 def accepted(*suites, custom):
-    return [case for name in suites for case in recorded(name) if case["accepted"] and bool(case["crd"]) == custom]
+    parts = [f"shared/{name}" if custom or name in ("real", "mutated") else name for name in suites]
+    return [case for part in parts for case in recorded(part) if case["accepted"] and bool(case["crd"]) == custom]
 
 
 def with_json(space, configuration):
