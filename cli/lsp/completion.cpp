@@ -60,12 +60,11 @@ class Completer {
     explained_ = explain_node(validator, outline_, owner, 1);
     if (!explained_) {
       if (owner == object) propose_head(object);
-    } else if (!is_at_value || may_be_key(node)) {
-      propose_fields(owner, explained_->field);
-      if (is_at_value) propose_values(explained_->field);
-    } else {
-      propose_values(explained_->field);
+      return;
     }
+    const auto field = explained_->field;
+    if (!is_at_value || may_be_key(node)) propose_fields(owner, field);
+    if (is_at_value) propose_values(field);
   }
 
   // A word on a line of its own or after a dash is a value only until its colon is typed.

@@ -34,6 +34,7 @@
 namespace kubelith {
 namespace subresources {
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name that is declared
 #define KUBELITH_DECLARE_TABLE(name) extern const std::span<const SubresourceRules> name;
 KUBELITH_STATUS_TABLES(KUBELITH_DECLARE_TABLE)
 

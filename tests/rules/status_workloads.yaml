@@ -126,3 +126,15 @@ cases:
     release: "1.37"
     patch: {status: {conditions: [*ready, *ready]}}
     errors: ["status.conditions[1] Duplicate condition-repeated"]
+---
+subresource: status
+base:
+  apiVersion: autoscaling/v1
+  kind: HorizontalPodAutoscaler
+  metadata: {name: web}
+  spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, maxReplicas: 3}
+cases:
+  - name: the first version of autoscalers keeps the current utilization
+    previous: {}
+    patch: {status: {currentReplicas: 1, desiredReplicas: 1, currentCPUUtilizationPercentage: 40}}
+    stored: {status.currentCPUUtilizationPercentage: 40}

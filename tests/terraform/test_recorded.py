@@ -8,7 +8,6 @@ import sys
 from contextlib import closing
 from functools import cache
 
-import pytest
 import yaml
 
 from tests.bindings.tools import KUBELITH, ROOT, run

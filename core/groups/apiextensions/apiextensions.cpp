@@ -112,17 +112,6 @@ constexpr Hoistable<List<v1::CustomResourceColumnDefinition>> kColumns{&Version:
                                                                        "additionalPrinterColumns"};
 constexpr Hoistable<List<v1::SelectableField>> kSelectableFields{&Version::selectable_fields, "selectableFields"};
 
-void check_names(Checker& c, Names names) {
-  c.format(names.plural(), kDns1035Label);
-  c.format(names.singular(), kDns1035Label);
-  c.format(names.kind(), crd::kKindName);
-  c.format(names.list_kind(), crd::kKindName);
-  for (const String name : names.short_names()) c.format(name, kDns1035Label);
-  for (const String name : names.categories()) c.format(name, kDns1035Label);
-  if (names.kind().is_set() && names.kind() == names.list_kind())
-    c.invalid(names.list_kind(), "crd-list-kind"_rule, "use another name than the kind's");
-}
-
 void check_own_name(Checker& c, CustomResourceDefinition crd) {
   const std::string wanted = concat(crd.spec().names().plural(), '.', crd.spec().group());
   for (const String name : {crd.metadata().name(), crd.metadata().generate_name()}) {
@@ -437,6 +426,17 @@ constexpr Defaulter kDefaulters[] = {kDefaulter<CustomResourceDefinition, defaul
                                      kDefaulter<Spec, default_spec>, kDefaulter<v1::ServiceReference, default_service>};
 
 }  // namespace
+
+void check_names(Checker& c, Names names) {
+  c.format(names.plural(), kDns1035Label);
+  c.format(names.singular(), kDns1035Label);
+  c.format(names.kind(), crd::kKindName);
+  c.format(names.list_kind(), crd::kKindName);
+  for (const String name : names.short_names()) c.format(name, kDns1035Label);
+  for (const String name : names.categories()) c.format(name, kDns1035Label);
+  if (names.kind().is_set() && names.kind() == names.list_kind())
+    c.invalid(names.list_kind(), "crd-list-kind"_rule, "use another name than the kind's");
+}
 
 void check_outline(Checker& c, CustomResourceDefinition crd) {
   const Spec spec = crd.spec();

@@ -37,6 +37,9 @@ inline SchemaDemands demands_of_stored(bool preserves_unknown_fields) {
           .cost_of_all_rules = false};
 }
 
+// The forms of those that are set.
+void check_names(Checker& c, v1::CustomResourceDefinitionNames names);
+
 // The names, scope and versions, without which no server holds a CRD. `crd` need not have its defaults.
 void check_outline(Checker& c, v1::CustomResourceDefinition crd);
 

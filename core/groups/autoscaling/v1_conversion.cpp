@@ -235,6 +235,14 @@ void autoscaler_from_v1(Editor& e, View original, View converted) {
   read_behavior(e, autoscaler);
   if (percent.is_set()) add_cpu_metric(e, autoscaler.spec().metrics(), percent.value());
   default_metrics(e, autoscaler.spec());
+
+  const Int current =
+      autoscaling::v1::HorizontalPodAutoscaler(original.slot()).status().current_cpu_utilization_percentage();
+  if (!current.is_set()) return;
+  const auto metric = e.append_record(autoscaler.status().current_metrics());
+  e.set_text(metric.type(), "Resource");
+  e.set_text(e.ensure(metric.resource()).name(), "cpu");
+  e.copy(metric.resource().current().average_utilization(), current);
 }
 
 void autoscaler_to_v1(Editor& e, View original, View converted) {
@@ -244,6 +252,13 @@ void autoscaler_to_v1(Editor& e, View original, View converted) {
     if (!percent.is_set() && metric.resource().name() == "cpu") {
       e.copy(percent, metric.resource().target().average_utilization());
     }
+  }
+  const Int current =
+      autoscaling::v1::HorizontalPodAutoscaler(converted.slot()).status().current_cpu_utilization_percentage();
+  for (const auto metric : autoscaling::v2::HorizontalPodAutoscaler(original.slot()).status().current_metrics()) {
+    const Int utilization = metric.resource().current().average_utilization();
+    if (metric.type() == "Resource" && metric.resource().name() == "cpu" && utilization.is_set())
+      e.copy(current, utilization);
   }
 }
 
