@@ -73,6 +73,8 @@ type field struct {
 	FormerTraits  []*formerTraits `json:"formerTraits,omitempty"`
 	Markers       spans           `json:"markers,omitempty"`
 	FormerGoTypes spans           `json:"formerGoTypes,omitempty"`
+	// The releases in which Required was the opposite.
+	FormerRequired *span `json:"formerRequired,omitempty"`
 }
 
 // Types with a JSON form of their own, which model.py knows.
@@ -193,6 +195,12 @@ func (s *schema) addField(r *release, f *field, from goField) {
 	for _, gates := range from.markers.all("featureGate") {
 		f.Gates.extend(gateName.FindAllString(gates, -1), r.minor)
 	}
+	if from.isRequired() != f.Required {
+		if f.FormerRequired == nil {
+			f.FormerRequired = &span{}
+		}
+		f.FormerRequired.extend(r.minor)
+	}
 	if from.goType == f.GoType {
 		s.addType(r, f.GoType)
 		return
@@ -207,6 +215,10 @@ func (s *schema) addField(r *release, f *field, from goField) {
 	}
 }
 
+func (f goField) isRequired() bool {
+	return f.markers.has("required") || (!slices.Contains(f.options, "omitempty") && !f.markers.has("optional"))
+}
+
 func (r *release) newField(owner string, from goField) *field {
 	m := from.markers
 	f := &field{
@@ -215,7 +227,7 @@ func (r *release) newField(owner string, from goField) *field {
 		traits: r.traits(from), Default: json.RawMessage(m.get("default")),
 		Gates: spans{}, Markers: spans{}, FormerGoTypes: spans{},
 	}
-	f.Required = m.has("required") || (!f.OmitEmpty && !m.has("optional"))
+	f.Required = from.isRequired()
 	if reference, ok := strings.CutPrefix(m.get("default"), "ref("); ok {
 		packageName, _, _ := strings.Cut(owner, ".")
 		c, ok := r.constants[packageName+"."+strings.TrimSuffix(reference, ")")]

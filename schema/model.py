@@ -68,6 +68,7 @@ class Field:
     omit_empty: bool
     omit_zero: bool
     required: bool
+    former_required: Releases | None  # in which `required` was the opposite
     via: tuple[str, ...]  # the embedded structs that it was flattened from, outermost first
     default: object  # from +default, or None
     gates: dict[str, Releases]  # from +featureGate, each with the releases whose marker names it
@@ -263,6 +264,7 @@ def _field(entry: Json, named: dict[str, Named]) -> Field:
         omit_empty=entry.get("omitempty", False),
         omit_zero=entry.get("omitzero", False),
         required=entry.get("required", False),
+        former_required=_releases(entry["formerRequired"]) if "formerRequired" in entry else None,
         via=tuple(entry.get("via", ())),
         default=entry.get("default"),
         gates=_spans(entry, "gates"),

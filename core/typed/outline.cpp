@@ -113,7 +113,7 @@ class BuiltInOutliner {
       const Value value = filled.fields()[position];
       fill(field, source.type, value);
       field.name = source.name;
-      field.required = source.is(schema::Field::kRequired);
+      field.required = schema::is_required(id, position, catalog_.release());
       field.gate = Catalog::gate_of(id, position);
       field.releases = source.releases;
       if (is_fixed_default(source.name, value)) field.default_value = value;

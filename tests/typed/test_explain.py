@@ -166,9 +166,8 @@ def test_it_agrees_with_a_live_servers_open_api(control_plane, tmp_path, group_v
             for child in node["fields"]:
                 theirs, place = schema["properties"][child["name"]], (node["typeName"], child["name"])
                 assert child.get("description") == theirs.get("description"), place
-                # Later releases have corrected what other groups mark as required, and marked more enums.
-                if node["typeName"].startswith("core/"):
-                    assert child.get("required", False) == (child["name"] in schema.get("required", ())), place
+                # Later releases have marked more enums.
+                assert child.get("required", False) == (child["name"] in schema.get("required", ())), place
                 if allowed := theirs.get("items", theirs).get("enum"):
                     assert set(child.get("items", child)["enum"]) == set(allowed), place
                 if theirs.get("default"):

@@ -130,7 +130,7 @@ Json SchemaCollection::record_schema(schema::TypeId type) {
   for (size_t i = 0; i < fields.size(); ++i) {
     if (!fields[i].releases.contains(release_)) continue;
     properties.emplace_back(fields[i].name, field_schema(type, i));
-    if (fields[i].is(schema::Field::kRequired)) required.push_back(fields[i].name);
+    if (schema::is_required(type, i, release_)) required.push_back(fields[i].name);
   }
   std::vector<Json> kinds;
   for (const schema::Kind& kind : schema::kKinds) {
