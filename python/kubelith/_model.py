@@ -224,7 +224,8 @@ class Model(_native.Storage):
             return
         import warnings
 
-        warnings.warn(f"{no_such_field(cls, name)} The value is never written or sent.", UserWarning, stacklevel=2)
+        message = f"this value is never written or sent: {no_such_field(cls, name)}"
+        warnings.warn(message, UserWarning, stacklevel=2)
 
 
 def _add_run_time_members() -> None:
