@@ -73,14 +73,18 @@ def test_the_operator_survives_a_dropped_watch_and_an_expired_one(kubeconfig, tm
         def expect(image):
             return wait_for(deployments, lambda each: each.spec.template.spec.containers[0].image == image)
 
+        def expect_both_watches():
+            deadline = time.monotonic() + 60
+            while len(proxy.watches) < 2 and time.monotonic() < deadline:
+                time.sleep(0.01)
+            assert len(proxy.watches) >= 2
+
         websites.create(website(metadata={"name": "shop"}, spec={"image": "shop:1", "replicas": 2}))
         with running(EXAMPLES / "websites/website_operator.py", proxy.kubeconfig, namespace):
             deployment = expect("shop:1")
             assert (deployment.spec.replicas, deployment.metadata.owner_references[0].kind) == (2, "Website")
             for image, expire in (("shop:2", False), ("shop:3", True)):
-                deadline = time.monotonic() + 60
-                while len(proxy.watches) < 2 and time.monotonic() < deadline:
-                    time.sleep(0.01)
+                expect_both_watches()
                 with proxy.outage(expire=expire):
                     websites.patch("shop", {"spec": {"image": image}})
                 expect(image)
@@ -89,6 +93,8 @@ def test_the_operator_survives_a_dropped_watch_and_an_expired_one(kubeconfig, tm
                 websites,
                 lambda each: each.status and (each.status.observed_generation, each.status.ready_replicas) == (3, 2),
             )
+            # One watch can bring all this about while the other is still waiting to reconnect.
+            expect_both_watches()
             assert not proxy.expired
         crds.delete(crd)
 
