@@ -364,7 +364,8 @@ def test_the_manual_from_install_to_output(workspace, provider, tmp_path):
     shutil.copy(SHOP, space.folder)
     shutil.copy(ROOT / "VERSION", tmp_path)
     (tmp_path / "dist").symlink_to(provider.parent)
-    run("sh", "-ec", blocks("terraform.md", "sh")[0].replace("./dev package", ""), cwd=tmp_path, env={"HOME": tmp_path})
+    install = blocks("terraform.md", "sh")[0].replace("./dev package provider", "")
+    run("sh", "-ec", install, cwd=tmp_path, env={"HOME": tmp_path})
     # The folder is one that OpenTofu looks in by itself. Naming it leaves no way to a registry.
     mirror = (
         f'provider_installation {{\n  filesystem_mirror {{\n    path = "{tmp_path}/.terraform.d/plugins"\n  }}\n}}\n'
