@@ -1,4 +1,4 @@
-// The three patches that the server takes, with its own leniencies. See docs/patches.md.
+// The three patches that the server takes, with its own leniencies. See docs/apply.md.
 //
 // Inputs may be records or maps, and are never changed. A result borrows from them, and may have a map where the type
 // has a record or the reverse: pass it through as_type() before it is decoded. Each of these throws merge::Error.
