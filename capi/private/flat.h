@@ -92,6 +92,13 @@ void kl_layout_free(kl_layout* self);
 /** Read one JSON value, or give NULL if it does not fit the layout. Repeated keys are all kept, in their order. */
 kl_flat* kl_flat_read_layout(const char* data, size_t size, const kl_layout* layout);
 
+/**
+ * Read the next few items of a long list as a list, or give NULL if they do not fit. `data` starts at an item, and
+ * items are read until one ends past `enough_bytes` or the list ends. `end` gets the place of the ',' or ']' after it.
+ */
+kl_flat* kl_flat_read_items(const char* data, size_t size, const kl_layout* layout, uint16_t item_type,
+                            size_t enough_bytes, size_t* end);
+
 #ifdef __cplusplus
 }
 #endif

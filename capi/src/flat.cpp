@@ -95,3 +95,13 @@ kl_flat* kl_flat_read_layout(const char* data, size_t size, const kl_layout* lay
   if (size != 0) guard(nullptr, [&] { flat = flat_handle(flat::flatten_if_it_fits({data, size}, layout, 0)); });
   return flat;
 }
+
+kl_flat* kl_flat_read_items(const char* data, size_t size, const kl_layout* layout, uint16_t item_type,
+                            size_t enough_bytes, size_t* end) {
+  kl_flat* flat = nullptr;
+  if (size == 0) return flat;
+  guard(nullptr, [&] {
+    flat = flat_handle(flat::flatten_items_if_they_fit({data, size}, *layout, item_type, enough_bytes, *end));
+  });
+  return flat;
+}

@@ -89,12 +89,13 @@ const char* expectation(Shape shape) {
 // the inlining where containers nest.
 class Flattener {
  public:
-  Flattener(std::string_view json, const Layout* layout, std::span<FlatNode> room = {})
+  Flattener(std::string_view json, size_t expected_bytes, const Layout* layout, std::span<FlatNode> room = {})
       : json_(json),
         types_(layout != nullptr ? layout->types.data() : schema::kTypes),
         fields_(layout != nullptr ? layout->fields.data() : schema::kFields),
         like_kubectl_(layout == nullptr),
-        room_(room) {}
+        room_(room),
+        closed_(flat_->arena, expected_bytes / kBytesPerNode + 16, room) {}
 
   // Throws JsonFault.
   std::unique_ptr<Flattened> read(TypeId type) {
@@ -106,6 +107,21 @@ class Flattener {
     if (like_kubectl_) check_kind(flat_->nodes.back(), type, true);
     flat_->node_count = closed_.size();
     if (flat_->nodes.data() == room_.data()) flat_->nodes = {};  // Go's memory may not be kept past the call
+    return std::move(flat_);
+  }
+
+  // Throws JsonFault.
+  std::unique_ptr<Flattened> read_items(TypeId type, size_t enough_bytes, size_t& end) {
+    tokens_.open(json_);
+    do {
+      open_.push(read_value(tokens_.next(), type, 0));
+      end = tokens_.next() - json_.data();
+    } while (json_[end] == ',' && end < enough_bytes);
+    if (json_[end] != ',' && json_[end] != ']') JsonTokens::fail_expecting(&json_[end], "',' or ']'");
+    tokens_.check_size(&json_[end]);
+    closed_.push(close(NodeKind::List, 0));
+    flat_->nodes = closed_.all();
+    flat_->node_count = closed_.size();
     return std::move(flat_);
   }
 
@@ -302,7 +318,7 @@ class Flattener {
   FieldFinder field_finder_;
   Arena arena_;
   std::unique_ptr<Flattened> flat_ = std::make_unique<Flattened>();
-  Nodes closed_{flat_->arena, json_.size() / kBytesPerNode + 16, room_};
+  Nodes closed_;
   Nodes open_{arena_, 128};  // a stack of the members of the containers that are open
 };
 
@@ -311,7 +327,16 @@ class Flattener {
 std::unique_ptr<Flattened> flatten_if_it_fits(std::string_view json, const Layout* layout, TypeId type,
                                               std::span<FlatNode> room) {
   try {
-    return Flattener(json, layout, room).read(type);
+    return Flattener(json, json.size(), layout, room).read(type);
+  } catch (const JsonFault&) {
+    return nullptr;
+  }
+}
+
+std::unique_ptr<Flattened> flatten_items_if_they_fit(std::string_view json, const Layout& layout, TypeId item_type,
+                                                     size_t enough_bytes, size_t& end) {
+  try {
+    return Flattener(json, enough_bytes, &layout).read_items(item_type, enough_bytes, end);
   } catch (const JsonFault&) {
     return nullptr;
   }
@@ -320,7 +345,7 @@ std::unique_ptr<Flattened> flatten_if_it_fits(std::string_view json, const Layou
 std::unique_ptr<Flattened> flatten_document(const Document& document, TypeId type) {
   const std::string_view json = document.source.json;
   try {
-    std::unique_ptr<Flattened> flat = Flattener(json, nullptr).read(type);
+    std::unique_ptr<Flattened> flat = Flattener(json, json.size(), nullptr).read(type);
     flat->json = json;
     return flat;
   } catch (const JsonFault& fault) {

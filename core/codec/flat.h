@@ -55,6 +55,11 @@ struct Layout {
 std::unique_ptr<Flattened> flatten_if_it_fits(std::string_view json, const Layout* layout, schema::TypeId type,
                                               std::span<FlatNode> room = {});
 
+// The next few items of a long list, as a list. `json` starts at an item, and items are read until one ends past
+// `enough_bytes` or the list ends. `end` is then the place of the ',' or ']' after it. Returns null as above.
+std::unique_ptr<Flattened> flatten_items_if_they_fit(std::string_view json, const Layout& layout,
+                                                     schema::TypeId item_type, size_t enough_bytes, size_t& end);
+
 // For YAML, for text with a byte order mark, and to say where a fault is. Throws ReadError.
 std::unique_ptr<Flattened> flatten_document(const Document& document, schema::TypeId type);
 

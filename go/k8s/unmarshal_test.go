@@ -42,13 +42,13 @@ func compare(t *testing.T, goType reflect.Type, texts ...[]byte) {
 		gotErr, wantErr := k8s.Unmarshal(scratch, got), standard.Unmarshal(text, want)
 		clear(scratch)
 		if fmt.Sprint(gotErr) != fmt.Sprint(wantErr) {
-			t.Fatalf("%s as %v: the error is %v, want %v", text, goType, gotErr, wantErr)
+			t.Fatalf("%.2000s as %v: the error is %v, want %v", text, goType, gotErr, wantErr)
 		}
 		if wantErr != nil {
 			return
 		}
 		if !reflect.DeepEqual(got, want) {
-			t.Fatalf("%s as %v:\n got %#v\nwant %#v", text, goType, got, want)
+			t.Fatalf("%.2000s as %v:\n got %.9000s\nwant %.9000s", text, goType, fmt.Sprintf("%#v", got), fmt.Sprintf("%#v", want))
 		}
 	}
 }

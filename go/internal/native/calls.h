@@ -179,6 +179,7 @@ typedef struct {
   kl_error* error;
   kl_flat* flat;
   kl_flat_parts parts;
+  size_t end;  // of the items that were read
 } flattened;
 
 static inline flattened flatten_kind(const char* data, size_t size, const char* api_version, const char* kind,
@@ -192,6 +193,14 @@ static inline flattened flatten_kind(const char* data, size_t size, const char* 
 static inline flattened flatten_layout(const char* data, size_t size, const kl_layout* layout) {
   kl_flat* flat = kl_flat_read_layout(data, size, layout);
   return (flattened){.flat = flat, .parts = kl_flat_parts_of(flat)};
+}
+
+static inline flattened flatten_items(const char* data, size_t size, const kl_layout* layout, uint16_t item_type,
+                                      size_t enough_bytes) {
+  flattened self = {0};
+  self.flat = kl_flat_read_items(data, size, layout, item_type, enough_bytes, &self.end);
+  self.parts = kl_flat_parts_of(self.flat);
+  return self;
 }
 
 static inline outcome add_next(kl_cluster* cluster, kl_reader* reader) {

@@ -23,24 +23,30 @@ func Into(data []byte, into any) bool {
 		return false
 	}
 	program := programFor(target.Type().Elem())
-	return program.layout != nil && program.layout.Read(data, func(nodes native.Flat) bool {
-		f := filler{Flat: nodes, blockSize: min(len(data)/2, largestBlock)}
-		f.fill(program.plans[0], nodes.Root(), target.UnsafePointer())
-		return !f.failed
+	if program.layout == nil {
+		return false
+	}
+	at := target.UnsafePointer()
+	return program.fillLongList(data, at) || program.layout.Read(data, func(nodes native.Flat) bool {
+		return program.fillRoot(nodes, len(data), at)
 	})
 }
 
-// Short strings share blocks. Those are small, because one string that is kept keeps its whole block.
-const largestBlock = 2048
+func (p *program) fillRoot(nodes native.Flat, textSize int, at unsafe.Pointer) bool {
+	f := filler{Flat: nodes, memory: memory{blockSize: min(textSize/2, largestBlock)}}
+	f.fill(p.plans[0], nodes.Root(), at)
+	return !f.failed
+}
 
 // A filler writes nodes into Go values. The core has checked that each node fits the shape of its plan.
 type filler struct {
 	native.Flat
-	block     []byte
-	blockUsed int
-	blockSize int
-	failed    bool
+	memory
+	quantities map[string]resource.Quantity // by their text, or nil if none are remembered
+	failed     bool
 }
+
+func (f *filler) string(n *native.Node) string { return f.copyString(f.Text(n)) }
 
 func (f *filler) fill(p *plan, n *native.Node, at unsafe.Pointer) {
 	if n.Kind == native.Null {
@@ -50,7 +56,7 @@ func (f *filler) fill(p *plan, n *native.Node, at unsafe.Pointer) {
 	if p.pointer {
 		slot := (*unsafe.Pointer)(at)
 		if p = p.element; *slot == nil {
-			*slot = p.allocate()
+			*slot = f.allocate(p, 1)
 		}
 		at = *slot
 	}
@@ -99,22 +105,6 @@ func (f *filler) fillStruct(slots []slot, members []native.Node, at unsafe.Point
 	}
 }
 
-// allocate gives a new value. For scalars it avoids reflect.New, which looks the type up each time.
-func (p *plan) allocate() unsafe.Pointer {
-	switch p.shape {
-	case native.BoolShape:
-		return unsafe.Pointer(new(bool))
-	case native.Int32Shape:
-		return unsafe.Pointer(new(int32))
-	case native.Int64Shape:
-		return unsafe.Pointer(new(int64))
-	case native.StringShape:
-		return unsafe.Pointer(new(string))
-	default:
-		return reflect.New(p.goType).UnsafePointer()
-	}
-}
-
 func (f *filler) fillNull(p *plan, at unsafe.Pointer) {
 	switch p.shape {
 	case native.TimeShape:
@@ -150,20 +140,6 @@ func (f *filler) delegate(p *plan, text []byte, at unsafe.Pointer) {
 	f.failed = f.failed || err != nil
 }
 
-func (f *filler) string(n *native.Node) string {
-	text := f.Text(n)
-	if len(text) == 0 || len(text) > f.blockSize/4 {
-		return string(text)
-	}
-	if len(text) > len(f.block)-f.blockUsed {
-		f.block, f.blockUsed = make([]byte, f.blockSize), 0
-	}
-	// A count moves on, since changing the slice would call the collector's write barrier.
-	room := f.block[f.blockUsed:]
-	f.blockUsed += len(text)
-	return unsafe.String(&room[0], copy(room, text))
-}
-
 func (f *filler) fillTime(n *native.Node, into *metav1.Time) {
 	if n.Kind == native.Int {
 		into.Time = time.Unix(n.Int(), 0)
@@ -179,54 +155,18 @@ func (f *filler) fillSlice(p *plan, items []native.Node, at unsafe.Pointer) {
 	switch room := cap(*slice); {
 	case len(items) == 0:
 		*slice = []struct{}{}
-	case room == 0 && len(items) == 1:
-		*slice = unsafe.Slice((*struct{})(p.element.allocate()), 1)
-	case room == 0 && p.element.shape == native.StringShape:
-		*(*[]string)(at) = make([]string, len(items))
 	case room == 0:
-		*slice = unsafe.Slice((*struct{})(reflect.MakeSlice(p.goType, len(items), len(items)).UnsafePointer()), len(items))
+		*slice = unsafe.Slice((*struct{})(f.allocate(p.element, len(items))), len(items))
 	case room < len(items):
 		*slice = (*slice)[:room]
 		reflect.NewAt(p.goType, at).Elem().Grow(len(items) - room)
 	}
 	*slice = (*slice)[:len(items)]
-	first := unsafe.Pointer(unsafe.SliceData(*slice))
+	f.fillItems(p.element, items, unsafe.Pointer(unsafe.SliceData(*slice)))
+}
+
+func (f *filler) fillItems(element *plan, items []native.Node, first unsafe.Pointer) {
 	for i := range items {
-		f.fill(p.element, &items[i], unsafe.Add(first, uintptr(i)*p.element.size))
-	}
-}
-
-func (f *filler) fillMap(p *plan, entries []native.Node, at unsafe.Pointer) {
-	switch {
-	case p.element.shape == native.StringShape:
-		fillMapOf[string](f, p.element, entries, at)
-	case p.element.goType == quantityType:
-		fillMapOf[resource.Quantity](f, p.element, entries, at)
-	default:
-		into := reflect.NewAt(p.goType, at).Elem()
-		if into.IsNil() {
-			into.Set(reflect.MakeMapWithSize(p.goType, len(entries)/2))
-		}
-		key, value := reflect.New(p.goType.Key()).Elem(), reflect.New(p.element.goType)
-		for i := 0; i < len(entries); i += 2 {
-			key.SetString(f.string(&entries[i]))
-			value.Elem().SetZero()
-			f.fill(p.element, &entries[i+1], value.UnsafePointer())
-			into.SetMapIndex(key, value.Elem())
-		}
-	}
-}
-
-// fillMapOf spares labels and resource lists the cost of reflection. A named string is laid out and hashed as a string.
-func fillMapOf[V any](f *filler, element *plan, entries []native.Node, at unsafe.Pointer) {
-	into := (*map[string]V)(at)
-	if *into == nil {
-		*into = make(map[string]V, len(entries)/2)
-	}
-	var value, zero V
-	for i := 0; i < len(entries); i += 2 {
-		value = zero
-		f.fill(element, &entries[i+1], unsafe.Pointer(&value))
-		(*into)[f.string(&entries[i])] = value
+		f.fill(element, &items[i], unsafe.Add(first, uintptr(i)*element.size))
 	}
 }

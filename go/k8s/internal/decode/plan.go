@@ -19,6 +19,7 @@ import (
 // types of custom resources too.
 type plan struct {
 	goType      reflect.Type
+	sliceType   reflect.Type // of goType
 	size        uintptr
 	index       int // in the layout
 	shape       native.Shape
@@ -46,6 +47,8 @@ type program struct {
 	plans  []*plan // the root is the first
 	byType map[reflect.Type]*plan
 	layout *native.Layout // nil if all is left to apimachinery's decoder
+	// It is set if a value may reach a caller's UnmarshalJSON or UnmarshalText, which may count on one goroutine.
+	callsForeignCode bool
 }
 
 var programs sync.Map // by reflect.Type
@@ -87,7 +90,7 @@ func (p *program) planFor(t reflect.Type) *plan {
 	if known := p.byType[t]; known != nil {
 		return known
 	}
-	made := &plan{goType: t, size: t.Size(), index: len(p.plans), shape: native.AnyShape}
+	made := &plan{goType: t, sliceType: reflect.SliceOf(t), size: t.Size(), index: len(p.plans), shape: native.AnyShape}
 	p.plans, p.byType[t] = append(p.plans, made), made
 	switch {
 	case t == reflect.TypeFor[metav1.Time]():
@@ -100,8 +103,13 @@ func (p *program) planFor(t reflect.Type) *plan {
 	default:
 		p.planByKind(made, t)
 	}
+	if made.shape == native.AnyShape && !made.pointer && !isOfKubernetes(t) {
+		p.callsForeignCode = true
+	}
 	return made
 }
+
+func isOfKubernetes(t reflect.Type) bool { return strings.HasPrefix(t.PkgPath(), "k8s.io/") }
 
 func (p *program) planByKind(made *plan, t reflect.Type) {
 	switch t.Kind() {
