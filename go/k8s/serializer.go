@@ -1,6 +1,7 @@
 package k8s
 
 import (
+	"bytes"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -41,12 +42,38 @@ type jsonSerializer struct {
 
 func (s jsonSerializer) Decode(data []byte, defaults *schema.GroupVersionKind, into runtime.Object) (
 	runtime.Object, *schema.GroupVersionKind, error) {
-	if kind, ok := s.kindOf(data, defaults, into); ok {
-		if object, err := runtime.UseOrCreateObject(s.scheme, s.scheme, kind, into); err == nil && decode.Into(data, object) {
+	// The server names the kind first, which spares a pass over all of the text. What was filled then confirms it.
+	if head, ok := headOf(data); ok {
+		if object, kind := s.fill(head, data, defaults, into); object != nil && object.GetObjectKind().GroupVersionKind() == kind {
 			return object, &kind, nil
 		}
 	}
+	if object, kind := s.fill(data, data, defaults, into); object != nil {
+		return object, &kind, nil
+	}
 	return s.Serializer.Decode(data, defaults, into)
+}
+
+// headOf gives an object of the members before "metadata", if the first of them is "kind".
+func headOf(data []byte) (head []byte, ok bool) {
+	const longestHead = 256
+	head, _, ok = bytes.Cut(data[:min(len(data), longestHead)], []byte(`,"metadata":`))
+	if !ok || !bytes.HasPrefix(head, []byte(`{"kind":`)) {
+		return nil, false
+	}
+	return slices.Concat(head, []byte("}")), true
+}
+
+// fill decodes data as the kind that head names. It gives nil for what is left to the wrapped serializer.
+func (s jsonSerializer) fill(head, data []byte, defaults *schema.GroupVersionKind, into runtime.Object) (
+	runtime.Object, schema.GroupVersionKind) {
+	kind, ok := s.kindOf(head, defaults, into)
+	if ok {
+		if object, err := runtime.UseOrCreateObject(s.scheme, s.scheme, kind, into); err == nil && decode.Into(data, object) {
+			return object, kind
+		}
+	}
+	return nil, kind
 }
 
 // kindOf gives the kind that data names or, if it names nothing, as a watch event does not, the kind of into.
