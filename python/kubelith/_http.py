@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import selectors
 import socket
 import ssl
@@ -15,7 +16,9 @@ from urllib.parse import urlsplit
 from kubelith import _native
 
 _MOST_BODY_BYTES = (3 << 20) + 1  # the core refuses a body of this size
+_MOST_WEBHOOK_BYTES = 16 << 20
 _PIECE_BYTES = 64 << 10
+_FOLD = re.compile(r"[\r\n]+[ \t]*")  # str.split() would also cut at the bytes 0x85 and 0xa0 of UTF-8
 _MILLISECONDS_BETWEEN_LOOKS = 500  # at whether the client of an idle watch is still there
 
 
@@ -72,7 +75,7 @@ class _Handler(BaseHTTPRequestHandler):
         except ValueError:
             self.send_error(HTTPStatus.BAD_REQUEST, "The body does not have the length that it states")
             return
-        headers = "".join(f"{name}: {' '.join(value.split())}\n" for name, value in self.headers.items())
+        headers = "".join(f"{name}: {_FOLD.sub(' ', value)}\n" for name, value in self.headers.items())
         target, header_lines = (text.encode("latin-1").replace(b"\0", b"%00") for text in (self.path, headers))
         response = self.server.core.request(self.command, target, header_lines, body)
         code, lines, whole = response.parts()
@@ -138,6 +141,6 @@ def post_to_webhook(url: bytes, ca_bundle: bytes, body: bytes, seconds: int) -> 
             target = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
             connection.request("POST", target, body, {"Content-Type": "application/json", "Accept": "application/json"})
             response = connection.getresponse()
-            return response.status, response.read()
+            return response.status, response.read(_MOST_WEBHOOK_BYTES)
     except (OSError, HTTPException, ValueError) as error:
         return 0, str(error).encode()

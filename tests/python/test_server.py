@@ -66,6 +66,26 @@ def test_http(kubelith_server):
         assert ask(kubelith_server, "POST", path, **{"Content-Length": length}).status == 400
 
 
+def test_a_header_keeps_its_utf8(kubelith_server):
+    user = "Voilà  Åsa"  # with the bytes 0xa0 and 0x85
+    path, review = "/apis/authentication.k8s.io/v1/selfsubjectreviews", '{"kind": "SelfSubjectReview"}'
+    answer = json.load(ask(kubelith_server, "POST", path, review, **{"Impersonate-User": user.encode()}))
+    assert answer["status"]["userInfo"]["username"] == user
+
+
+@pytest.mark.parametrize("name", ["37", "37-aio"])
+def test_a_warning_reaches_the_caller_as_it_was_written(name):
+    crd = json.loads(kubelith.dumps(kubelith.load(WIDGET_CRD)))
+    text = 'très "vieux" \\ use "v2"'
+    for version in crd["spec"]["versions"]:
+        version |= {"deprecated": True, "deprecationWarning": text}
+    with kubelith.Server(schemas=[crd]) as server, connected(name, server.kubeconfig) as client:
+        resource = kubelith.resource(client.api, kubelith.models_from_crd(crd).V1Widget)
+        with pytest.warns(UserWarning, match="vieux") as caught:
+            client.run(resource.list())
+    assert text in [str(warning.message) for warning in caught]
+
+
 def test_closing_ends_watches_and_threads():
     before = set(threading.enumerate())
     with kubelith.Server() as server:

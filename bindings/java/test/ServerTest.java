@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
+import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,6 +59,24 @@ public class ServerTest {
   public void itWantsItsTokenAndABodyWithinTheLimit() throws IOException {
     assertEquals(401, send(URI.create(server.url()).resolve(CONFIG_MAPS).toString(), null).getResponseCode());
     assertEquals(413, post(CONFIG_MAPS, "#".repeat(4 << 20)));
+  }
+
+  @Test
+  public void aHeaderKeepsItsUtf8() throws IOException {
+    URI url = URI.create(server.url());
+    String request =
+        """
+        POST %s/apis/authentication.k8s.io/v1/selfsubjectreviews HTTP/1.0\r
+        Impersonate-User: Zo\u00eb\r
+        Content-Type: application/json\r
+        Content-Length: 2\r
+        \r
+        {}""";
+    try (Socket socket = new Socket(url.getHost(), url.getPort())) {
+      socket.getOutputStream().write(request.formatted(url.getPath()).getBytes(UTF_8));
+      String answer = new String(socket.getInputStream().readAllBytes(), UTF_8);
+      assertTrue(answer, answer.contains("\"username\":\"Zo\u00eb\""));
+    }
   }
 
   @Test

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import AsyncGenerator, Generator
 from functools import cache
@@ -85,15 +86,16 @@ def _call_older(api: Any, request: Request) -> Any:
     return api.call_api(**_arguments(request), **options)
 
 
-def _pass_on_warnings(texts: list[str]) -> None:
-    """The server's, such as that of a deprecated API."""
+def _pass_on_warnings(headers: list[str]) -> None:
+    """The server's, such as that of a deprecated API. Each is a code, an agent and a quoted string."""
     import warnings
 
-    for text in texts:
+    for header in headers:
+        quoted = header.removeprefix("299 - ").removeprefix('"').removesuffix('"')
         frame, level = sys._getframe(), 1
-        while frame.f_back and frame.f_globals["__name__"].startswith("kubelith."):
+        while frame.f_back and frame.f_globals.get("__name__", "").startswith("kubelith."):
             frame, level = frame.f_back, level + 1
-        warnings.warn(text.removeprefix("299 - ").strip('"').replace('\\"', '"'), UserWarning, stacklevel=level)
+        warnings.warn(re.sub(r"\\(.)", r"\1", quoted), UserWarning, stacklevel=level)
 
 
 def _open(api: Any, request: Request) -> Any:
@@ -111,7 +113,8 @@ def _open(api: Any, request: Request) -> Any:
         raise error_of(api, error.status, error.reason, error.body, error.headers) from None
     if not 200 <= response.status < 300:
         raise error_of(api, response.status, response.reason, response.data, response.headers)
-    _pass_on_warnings(response.headers.getlist("Warning"))
+    # http.client reads headers as Latin-1, and the server writes UTF-8.
+    _pass_on_warnings([text.encode("latin-1").decode(errors="replace") for text in response.headers.getlist("Warning")])
     return response
 
 

@@ -76,10 +76,12 @@ final class Listener {
     exchange
         .getRequestHeaders()
         .forEach((name, values) -> values.forEach(value -> headers.append(name + ": " + value + "\n")));
+    // The JDK has read each byte as a character.
+    String lines = Utf8.decode(headers.toString().getBytes(StandardCharsets.ISO_8859_1));
     String method = exchange.getRequestMethod();
     String target = exchange.getRequestURI().toString();
     return server.use(
-        self -> Handle.result(out -> Native.kl_server_request(self, method, target, headers.toString(), body, out)));
+        self -> Handle.result(out -> Native.kl_server_request(self, method, target, lines, body, out)));
   }
 
   private static void send(long response, HttpExchange exchange) throws IOException {
