@@ -10,7 +10,7 @@ from kubelith import _native
 from kubelith._input import Object, Text, implied_names
 from kubelith._model import Model
 from kubelith._text import load, loads
-from kubelith._validation import Validator, validator_for
+from kubelith._validation import Validator, plain_validator, validator_for
 from kubelith.gen.models import BUILT_IN
 
 PatchType: TypeAlias = Literal["json", "merge", "strategic"]
@@ -75,7 +75,7 @@ def diff(before: Object, after: Object, validator: Validator | None = None) -> D
     The items of a custom resource's lists are matched by their keys if it is a model, or `validator` has its CRD.
     """
     before, after = _as_object(before), _as_object(after)
-    core = validator_for(validator or Validator(), after)._core
+    core = validator_for(validator or plain_validator(None), after)._core
     rows, restarts_pods = _native.find_changes(core, _json(before), _json(after), _record(after))
     changes = Diff(map(Change._make, rows))
     changes.restarts_pods = restarts_pods

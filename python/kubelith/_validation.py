@@ -90,7 +90,8 @@ class Validator:
         *_, note, _, stored, _ = next(row for row in rows if row[0] == "object")
         if stored is None:
             raise ValueError(f"the object was not judged: {note}")
-        is_typed = isinstance(obj, Model) and obj._description.kind and settings.get("subresource") != "scale"
+        subresource = settings.get("subresource") or dict(self._flags).get("subresource")
+        is_typed = isinstance(obj, Model) and obj._description.kind and subresource != "scale"
         return loads(stored, type(obj) if is_typed else dict)  # type: ignore[type-var]
 
     def run(
@@ -144,11 +145,12 @@ def validate(
     obj: Object, release: str | None = None, previous: Object | None = None, **settings: Unpack[Settings]
 ) -> Report:
     """As Validator(release).validate(obj, previous, **settings)."""
-    return _plain_validator(release).validate(obj, previous, **settings)
+    return plain_validator(release).validate(obj, previous, **settings)
 
 
 @lru_cache(maxsize=16)
-def _plain_validator(release: str | None) -> Validator:
+def plain_validator(release: str | None) -> Validator:
+    """The same one each time, so that validator_for() loads the CRD of a model only once."""
     return Validator(release)
 
 

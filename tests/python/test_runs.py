@@ -168,3 +168,12 @@ def test_patches_of_custom_resources_and_patches_that_fail(widgets):
     with pytest.raises(kubelith.ParseError) as raised:
         kubelith.apply_patch(widget, [{"op": "test", "path": "/spec/image", "value": "z"}])
     assert raised.value.rule == "patch-test-failed"
+
+
+def test_a_dry_run_of_scale_gives_a_scale_wherever_the_setting_is_given():
+    template = {"metadata": {"labels": {"a": "b"}}, "spec": {"containers": [{"name": "a", "image": "a"}]}}
+    spec = {"replicas": 3, "selector": {"matchLabels": {"a": "b"}}, "template": template}
+    web = kubelith.models.V1Deployment(metadata={"name": "web"}, spec=spec)
+    scale = kubelith.Validator(subresource="scale").dry_run(web, web)
+    assert (scale.kind, scale.spec.replicas) == ("Scale", 3)
+    assert scale == kubelith.Validator().dry_run(web, web, subresource="scale")
