@@ -44,7 +44,6 @@ class Package:
     name: str  # "rbac/v1"
     group: str  # "rbac.authorization.k8s.io"
     version: str
-    go_import: str  # empty if no supported release has the package
 
 
 @dataclass(frozen=True)
@@ -70,15 +69,13 @@ class Field:
     omit_zero: bool
     required: bool
     former_required: Releases | None  # in which `required` was the opposite
-    via: tuple[str, ...]  # the embedded structs that it was flattened from, outermost first
     default: object  # from +default, or None
     gates: dict[str, Releases]  # from +featureGate, each with the releases whose marker names it
     merging: Merging
     former_merging: dict[Releases, Merging]
-    protobuf: tuple[int, ...]  # the numbers of the structs in `via`, then its own; empty if protobuf leaves it out
+    protobuf: tuple[int, ...]  # the numbers of the structs that embed it, then its own; empty if it is left out
     wrapped_list: bool  # its list, or each list in its map, is a message in protobuf
     markers: dict[str, Releases]  # of declarative validation: "k8s:minimum=0"
-    former_go_types: dict[str, Releases]
     holders: tuple[str, ...]  # if its record stands for two structs and only one has it: the records that hold that one
     upstream: bool  # false if it comes from additions.json
 
@@ -146,9 +143,7 @@ class Kind:
     short_names: tuple[str, ...]
     categories: tuple[str, ...]
     subresources: tuple[str, ...]  # other than status
-    list_of: str  # of a typed list: the record of its items
-    introduced: int  # these three are 0 if unknown or never
-    deprecated: int
+    deprecated: int  # these two are 0 if unknown or never
     removed: int
     replacement: str  # an apiVersion
 
@@ -268,7 +263,6 @@ def _field(entry: Json, named: dict[str, Named]) -> Field:
         omit_zero=entry.get("omitzero", False),
         required=entry.get("required", False),
         former_required=_releases(entry["formerRequired"]) if "formerRequired" in entry else None,
-        via=tuple(entry.get("via", ())),
         default=entry.get("default"),
         gates=_spans(entry, "gates"),
         merging=_merging(entry),
@@ -276,7 +270,6 @@ def _field(entry: Json, named: dict[str, Named]) -> Field:
         protobuf=tuple(entry.get("protobuf", ())),
         wrapped_list=entry.get("wrappedList", False),
         markers=_spans(entry, "markers"),
-        former_go_types=_spans(entry, "formerGoTypes"),
         holders=tuple(entry.get("holders", ())),
         upstream=entry.get("upstream", True),
     )
@@ -309,8 +302,6 @@ def _kind(entry: Json, resources: Json) -> Kind:
         short_names=tuple(resource.get("shortNames", ())),
         categories=tuple(resource.get("categories", ())),
         subresources=tuple(resource.get("subresources", ())),
-        list_of=entry.get("listOf", ""),
-        introduced=entry.get("introduced", 0),
         deprecated=entry.get("deprecated", 0),
         removed=entry.get("removed", 0),
         replacement=entry.get("replacement", ""),
@@ -378,7 +369,7 @@ def load() -> Schema:
     return Schema(
         releases=supported,
         packages={
-            entry["name"]: Package(entry["name"], entry["group"], entry["version"], entry["goImport"])
+            entry["name"]: Package(entry["name"], entry["group"], entry["version"])
             for entry in upstream["packages"] + additions["packages"]
         },
         kinds={entry["type"]: _kind(entry, resources) for entry in upstream["kinds"] + additions["kinds"]},

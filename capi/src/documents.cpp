@@ -58,17 +58,11 @@ Reader kubelith::capi::open_reader(const char* data, size_t size, unsigned flags
   if ((flags & ~unsigned{KL_READ_SERVER_MODE | KL_READ_BORROW | KL_READ_TO_JUDGE}) != 0)
     throw std::invalid_argument("`flags` has an unknown flag");
   const InputMode mode = (flags & KL_READ_SERVER_MODE) != 0 ? InputMode::Server : InputMode::Kubectl;
-  const std::string_view bytes(size == 0 ? "" : non_null(data, "data"), size);
+  const std::string_view bytes = text_of(data, size);
   const auto copy = (flags & KL_READ_BORROW) != 0 ? nullptr : std::make_shared<const std::string>(bytes);
   Reader reader(copy != nullptr ? *copy : bytes, copy, mode, type_named(type));
   if ((flags & KL_READ_TO_JUDGE) != 0) reader.limit_objects();
   return reader;
-}
-
-kl_document* kubelith::capi::document_of(Value value) {
-  const auto json = std::make_shared<std::string>();
-  write_json(*json, value);
-  return kl_document::whole(Reader(*json, json, InputMode::Server, value.type()).next());
 }
 
 kl_status kl_document_read(const char* data, size_t size, unsigned flags, const char* type, kl_document** document,

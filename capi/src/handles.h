@@ -103,9 +103,6 @@ T*& result(T** argument, const char* name) {
   return *non_null(argument, name) = nullptr;
 }
 
-// A document that borrows nothing, and has positions of its own.
-kl_document* document_of(Value value);
-
 // The arguments of kl_reader_new().
 Reader open_reader(const char* data, size_t size, unsigned flags, const char* type);
 

@@ -129,9 +129,7 @@ kl_status kl_run_select_deploys(kl_run* self, int (*is_wanted)(void* context, co
   return guard(error, [&] {
     non_null(is_wanted, "is_wanted");
     non_null(self, "self")->run.select_deploys([=](const std::vector<std::string>& route) {
-      std::vector<const char*> paths(route.size() + 1);
-      for (size_t i = 0; i < route.size(); ++i) paths[i] = route[i].c_str();
-      return is_wanted(context, paths.data()) != 0;
+      return is_wanted(context, c_strings(route).data()) != 0;
     });
   });
 }
