@@ -5,10 +5,12 @@
 #include <event2/bufferevent.h>
 #include <event2/bufferevent_ssl.h>
 #include <event2/keyvalq_struct.h>
+#include <event2/listener.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <openssl/ssl.h>
 
+#include <cstdio>
 #include <cstring>
 #include <ctime>
 #include <utility>
@@ -71,6 +73,19 @@ bufferevent* accept_tls(event_base* loop, void* tls) {
                                         BEV_OPT_CLOSE_ON_FREE);
 }
 
+// With no descriptor left, the connection stays in the queue, and libevent would try again at once and for ever.
+void pause_accepting(evconnlistener* listener, void* /*http*/) {
+  static bool has_said_so = false;
+  if (!std::exchange(has_said_so, true))
+    std::fprintf(stderr, "kubelith: new connections must wait: %s\n", std::strerror(errno));
+  constexpr timeval kPause{0, 50'000};
+  const auto resume = [](evutil_socket_t, short, void* paused) {
+    evconnlistener_enable(static_cast<evconnlistener*>(paused));
+  };
+  if (event_base_once(evconnlistener_get_base(listener), -1, EV_TIMEOUT, resume, listener, &kPause) == 0)
+    evconnlistener_disable(listener);
+}
+
 }  // namespace
 
 // One request, until its response has been handed to libevent. If the client goes away first, libevent leaves the
@@ -117,6 +132,7 @@ Listener::Listener(event_base* loop, const kl_server* server, ssl_ctx_st* tls, u
   evhttp_bound_socket* const bound = evhttp_bind_socket_with_handle(http_.get(), "127.0.0.1", port);
   if (bound == nullptr)
     throw std::runtime_error(concat("cannot listen on 127.0.0.1:", port, ": ", std::strerror(errno)));
+  evconnlistener_set_error_cb(evhttp_bound_socket_get_listener(bound), pause_accepting);
   const int socket = evhttp_bound_socket_get_fd(bound);
   // Connections inherit this. The queue that libevent asks for is too short for hundreds of watchers that start at
   // once.

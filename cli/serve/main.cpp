@@ -90,6 +90,8 @@ class Supervisor {
  public:
   Supervisor(event_base* loop, Listener& listener) : listener_(listener) {
     for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGCHLD}) {
+      // That is how nohup asks for the server, and its command, to outlive the terminal.
+      if (number == SIGHUP && std::signal(SIGHUP, SIG_IGN) == SIG_IGN) continue;
       const auto handle = [](evutil_socket_t signal, short, void* self) {
         static_cast<Supervisor*>(self)->on_signal(signal);
       };
@@ -169,13 +171,15 @@ int run(Settings settings) {
   kl_server_set_signature_verifier(server.get(), has_own_signature);
 
   evthread_use_pthreads();
-  // It would print a line for each client that hangs up.
-  event_set_log_callback([](int, const char*) {});
+  // It would print a warning for each client that hangs up. After an error, it ends the process.
+  event_set_log_callback([](int severity, const char* message) {
+    if (severity == EVENT_LOG_ERR) std::fprintf(stderr, "kubelith: %s\n", message);
+  });
   const ServerIdentity identity = make_identity();
   const Owned<event_base, event_base_free> loop = new_loop();
   Listener listener(loop.get(), server.get(), identity.context.get(), settings.port);
   Supervisor supervisor(loop.get(), listener);
-  kubeconfig.write(listener.port(), identity.certificate, view(kl_server_token(server.get())));
+  kubeconfig.write(listener.port(), identity.authority, view(kl_server_token(server.get())));
   if (settings.command != nullptr) {
     supervisor.start(settings.command, kubeconfig.path());
   } else {

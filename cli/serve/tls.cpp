@@ -2,8 +2,10 @@
 
 #include <openssl/err.h>
 #include <openssl/pem.h>
+#include <openssl/rand.h>
 #include <openssl/x509v3.h>
 
+#include <span>
 #include <utility>
 
 namespace kubelith::serve {
@@ -12,33 +14,56 @@ namespace {
 using Certificate = Owned<X509, X509_free>;
 using Bytes = Owned<BIO, BIO_free>;
 
-Certificate self_signed(EVP_PKEY* key) {
+using Key = Owned<EVP_PKEY, EVP_PKEY_free>;
+using Extension = std::pair<int, const char*>;
+
+// As on a real server, an authority signs the server's certificate: rustls takes none that is its own authority.
+constexpr Extension kOfAuthority[] = {
+    {NID_basic_constraints, "critical,CA:TRUE,pathlen:0"},
+    {NID_key_usage, "critical,keyCertSign"},
+    {NID_subject_key_identifier, "hash"},
+};
+constexpr Extension kOfServer[] = {
+    {NID_basic_constraints, "critical,CA:FALSE"},
+    {NID_key_usage, "critical,digitalSignature"},
+    {NID_ext_key_usage, "serverAuth"},
+    {NID_authority_key_identifier, "keyid"},
+    {NID_subject_alt_name, "IP:127.0.0.1,DNS:localhost"},
+};
+
+struct Holder {
+  Key key;
+  Certificate certificate;
+};
+
+// With no issuer, it signs its own certificate.
+Holder new_holder(const char* name, std::span<const Extension> extensions, const Holder* issuer) {
   constexpr long kHour = 3600;
-  constexpr std::pair<int, const char*> kExtensions[] = {
-      {NID_basic_constraints, "critical,CA:TRUE,pathlen:0"},
-      {NID_key_usage, "critical,digitalSignature,keyCertSign"},
-      {NID_ext_key_usage, "serverAuth"},
-      {NID_subject_key_identifier, "hash"},
-      {NID_subject_alt_name, "IP:127.0.0.1,DNS:localhost"},
-  };
-  Certificate certificate(require(X509_new(), "make a certificate"));
-  X509* const made = certificate.get();
-  X509_set_version(made, X509_VERSION_3);
-  ASN1_INTEGER_set(X509_get_serialNumber(made), 1);
-  X509_gmtime_adj(X509_getm_notBefore(made), -kHour);
-  X509_gmtime_adj(X509_getm_notAfter(made), kHour * 24 * 365);
-  X509_NAME_add_entry_by_txt(X509_get_subject_name(made), "CN", MBSTRING_ASC,
-                             reinterpret_cast<const unsigned char*>("kubelith"), -1, -1, 0);
-  X509_set_issuer_name(made, X509_get_subject_name(made));
-  X509_set_pubkey(made, key);
+  constexpr const char* kWhat = "make a certificate";
+  Holder holder{Key(require(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"), "make a key")),
+                Certificate(require(X509_new(), kWhat))};
+  const Holder& signer = issuer != nullptr ? *issuer : holder;
+  X509* const made = holder.certificate.get();
+  // Every server's issuer has the same name, and a client may remember the pair of that and the serial number.
+  uint64_t serial = 0;
+  require(RAND_bytes(reinterpret_cast<unsigned char*>(&serial), sizeof serial) == 1, kWhat);
+  require(ASN1_INTEGER_set_uint64(X509_get_serialNumber(made), serial | 1), kWhat);
+  require(X509_set_version(made, X509_VERSION_3), kWhat);
+  require(X509_gmtime_adj(X509_getm_notBefore(made), -kHour), kWhat);
+  require(X509_gmtime_adj(X509_getm_notAfter(made), kHour * 24 * 365), kWhat);
+  require(X509_NAME_add_entry_by_txt(X509_get_subject_name(made), "CN", MBSTRING_ASC,
+                                     reinterpret_cast<const unsigned char*>(name), -1, -1, 0),
+          kWhat);
+  require(X509_set_issuer_name(made, X509_get_subject_name(signer.certificate.get())), kWhat);
+  require(X509_set_pubkey(made, holder.key.get()), kWhat);
   X509V3_CTX context{};
-  X509V3_set_ctx(&context, made, made, nullptr, nullptr, 0);
-  for (const auto& [id, value] : kExtensions) {
+  X509V3_set_ctx(&context, signer.certificate.get(), made, nullptr, nullptr, 0);
+  for (const auto& [id, value] : extensions) {
     const Owned<X509_EXTENSION, X509_EXTENSION_free> extension(X509V3_EXT_conf_nid(nullptr, &context, id, value));
-    require(extension != nullptr && X509_add_ext(made, extension.get(), -1) != 0, "make a certificate");
+    require(extension != nullptr && X509_add_ext(made, extension.get(), -1) != 0, kWhat);
   }
-  require(X509_sign(made, key, EVP_sha256()), "sign a certificate");
-  return certificate;
+  require(X509_sign(made, signer.key.get(), EVP_sha256()), "sign a certificate");
+  return holder;
 }
 
 TlsContext new_context(const SSL_METHOD* method) {
@@ -52,15 +77,15 @@ TlsContext new_context(const SSL_METHOD* method) {
 }  // namespace
 
 ServerIdentity make_identity() {
-  const Owned<EVP_PKEY, EVP_PKEY_free> key(require(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"), "make a key"));
-  const Certificate certificate = self_signed(key.get());
+  const Holder authority = new_holder("kubelith-ca", kOfAuthority, nullptr);
+  const Holder server = new_holder("kubelith", kOfServer, &authority);
   TlsContext context = new_context(TLS_server_method());
-  require(SSL_CTX_use_certificate(context.get(), certificate.get()), "set up TLS");
-  require(SSL_CTX_use_PrivateKey(context.get(), key.get()), "set up TLS");
+  require(SSL_CTX_use_certificate(context.get(), server.certificate.get()), "set up TLS");
+  require(SSL_CTX_use_PrivateKey(context.get(), server.key.get()), "set up TLS");
   SSL_CTX_set_num_tickets(context.get(), 0);
 
   const Bytes pem(BIO_new(BIO_s_mem()));
-  require(pem != nullptr && PEM_write_bio_X509(pem.get(), certificate.get()) != 0, "write a certificate");
+  require(pem != nullptr && PEM_write_bio_X509(pem.get(), authority.certificate.get()) != 0, "write a certificate");
   char* text = nullptr;
   const long size = BIO_get_mem_data(pem.get(), &text);
   return {std::move(context), std::string(text, size)};
@@ -77,6 +102,8 @@ TlsContext client_context(std::string_view ca_bundle, const std::string& host) {
   X509_VERIFY_PARAM* const wanted = SSL_CTX_get0_param(context.get());
   // As in Go, any certificate of the bundle is trusted, whether or not it is a root.
   X509_VERIFY_PARAM_set_flags(wanted, X509_V_FLAG_PARTIAL_CHAIN);
+  // Go also takes a host's name only from the alternative names, and never from the common name.
+  X509_VERIFY_PARAM_set_hostflags(wanted, X509_CHECK_FLAG_NEVER_CHECK_SUBJECT | X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
   if (X509_VERIFY_PARAM_set1_ip_asc(wanted, host.c_str()) == 0)
     require(X509_VERIFY_PARAM_set1_host(wanted, host.c_str(), 0), "set up TLS");
   ERR_clear_error();

@@ -13,10 +13,10 @@ using TlsContext = Owned<SSL_CTX, SSL_CTX_free>;
 
 struct ServerIdentity {
   TlsContext context;
-  std::string certificate;  // in PEM
+  std::string authority;  // its certificate, in PEM
 };
 
-// A new key, which never leaves memory, and a certificate for loopback that it signs itself.
+// A certificate for loopback, from an authority that signs nothing else. No key leaves memory.
 ServerIdentity make_identity();
 
 // For a connection to `host`, which must show a certificate that one of `ca_bundle` has signed.

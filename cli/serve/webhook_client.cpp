@@ -1,6 +1,7 @@
 #include "cli/serve/webhook_client.h"
 
 #include <event2/buffer.h>
+#include <event2/bufferevent.h>
 #include <event2/bufferevent_ssl.h>
 #include <event2/event.h>
 #include <event2/http.h>
@@ -44,6 +45,9 @@ void post(kl_webhook_call* call) {
   bufferevent* const channel = require(
       bufferevent_openssl_socket_new(loop.get(), -1, session, BUFFEREVENT_SSL_CONNECTING, BEV_OPT_CLOSE_ON_FREE),
       "set up TLS");
+  // When libevent has room in two places it reads twice, and if the second read meets the end of the connection, it
+  // drops what the first gave. Asked for one byte, it fills one place.
+  bufferevent_set_max_single_read(channel, 1);
   const auto port = static_cast<uint16_t>(parse_int64(url.port()).value_or(443));
   const Owned<evhttp_connection, evhttp_connection_free> connection(
       require(evhttp_connection_base_bufferevent_new(loop.get(), nullptr, channel,

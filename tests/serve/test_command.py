@@ -2,7 +2,10 @@
 
 import json
 import os
+import resource
+import signal
 import socket
+import ssl
 import stat
 import subprocess
 import sys
@@ -146,6 +149,49 @@ def test_clients_that_misbehave_harm_no_other(api):
         gone.request("GET", f"{MAPS}?watch=1", headers={"Authorization": f"Bearer {api.token}"})
         gone.close()
     assert api.send("POST", MAPS, named("a")).code == 201
+
+
+def test_a_strict_client_takes_the_certificate(api):
+    api.tls.verify_flags |= ssl.VERIFY_X509_STRICT
+    host, port = api.address.split(":")
+    with api.tls.wrap_socket(socket.create_connection((host, port)), server_hostname="localhost") as secure:
+        certificate = secure.getpeercert(binary_form=True)
+    # rustls refuses a server whose own certificate is an authority's.
+    assert b"CA:FALSE" in subprocess.check_output(["openssl", "x509", "-inform", "DER", "-text"], input=certificate)
+
+
+@pytest.mark.parametrize("waits", [True, False])
+def test_a_client_may_ask_before_it_sends_a_body(api, waits):
+    body = json.dumps(named("a")).encode()
+    connection = api.connect()
+    headers = {"Authorization": f"Bearer {api.token}", "Expect": "100-continue", "Content-Length": str(len(body))}
+    connection.request("POST", MAPS, headers=headers)
+    if waits:
+        assert connection.sock.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
+    connection.send(body)
+    assert connection.getresponse().status == 201
+    connection.close()
+
+
+def test_connections_wait_while_no_descriptor_is_left():
+    with serving(KUBELITH) as (api, process):
+        api.must("GET", "/readyz")
+        resource.prlimit(process.pid, resource.RLIMIT_NOFILE, (20, 20))
+        crowd = [socket.create_connection(tuple(api.address.split(":"))) for _ in range(30)]
+        assert process.stderr.readline().startswith(b"Serving")
+        assert b"new connections must wait" in process.stderr.readline()
+        api.must("POST", MAPS, named("a"))
+        for connection in crowd:
+            connection.close()
+        assert next(api.watch(f"{MAPS}?watch=1"))["type"] == "ADDED"
+
+
+@pytest.mark.parametrize(("handling", "status"), [(signal.SIG_IGN, 7), (signal.SIG_DFL, 128 + signal.SIGHUP)])
+def test_a_hangup_is_passed_on_unless_it_was_ignored(handling, status):
+    script = "import os, signal, time; os.kill(os.getppid(), signal.SIGHUP); time.sleep(%s); exit(7)"
+    pause = 0.2 if handling == signal.SIG_IGN else 30
+    done = run("--", sys.executable, "-c", script % pause, preexec_fn=lambda: signal.signal(signal.SIGHUP, handling))
+    assert done.returncode == status
 
 
 def test_the_command_itself_loads_no_tls():
