@@ -67,7 +67,7 @@ constexpr Command kServeCommand{
         "Without one, it serves until it is interrupted.\n\n"
         "Examples:\n"
         "  kubelith serve -- go test ./...\n"
-        "  kubelith serve --cluster export.yaml -- helm upgrade shop ./chart\n"
+        "  kubelith serve --cluster export.yaml -- kubectl apply -f deploy/\n"
         "  kubelith serve --kubeconfig test.kubeconfig &\n",
     .flags = kServeFlags,
     .run = serve,

@@ -1,4 +1,4 @@
-// Fields by name, for code that serves built-in and custom kinds alike.
+// Looking into objects: fields by name, for built-in and custom kinds alike, and the items of a list.
 #pragma once
 
 #include <initializer_list>
@@ -8,6 +8,17 @@
 #include "core/rules/path.h"
 
 namespace kubelith::admission {
+
+inline bool has_item(List<String> list, std::string_view text) {
+  for (const String item : list) {
+    if (item == text) return true;
+  }
+  return false;
+}
+
+inline bool has_item_or_wildcard(List<String> list, std::string_view text) {
+  return has_item(list, text) || has_item(list, "*");
+}
 
 // The slot of a member of a Record or Map. Unset if there is none.
 inline View member_of(View object, std::string_view name) {

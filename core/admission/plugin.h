@@ -15,6 +15,8 @@
 
 namespace kubelith::admission {
 
+inline constexpr store::KindName kNamespaceKind{"", "Namespace"};
+
 enum class Operation : uint8_t { Create, Update, Delete };
 
 struct User {

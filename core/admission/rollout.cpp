@@ -35,7 +35,9 @@ struct Revision {
   int64_t running(std::string_view field, int64_t assumed) const {
     const Value status = before.raw().get("status");
     if (!before.is_set()) return 0;
-    return is_live && status.get("observedGeneration").as_int() != 0 ? status.get(field).as_int() : assumed;
+    const bool is_counted = is_live && status.get("observedGeneration").as_int() != 0;
+    // The previous object has not been checked.
+    return std::max<int64_t>(is_counted ? status.get(field).as_int() : assumed, 0);
   }
   int64_t running_replicas() const { return running("replicas", before.raw().get("spec").get("replicas").as_int()); }
 
@@ -114,7 +116,7 @@ Rollout of_stateful_set(const Revision& revision) {
 int64_t pods_at_once(batch::v1::JobSpec spec, int64_t succeeded) {
   if (spec.suspend().value() || (spec.managed_by().is_set() && spec.managed_by() != "kubernetes.io/job-controller"))
     return 0;
-  const int64_t most = spec.parallelism().is_set() ? spec.parallelism().value() : 1;
+  const int64_t most = spec.parallelism().is_set() ? std::max<int64_t>(spec.parallelism().value(), 0) : 1;
   if (!spec.completions().is_set()) return succeeded > 0 ? 0 : most;
   return std::clamp<int64_t>(spec.completions().value() - succeeded, 0, most);
 }
@@ -125,9 +127,8 @@ Rollout of_job(const Revision& revision) {
     return condition.status() == "True" && (condition.type() == "Complete" || condition.type() == "Failed");
   };
   if (pod::any_item(before.status().conditions(), has_ended)) return {};
-  int64_t running = 0;
-  if (before.is_set())
-    running = before.status().start_time().is_set() ? before.status().active().value() : pods_at_once(before.spec(), 0);
+  int64_t running = before.is_set() ? pods_at_once(before.spec(), 0) : 0;
+  if (before.status().start_time().is_set()) running = std::max<int64_t>(before.status().active().value(), 0);
   return revision.toward(pods_at_once(batch::v1::Job(revision.now.slot()).spec(), before.status().succeeded().value()),
                          running, false);
 }

@@ -79,7 +79,7 @@ std::string_view name_asked_for(const HttpRequest& http, const Route& route) {
 
 }  // namespace
 
-Sender administrator() { return {.user = {"admin", {"system:masters", "system:authenticated"}}}; }
+Sender administrator() { return {.user = admission::authenticated({})}; }
 
 std::optional<Sender> holder_of(Cluster& cluster, std::string_view token, std::vector<std::string_view> audiences) {
   if (is_same_secret(token, cluster.token)) return administrator();

@@ -19,7 +19,7 @@ std::vector<std::string> holdings_of(const Tree& service) {
     if (port.as_int() != 0) held.push_back(std::to_string(port.as_int()));
   };
   for (const Value port : service["spec.ports"].items()) add_port(port.get("nodePort"));
-  add_port(service["spec.healthCheckNodePort"]);
+  add_port(service[kHealthCheckPort]);
   return held;
 }
 
@@ -101,7 +101,7 @@ class Allocator::Filling {
     const std::span<Value> ports = service_["spec.ports"].items();
     for (size_t i = 0; i < ports.size(); ++i)
       check_port(ports[i].get("nodePort").as_int(), concat("spec.ports[", i, "].nodePort"));
-    check_port(service_["spec.healthCheckNodePort"].as_int(), "spec.healthCheckNodePort");
+    check_port(service_[kHealthCheckPort].as_int(), kHealthCheckPort);
 
     // In a new Service, ports of one number share a node port.
     std::map<int64_t, int64_t> by_number;
@@ -114,12 +114,12 @@ class Allocator::Filling {
     }
     const bool has_health_check =
         type == "LoadBalancer" && service_["spec.externalTrafficPolicy"].as_string() == "Local";
-    if (has_health_check && service_["spec.healthCheckNodePort"].as_int() == 0)
-      service_.set("spec.healthCheckNodePort", free_port());
+    if (has_health_check && service_[kHealthCheckPort].as_int() == 0) service_.set(kHealthCheckPort, free_port());
   }
 
  private:
   [[noreturn]] void refuse(std::string_view field, std::string_view why) const {
+    if (field == kHealthCheckPort) throw internal_error(concat(field, ": ", why));
     throw invalid({"", "Service", std::string(service_["metadata.name"].as_string())},
                   {cause(Reason::Invalid, field, why)});
   }

@@ -10,6 +10,9 @@ namespace kubelith::api {
 
 struct Cluster;
 
+// The server takes a failure to allocate this one for a fault of its own.
+inline constexpr std::string_view kHealthCheckPort = "spec.healthCheckNodePort";
+
 class Allocator {
  public:
   // Gives a Service that is about to be stored what it lacks. Nothing is taken until it is stored.

@@ -2,6 +2,7 @@
 
 #include "core/api/chance.h"
 #include "core/api/controllers.h"
+#include "core/pipeline/admitting.h"
 
 namespace kubelith::api {
 namespace {
@@ -20,6 +21,15 @@ bool is_ready_to_go(const Stored& previous, const Tree& object) {
 }
 
 }  // namespace
+
+std::shared_ptr<const store::Loader> loader_for(std::shared_ptr<const Validator> validator) {
+  struct Owning {
+    std::shared_ptr<const Validator> validator;
+    StoreLoader loader{*validator};
+  };
+  const std::shared_ptr<Owning> owning(new Owning{std::move(validator)});
+  return {owning, &owning->loader};
+}
 
 Json Sender::as_json() const {
   Json::Members extras;

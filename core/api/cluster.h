@@ -62,9 +62,12 @@ struct Cluster {
   const std::string token;
   Resources resources;
   Storage storage;
-  // These two are under the storage's lock for writing.
+  // These three are under the storage's lock for writing.
   Allocator allocator;
   std::set<std::string> incomplete;  // the uids of the objects that any write changes: see is_completed_when_read()
+  // The namespaces and CRDs whose objects have all been deleted, and only wait for finalizers. Deleting the rest again
+  // whenever one goes would take quadratic time.
+  std::set<Key> swept;
 
   std::atomic<bool> converts_by_webhook = false;  // whether any CRD ever has
 

@@ -90,9 +90,11 @@ void look_at_dependents(Cluster& cluster, Agenda& agenda, const StoredPtr& owner
 }
 
 void empty_namespace(Cluster& cluster, Agenda& agenda, const StoredPtr& space) {
-  for (const StoredPtr& object : cluster.storage.everything(space->key.name))
-    collect(cluster, agenda, object, "Background");
-  if (cluster.storage.everything(space->key.name).empty())
+  if (cluster.swept.insert(space->key).second) {
+    for (const StoredPtr& object : cluster.storage.everything(space->key.name))
+      collect(cluster, agenda, object, "Background");
+  }
+  if (!cluster.storage.has_any_in(space->key.name))
     remove_finalizer(cluster, agenda, space, "spec.finalizers", "kubernetes");
 }
 
@@ -134,6 +136,9 @@ void note_for_collector(const Cluster& cluster, Agenda& agenda, const Change& ch
 
 void note_change(Cluster& cluster, Agenda& agenda, const Change& change) {
   const Stored& object = *change.after;
+  cluster.swept.erase(object.key);
+  // Without admission, a namespace takes new objects to its very end.
+  if (change.before == nullptr && !cluster.swept.empty()) cluster.swept.erase({"", "Namespace", "", object.key.space});
   if (is_definition(object.key)) note_definition(cluster, agenda, change);
   if (change.is_deletion && object.type == schema::kAnyType) {
     if (const std::optional<Key> definition = definition_of(cluster, object.key.kind_name()))

@@ -129,8 +129,10 @@ void empty_definition(Cluster& cluster, Agenda& agenda, const StoredPtr& source)
   const std::vector<ResourcePtr> served = cluster.resources.versions_of(kind);
   const bool is_shadowed = !served.empty() && served[0]->custom == nullptr;
   if (has_condition(value_of(*source), "Established") && !is_shadowed) {
-    for (const StoredPtr& object : cluster.storage.all(kind)) delete_stored(cluster, agenda, object, {});
-    if (!cluster.storage.all(kind).empty()) return;
+    if (cluster.swept.insert(source->key).second) {
+      for (const StoredPtr& object : cluster.storage.all(kind)) delete_stored(cluster, agenda, object, {});
+    }
+    if (cluster.storage.has_any(kind)) return;
   }
   remove_finalizer(cluster, agenda, source, "metadata.finalizers", kDefinitionFinalizer);
 }

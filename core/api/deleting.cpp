@@ -89,6 +89,7 @@ bool mark_container(Tree& object, const Key& key) {
 
 // The options of the body or, if there is none, of the query.
 std::string options_as_sent(const HttpRequest& http) {
+  if (trim_space(http.body) == "null") return R"({"kind":"DeleteOptions","apiVersion":"meta.k8s.io/v1"})";
   if (!http.body.empty()) {
     const auto document = read_body(http.body, http.content_type(), kDeleteOptions);
     if (text_at(document->root, "kind") != "DeleteOptions")
@@ -98,13 +99,14 @@ std::string options_as_sent(const HttpRequest& http) {
   const auto text = [&](std::string_view name) { return Json(http.parameter(name)).or_absent(); };
   const std::optional<int64_t> grace = http.number("gracePeriodSeconds");
   const std::optional<bool> orphans = http.flag("orphanDependents");
+  const std::vector<std::string_view> policies = http.parameters_named("propagationPolicy");
   const Json preconditions = Json::object({{"uid", text("uid")}, {"resourceVersion", text("resourceVersion")}});
   return Json::object({{"kind", "DeleteOptions"},
                        {"apiVersion", "meta.k8s.io/v1"},
                        {"gracePeriodSeconds", grace ? Json(*grace) : Json()},
                        {"preconditions", preconditions.or_absent()},
                        {"orphanDependents", orphans ? Json(*orphans) : Json()},
-                       {"propagationPolicy", text("propagationPolicy")},
+                       {"propagationPolicy", policies.empty() ? Json() : Json(policies[0])},
                        {"dryRun", Json::list_of(http.parameters_named("dryRun")).or_absent()}})
       .text();
 }
@@ -112,7 +114,7 @@ std::string options_as_sent(const HttpRequest& http) {
 Value option_of(Value options, std::string_view path, Value::Kind kind) {
   const Value value = at(options, path);
   if (value.is(kind)) return value;
-  if (value.is_absent() || value.is(Value::Kind::Null)) return {};
+  if (!is_there(value)) return {};
   throw bad_request(concat("in the DeleteOptions, ", path, " must be ", describe(kind)));
 }
 

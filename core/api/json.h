@@ -43,6 +43,8 @@ class Json {
   std::string text_;
 };
 
+inline bool is_there(Value value) { return !value.is_absent() && !value.is(Value::Kind::Null); }
+
 // The value at a path such as "metadata.name", or absent.
 Value at(Value root, std::string_view path);
 inline std::string_view text_at(Value root, std::string_view path) { return at(root, path).as_string(); }

@@ -1,9 +1,10 @@
-// Where a request meets the pipeline: from a call to a verdict, and from findings to a Status.
+// Where a request meets the pipeline: from a call to a verdict.
 #pragma once
 
 #include <mutex>
 
 #include "core/api/call.h"
+#include "core/api/write_options.h"
 #include "core/pipeline/request.h"
 
 namespace kubelith::api {
@@ -25,28 +26,13 @@ class Turn {
     const Return in_any_case{lock_};
     return work();
   }
+  bool has_stepped_aside() const { return retained_ != nullptr; }
 
  private:
   Storage& storage_;
   std::unique_lock<std::mutex> lock_;
   std::shared_ptr<const void> retained_;  // admission borrows from the objects that it has read
 };
-
-struct WriteOptions {
-  // Throws a Refusal.
-  explicit WriteOptions(const Call& call);
-
-  // As a webhook is told them.
-  Json as_json() const;
-
-  std::string_view kind;  // "CreateOptions"
-  bool is_dry_run;
-  std::string_view field_manager;
-  FieldValidation field_validation;
-  bool forces_conflicts;
-};
-
-void check_dry_run(const std::vector<std::string_view>& values, std::vector<Cause>& faults);
 
 // A write that the pipeline and admission let through. The outcome's values borrow from `arena` and the documents.
 // `previous` is null on a create. Throws a Refusal.

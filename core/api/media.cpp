@@ -112,7 +112,7 @@ void fill_in_name(Document& document, std::string_view key, std::string_view Obj
   const int position = schema::type(document.root.type()).find_field(key);
   if (position < 0) return;
   Value& slot = document.root.fields()[position];
-  if (!slot.is_absent() && !slot.is(Value::Kind::Null) && !equal(slot, Value::string(document.arena, ""))) return;
+  if (is_there(slot) && !equal(slot, Value::string(document.arena, ""))) return;
   slot = Value::string(document.arena, document.arena.copy(name));
   document.objects[0].*member = slot.as_string();
 }
@@ -129,6 +129,14 @@ Media negotiate(const HttpRequest& http, bool has_protobuf) {
   const bool is_read_by_people = agent.starts_with("curl") || agent.starts_with("Wget") || agent.starts_with("Mozilla");
   media.is_pretty = http.flag("pretty").value_or(is_read_by_people);
   return media;
+}
+
+bool accepts_aggregated_discovery(const HttpRequest& http) {
+  const std::vector<std::string_view> ranges = split(http.header("accept"), ',');
+  return std::any_of(ranges.begin(), ranges.end(), [](std::string_view text) {
+    const MediaRange range = parse_range(text);
+    return range.as == "APIGroupDiscoveryList" && range.group == "apidiscovery.k8s.io" && range.version == "v2";
+  });
 }
 
 std::string encode_payload(const Media& media, std::string json, schema::TypeId type) {

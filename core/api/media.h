@@ -27,6 +27,7 @@ struct Media {
 
 // The first form in the Accept header that the server has. Throws a Refusal if there is none.
 Media negotiate(const HttpRequest& http, bool has_protobuf);
+bool accepts_aggregated_discovery(const HttpRequest& http);
 
 // JSON in the encoding that was asked for. `type` is that of a built-in kind, or kAnyType.
 std::string encode_payload(const Media& media, std::string json, schema::TypeId type);

@@ -116,7 +116,7 @@ HttpResponse evict_pod(Call& call) {
   if (text_at(sent->root, "kind") != "Eviction") throw bad_request("this path takes an Eviction");
   if (text_at(sent->root, "metadata.name") != call.route.name)
     throw bad_request("the Eviction and the path name different pods");
-  check_namespace(call, *sent);
+  check_namespace(call, sent->root);
   // Old clients send one of policy/v1beta1, which is the same.
   Tree given(sent->root);
   given.set("apiVersion", newest.api_version);

@@ -32,13 +32,6 @@ struct Continuation {
   }
 };
 
-uint64_t parse_version(std::string_view text, int code) {
-  std::string_view rest = text;
-  const std::optional<int64_t> version = text.empty() ? 0 : parse_int64(take_digits(rest));
-  if (version && rest.empty()) return *version;
-  throw Refusal(code, code == 400 ? "BadRequest" : "", concat("invalid resource version: ", quote(text)));
-}
-
 std::vector<Cause> faults_of_watch(const ListOptions& options, bool has_watch_lists) {
   std::vector<Cause> faults;
   const auto forbid = [&](std::string_view field, std::string_view why) {
@@ -80,7 +73,7 @@ Continuation start_of(const Call& call, const ListOptions& options) {
       throw bad_request("a continue token has its own resourceVersion; give none beside it");
     return given;
   }
-  const uint64_t version = parse_version(options.version_text, 400);
+  const uint64_t version = parse_resource_version(options.version_text, 400);
   check_reached(call.cluster(), version);
   const bool is_exact = options.version_match == "Exact" || (options.version_match.empty() && options.limit > 0);
   return {.version = is_exact ? version : 0};
@@ -111,21 +104,30 @@ std::pair<uint64_t, bool> fill_page(const Call& call, const ListOptions& options
 
 }  // namespace
 
+uint64_t parse_resource_version(std::string_view text, int code) {
+  std::string_view rest = text;
+  const std::optional<int64_t> version = text.empty() ? 0 : parse_int64(take_digits(rest));
+  if (version && rest.empty()) return *version;
+  throw Refusal(code, code == 400 ? "BadRequest" : "", concat("invalid resource version: ", quote(text)));
+}
+
 ListOptions::ListOptions(const Call& call)
     : selection(*call.resource, call.http.parameter("labelSelector"), call.http.parameter("fieldSelector")),
       version_text(call.http.parameter("resourceVersion")),
       version_match(call.http.parameter("resourceVersionMatch")),
       continuation(call.http.parameter("continue")),
       limit(call.http.number("limit").value_or(0)),
+      timeout_seconds(call.http.number("timeoutSeconds").value_or(0)),
       sends_initial_events(call.http.flag("sendInitialEvents")) {
   const bool has_watch_lists = call.cluster().validator->catalog().gates().enabled(Gate::WatchList);
   std::vector<Cause> faults =
       call.route.verb == "watch" ? faults_of_watch(*this, has_watch_lists) : faults_of_list(*this);
   if (!faults.empty()) throw invalid_options("ListOptions", std::move(faults));
+  // With the gate, the state that a plain watch starts with ends in a bookmark too.
+  if (has_watch_lists && !sends_initial_events && (version_text.empty() || version_text == "0"))
+    sends_initial_events = true;
   if (!call.route.name.empty()) selection.allow_only(call.route.name);
 }
-
-uint64_t ListOptions::version() const { return parse_version(version_text, 500); }
 
 void check_reached(const Cluster& cluster, uint64_t version) {
   const uint64_t current = cluster.storage.version();
@@ -149,7 +151,7 @@ Page select_page(const Call& call, const ListOptions& options) {
   const auto [version, has_more] = fill_page(call, options, start, page.objects);
   page.metadata.emplace_back("resourceVersion", std::to_string(version));
   const bool is_of_one =
-      !options.selection.only_name().empty() && (call.route.names_space || !call.resource->is_namespaced);
+      !options.selection.only_name().empty() && (!call.space().empty() || !call.resource->is_namespaced);
   if (!has_more || is_of_one) {
     if (call.resource->custom != nullptr && call.media.view == Media::View::Object)
       page.metadata.emplace_back("continue", "");
@@ -170,7 +172,7 @@ Page select_page(const Call& call, const ListOptions& options) {
 }
 
 HttpResponse get_object(Call& call) {
-  check_reached(call.cluster(), parse_version(call.http.parameter("resourceVersion"), 500));
+  check_reached(call.cluster(), parse_resource_version(call.http.parameter("resourceVersion"), 500));
   std::string json = read_as(call.cluster(), *call.resource, call.existing());
   return call.answer(200, call.route.subresource == "scale" ? scale_json(*call.resource, json) : std::move(json));
 }

@@ -17,11 +17,12 @@ struct ListOptions {
   std::string_view version_match;
   std::string_view continuation;
   int64_t limit;
+  int64_t timeout_seconds;  // these two are for a watch
   std::optional<bool> sends_initial_events;
-
-  // 0 for any. Throws a Refusal.
-  uint64_t version() const;
 };
+
+// 0 for any. The server refuses one that is no number with 400 in a list and with 500 elsewhere: that is `code`.
+uint64_t parse_resource_version(std::string_view text, int code);
 
 struct Page {
   std::vector<StoredPtr> objects;

@@ -11,9 +11,7 @@ namespace {
 
 admission::User user_in(Value spec) {
   const std::vector<std::string_view> groups = texts_at(spec, "groups");
-  // To the authorizer an empty name is an administrator's, where here it is nobody's.
-  return {text_at(spec, "user").empty() ? "system:nobody" : std::string(text_at(spec, "user")),
-          {groups.begin(), groups.end()}};
+  return {std::string(text_at(spec, "user")), {groups.begin(), groups.end()}};
 }
 
 Json access_status(const Cluster& cluster, const admission::User& user, Value spec) {
@@ -84,16 +82,15 @@ std::string spell_token(const IssuedToken& issued, const Stored& account) {
 
 void fill_in_token_request(Tree& request) {
   constexpr int64_t kUsualLife = 3600;
-  const auto is_unset = [](Value value) { return value.is_absent() || value.is(Value::Kind::Null); };
   const Value audiences = request["spec.audiences"];
-  if (is_unset(audiences) || (audiences.is(Value::Kind::List) && audiences.items().empty()))
+  if (!is_there(audiences) || (audiences.is(Value::Kind::List) && audiences.items().empty()))
     request.set("spec.audiences", Json::list({kServerAudience}));
-  if (is_unset(request["spec.expirationSeconds"])) request.set("spec.expirationSeconds", kUsualLife);
+  if (!is_there(request["spec.expirationSeconds"])) request.set("spec.expirationSeconds", kUsualLife);
 }
 
 void bind_token(const Call& call, Tree& request, IssuedToken& issued) {
   const Value reference = request["spec.boundObjectRef"];
-  if (reference.is(Value::Kind::Null)) return;
+  if (!is_there(reference)) return;
   const std::string kind(text_at(reference, "kind"));
   if (kind != "Pod" && kind != "Secret" && kind != "Node")
     throw bad_request("a token can be bound to a Pod, a Secret or a Node");
@@ -146,10 +143,12 @@ HttpResponse issue_token(Call& call) {
         {cause(Reason::Invalid, "spec.expirationSeconds", "ask for 10 minutes at least, and 2^32 seconds at most")});
   }
   const std::vector<std::string_view> audiences = texts_at(request.root(), "spec.audiences");
-  IssuedToken issued{.sender = {admission::service_account(account->key.space, account->key.name), account->uid},
-                     .audiences = {audiences.begin(), audiences.end()},
-                     .expiry = {now().seconds + life, 0},
-                     .bound_to = {{account->key, account->uid}}};
+  IssuedToken issued{
+      .sender = {admission::authenticated(admission::service_account(account->key.space, account->key.name)),
+                 account->uid},
+      .audiences = {audiences.begin(), audiences.end()},
+      .expiry = {now().seconds + life, 0},
+      .bound_to = {{account->key, account->uid}}};
   bind_token(call, request, issued);
 
   const std::string token = spell_token(issued, *account);

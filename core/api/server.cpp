@@ -30,20 +30,25 @@ ResourcePtr resource_at(const Cluster& cluster, const Route& route) {
   return route.has_more && route.subresource != "proxy" ? nullptr : resource;
 }
 
+// An update needs a name and a create has none, unless it is of a subresource. Other verbs follow from the path.
+bool verb_fits_path(const Route& route) {
+  if (route.verb == "update" || route.verb == "patch") return !route.name.empty();
+  return route.verb != "create" || route.name.empty() == route.subresource.empty();
+}
+
 void check_verb(const Resource& resource, const Route& route) {
   if (needs_a_cluster(route.subresource))
     throw Refusal(501, "",
                   concat("kubelith runs no containers and has no network, so it does not support ", route.subresource));
   const std::vector<std::string_view> verbs = resource.verbs(route.subresource);
   const bool is_across_spaces = resource.is_namespaced && !route.names_space;
-  const bool needs_name =
-      route.verb == "update" || route.verb == "patch" || (route.verb == "create" && !route.subresource.empty());
-  const bool is_of_path = route.verb == "create" || needs_name ? needs_name != route.name.empty() : true;
-  if (std::find(verbs.begin(), verbs.end(), route.verb) == verbs.end() || !is_of_path ||
-      (is_across_spaces && route.verb != "list" && route.verb != "watch"))
+  const bool reads_many = route.verb == "list" || route.verb == "watch";
+  if (std::find(verbs.begin(), verbs.end(), route.verb) == verbs.end() || !verb_fits_path(route) ||
+      (is_across_spaces && !reads_many))
     throw method_not_allowed();
-  if (!is_path_segment_name(route.name) || !is_path_segment_name(route.space) ||
-      (route.names_space && route.space.empty()))
+  // To a list or a watch, the empty namespace is all of them.
+  const bool lacks_space = route.names_space && route.space.empty() && !(reads_many && route.name.empty());
+  if (!is_path_segment_name(route.name) || !is_path_segment_name(route.space) || lacks_space)
     throw bad_request("a name in the path is empty, is . or .., or has a %");
 }
 

@@ -106,9 +106,24 @@ std::vector<StoredPtr> Storage::dependents_of(const std::string& uid) const {
   const auto still = hold_still();
   const auto found = dependents_.find(uid);
   if (found == dependents_.end()) return {};
-  std::vector<StoredPtr> dependents(found->second.begin(), found->second.end());
-  std::sort(dependents.begin(), dependents.end(), [](const auto& a, const auto& b) { return a->key < b->key; });
-  return dependents;
+  return {found->second.begin(), found->second.end()};
+}
+
+bool Storage::has_any(store::KindName kind) const {
+  const auto still = hold_still();
+  return !collection(kind).objects.empty();
+}
+
+bool Storage::has_any_in(std::string_view space) const {
+  const auto still = hold_still();
+  const std::string prefix = prefix_of(space);
+  for (const auto& [kind, groups] : collections_) {
+    for (const auto& [group, of_kind] : groups) {
+      const auto first = of_kind.objects.lower_bound(prefix);
+      if (first != of_kind.objects.end() && first->first.starts_with(prefix)) return true;
+    }
+  }
+  return false;
 }
 
 Change Storage::put(Tree& object, std::shared_ptr<const store::Loader> loader) {
@@ -200,7 +215,11 @@ void Storage::watch_from(store::KindName kind, uint64_t version, const std::shar
   const std::unique_lock lock(contents_);
   Collection& of_kind = collection_to_change(kind);
   of_kind.check_remembers(version);
-  for (auto change = of_kind.first_after(version); change != of_kind.history.end(); ++change) feed->push(*change);
+  for (auto change = of_kind.first_after(version); change != of_kind.history.end(); ++change) {
+    // Were the watch only closed, its client would ask for the same again, and for ever.
+    if (!feed->push(*change))
+      throw expired(concat("too old resource version: ", version, " (too much has changed since)"));
+  }
   add_feed(of_kind, feed);
 }
 

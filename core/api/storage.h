@@ -37,6 +37,8 @@ class Storage final : public store::Store {
   std::vector<StoredPtr> all(store::KindName kind, std::string_view space = {}) const;
   std::vector<StoredPtr> everything(std::string_view space = {}) const;
   std::vector<StoredPtr> dependents_of(const std::string& uid) const;
+  bool has_any(store::KindName kind) const;
+  bool has_any_in(std::string_view space) const;
   static std::string position_of(std::string_view space, std::string_view name);
 
   // These need the lock for writing, and give the object its new resourceVersion.
@@ -65,6 +67,10 @@ class Storage final : public store::Store {
 
  private:
   using Objects = std::map<std::string, StoredPtr, std::less<>>;  // by position_of()
+  struct ByKey {
+    bool operator()(const StoredPtr& a, const StoredPtr& b) const { return a->key < b->key; }
+  };
+
   struct Collection {
     Objects objects;
     std::deque<Change> history;
@@ -89,7 +95,7 @@ class Storage final : public store::Store {
   std::mutex writing_;
   mutable std::shared_mutex contents_;
   std::map<std::string, std::map<std::string, Collection, std::less<>>, std::less<>> collections_;  // by kind and group
-  std::map<std::string, std::set<StoredPtr>> dependents_;                                           // by owner's uid
+  std::map<std::string, std::set<StoredPtr, ByKey>> dependents_;                                    // by owner's uid
   std::vector<std::weak_ptr<std::vector<StoredPtr>>> retainers_;
   const Collection empty_{};
   StoredPtr default_account_;

@@ -1,8 +1,8 @@
 #include "core/api/versions.h"
 
+#include "core/api/conversion_webhook.h"
 #include "core/api/kept_form.h"
 #include "core/api/media.h"
-#include "core/api/webhooks.h"
 #include "core/codec/json_reader.h"
 
 namespace kubelith::api {

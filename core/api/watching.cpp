@@ -24,8 +24,8 @@ class Watch final : public Stream {
         feed_(std::make_shared<Feed>(std::string(call.space()), std::string(selection_.only_name()))),
         has_bookmarks_(call.http.flag("allowWatchBookmarks").value_or(false)),
         next_bookmark_(has_bookmarks_ ? Clock::now() + kBookmarkPeriod : Clock::time_point::max()),
-        version_(options.version()) {
-    const int64_t timeout = call.http.number("timeoutSeconds").value_or(0);
+        version_(parse_resource_version(options.version_text, 500)) {
+    const int64_t timeout = options.timeout_seconds;
     end_ = Clock::now() +
            std::chrono::seconds(timeout > 0 ? std::min(timeout, kLongestWatchSeconds) : kLongestWatchSeconds);
     try {

@@ -1,13 +1,13 @@
 #include "core/api/webhooks.h"
 
-#include <algorithm>
+#include <exception>
 
 #include "core/admission/policy/inputs.h"
 #include "core/admission/policy/webhooks.h"
-#include "core/api/chance.h"
+#include "core/api/conversion_webhook.h"
+#include "core/api/review_exchange.h"
+#include "core/api/writing.h"
 #include "core/base/base64.h"
-#include "core/base/ip.h"
-#include "core/base/url.h"
 #include "core/codec/json_reader.h"
 #include "core/merge/patch.h"
 
@@ -16,44 +16,44 @@ namespace {
 
 constexpr store::KindName kMutatingKind{"admissionregistration.k8s.io", "MutatingWebhookConfiguration"};
 constexpr store::KindName kValidatingKind{"admissionregistration.k8s.io", "ValidatingWebhookConfiguration"};
-constexpr int kConversionTimeoutSeconds = 30;
 
-// A call that could not be made, or an answer that is no review. A webhook's failure policy says what follows.
-class CallFailure : public std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-bool is_on_loopback(const Url& url) {
-  const std::optional<IpAddress> address = IpAddress::parse(url.hostname());
-  return url.scheme == "https" && !url.user && (address ? address->is_loopback() : url.hostname() == "localhost");
+void check_response(Value response, bool is_strict, bool may_patch) {
+  const Value allowed = response.get("allowed");
+  if (is_there(allowed) && !allowed.is(Value::Kind::Bool)) throw CallFailure("`allowed` must be true or false");
+  const Value patch = response.get("patch");
+  if (is_there(patch) && (!patch.is(Value::Kind::String) || !base64_decode(patch.as_string())))
+    throw CallFailure("`patch` must be in base64");
+  if (!is_strict) return;
+  const bool has_patch = !patch.as_string().empty();
+  if (has_patch && !may_patch) throw CallFailure("a validating webhook may give no patch");
+  if (has_patch != is_there(response.get("patchType"))) throw CallFailure("`patch` and `patchType` must come together");
 }
 
-// Posts a review, and gives the `response` of the answer.
-Value exchange_review(const Cluster& cluster, Arena& arena, Value client, std::string review, std::string_view uid,
-                      int timeout_seconds) {
-  const std::optional<Url> url = Url::parse(text_at(client, "url"));
-  if (!url || !is_on_loopback(*url))
-    throw CallFailure("kubelith calls only webhooks whose clientConfig has a url on loopback");
-  WebhookCall call{
-      concat("https://", url->host, url->path.empty() ? "/" : url->escaped_path(), "?timeout=", timeout_seconds, 's'),
-      base64_decode(text_at(client, "caBundle")).value_or(""), std::move(review), timeout_seconds};
-  if (cluster.call_webhook) cluster.call_webhook(call);
-  if (call.code == 0) throw CallFailure(call.answer);
-  if (call.code < 200 || call.code > 206) throw CallFailure(concat("it answered with the HTTP status ", call.code));
+// Absent if the response has none.
+Value patch_in(Arena& arena, Value response, bool is_strict) {
+  const std::string json = base64_decode(text_at(response, "patch")).value_or("");
+  if (json.empty()) return {};
+  if (is_strict && text_at(response, "patchType") != "JSONPatch") throw CallFailure("the only patchType is JSONPatch");
   try {
-    const Value response = read_json(arena, arena.copy(call.answer)).get("response");
-    if (text_at(response, "uid") != uid) throw CallFailure("its answer has no response with the uid of the request");
-    return response;
+    const Value patch = read_json(arena, arena.copy(json));
+    if (is_there(patch) && !patch.is(Value::Kind::List)) throw CallFailure("its patch is no list of operations");
+    return patch;
   } catch (const ReadError& error) {
-    throw CallFailure(concat("its answer is no JSON: ", error.what()));
+    throw CallFailure(concat("its patch is no JSON: ", error.what()));
   }
 }
 
-std::string_view review_version_among(const std::vector<std::string_view>& offered) {
-  for (const std::string_view version : offered) {
-    if (version == "v1" || version == "v1beta1") return version;
+// A webhook may be built for a newer release than the server's. Unlike a policy, it is not refused for that.
+void drop_unknown_fields(Value value, Release release) {
+  for (const Value item : value.items()) drop_unknown_fields(item, release);
+  for (const Entry& entry : value.entries()) drop_unknown_fields(entry.value, release);
+  if (!value.is(Value::Kind::Record)) return;
+  value.unknown_fields() = {};
+  const std::span<const schema::Field> fields = schema::type(value.type()).fields();
+  for (size_t i = 0; i < fields.size(); ++i) {
+    if (!fields[i].releases.contains(release)) value.fields()[i] = {};
+    drop_unknown_fields(value.fields()[i], release);
   }
-  throw CallFailure("it takes neither v1 nor v1beta1 of the review");
 }
 
 Refusal denial_of(std::string_view webhook, Value status) {
@@ -71,18 +71,6 @@ Refusal denial_of(std::string_view webhook, Value status) {
                               std::string(text_at(one, "field"))});
   }
   return refusal;
-}
-
-// A conversion may change labels and annotations, and nothing else of the metadata.
-std::string checked_conversion(Value converted, const Tree& original, std::string_view api_version) {
-  if (text_at(converted, "apiVersion") != api_version) throw CallFailure("it gave an object of another version");
-  for (const std::string_view path : {"kind", "metadata.name", "metadata.namespace", "metadata.uid"}) {
-    if (text_at(converted, path) != original[path].as_string()) throw CallFailure(concat("it changed the ", path));
-  }
-  Tree result(converted);
-  result.set("metadata", original["metadata"]);
-  for (const std::string_view path : {"metadata.labels", "metadata.annotations"}) result.set(path, at(converted, path));
-  return result.text();
 }
 
 }  // namespace
@@ -108,10 +96,17 @@ void AdmissionWebhooks::mutate(admission::Request& request) const {
 void AdmissionWebhooks::validate(admission::Request& request) const {
   if (request.store.revision(kValidatingKind) == 0 || request.checker().error_count() > 0) return;
   const auto webhooks = admission::Webhooks::of(request, admission::Phase::Validating);
+  // The server calls them all at once, so one's refusal keeps no other from being called.
+  std::exception_ptr first_refusal;
   for (size_t i = 0; i < webhooks->size(); ++i) {
     const std::string_view version = webhooks->version_to_send(i, request);
-    if (!version.empty()) consult(request, (*webhooks)[i], version, false);
+    try {
+      if (!version.empty()) consult(request, (*webhooks)[i], version, false);
+    } catch (const Refusal&) {
+      if (first_refusal == nullptr) first_refusal = std::current_exception();
+    }
   }
+  if (first_refusal != nullptr) std::rethrow_exception(first_refusal);
 }
 
 Json AdmissionWebhooks::in_version(admission::Request& request, bool is_previous, std::string_view api_version) const {
@@ -126,24 +121,18 @@ Json AdmissionWebhooks::in_version(admission::Request& request, bool is_previous
       [&] { return convert_by_webhook(call_.cluster(), resource, {Json(object).text()}, api_version)[0]; }));
 }
 
-std::string AdmissionWebhooks::review_for(admission::Request& request, const admission::Webhook& webhook,
-                                          std::string_view api_version, std::string_view uid,
-                                          const Json& object) const {
-  Json::Members members{{"uid", uid}};
+Json::Members AdmissionWebhooks::review_request(admission::Request& request, std::string_view api_version,
+                                                const Json& object) const {
+  Json::Members members;
   admission::describe_request(request, api_version, api_version)
       .for_each_member([&](std::string_view name, Value value) {
-        if (name != "uid" && name != "userInfo" && name != "options" && name != "object" && name != "oldObject")
-          members.emplace_back(name, value);
+        if (name != "userInfo" && name != "options") members.emplace_back(name, value);
       });
   members.insert(members.end(), {{"userInfo", call_.sender.as_json()},
                                  {"object", object},
                                  {"oldObject", in_version(request, true, api_version)},
                                  {"options", options_()}});
-  const std::string_view version = review_version_among(texts_at(webhook.whole.raw(), "admissionReviewVersions"));
-  return Json::object({{"kind", "AdmissionReview"},
-                       {"apiVersion", concat("admission.k8s.io/", version)},
-                       {"request", Json::object(members)}})
-      .text();
+  return members;
 }
 
 bool AdmissionWebhooks::consult(admission::Request& request, const admission::Webhook& webhook,
@@ -154,45 +143,49 @@ bool AdmissionWebhooks::consult(admission::Request& request, const admission::We
     call_.warn(concat("the cluster would call the webhook ", quote(webhook.name), ", which kubelith does not"));
     return false;
   }
-  const std::string uid = new_uid();
   const Json object = in_version(request, false, api_version);
-  Arena arena;
-  Value response;
+  Value patch;
   try {
-    std::string review = review_for(request, webhook, api_version, uid, object);
-    response = turn_.step_aside([&] {
-      return exchange_review(cluster, arena, webhook.client.raw(), std::move(review), uid,
-                             static_cast<int>(webhook.timeout_seconds));
+    const ReviewExchange exchange({"admission.k8s.io", "AdmissionReview"},
+                                  texts_at(webhook.whole.raw(), "admissionReviewVersions"));
+    Json::Members asked = review_request(request, api_version, object);
+    Arena arena;
+    const Value response = turn_.step_aside([&] {
+      return exchange.post(cluster, arena, webhook.client.raw(), std::move(asked),
+                           static_cast<int>(webhook.timeout_seconds));
     });
-    if (!may_patch && !text_at(response, "patch").empty()) throw CallFailure("a validating webhook may give no patch");
+    check_response(response, exchange.is_strict(), may_patch);
+    for (const std::string_view warning : texts_at(response, "warnings")) call_.warn(std::string(warning));
+    if (!response.get("allowed").as_bool()) throw denial_of(webhook.name, response.get("status"));
+    if (may_patch) patch = patch_in(request.checker().arena(), response, exchange.is_strict());
   } catch (const CallFailure& failure) {
     if (webhook.ignores_failures) return false;
     throw internal_error(concat("failed calling webhook \"", webhook.name, "\": ", failure.what()));
   }
-  for (const std::string_view warning : texts_at(response, "warnings")) call_.warn(std::string(warning));
-  if (!response.get("allowed").as_bool()) throw denial_of(webhook.name, response.get("status"));
-  if (text_at(response, "patch").empty()) return false;
-  apply_patch(request, object, api_version, response);
+  if (patch.items().empty()) return false;
+  apply_patch(request, object, api_version, patch);
   return Json(request.wire.object(api_version)).text() != object.text();
 }
 
 void AdmissionWebhooks::apply_patch(admission::Request& request, const Json& object, std::string_view api_version,
-                                    Value response) const {
+                                    Value patch) const {
   Arena& arena = request.checker().arena();
   std::string problem;
   try {
-    const Value patch = read_json(arena, arena.copy(base64_decode(text_at(response, "patch")).value_or("")));
-    if (patch.is(Value::Kind::List) && patch.items().empty()) return;
     if (!request.object.is_set()) throw internal_error("a webhook gave a patch for a request with no object");
-    std::string patched = Json(merge::apply_json_patch(arena, read_json(arena, object.text()), patch)).text();
+    const Value before = read_json(arena, object.text());
+    const Value after = merge::apply_json_patch(arena, before, patch);
+    check_namespace(call_, after);
+    std::string patched = Json(admission::with_namespace_of(arena, before, after)).text();
     const Resource& resource = *call_.resource;
     if (resource.custom != nullptr && resource.custom->converts_by_webhook && api_version != request.api_version) {
       patched = turn_.step_aside(
           [&] { return convert_by_webhook(call_.cluster(), resource, {patched}, request.api_version)[0]; });
       api_version = request.api_version;
     }
-    problem = request.wire.replace_object(
-        read_json(arena, arena.copy(patched), TypeName{api_version, request.kind}.type()), api_version);
+    const Value changed = read_json(arena, arena.copy(patched), TypeName{api_version, request.kind}.type());
+    drop_unknown_fields(changed, call_.cluster().release());
+    problem = request.wire.replace_object(changed, api_version);
   } catch (const ReadError& error) {
     problem = error.what();
   } catch (const merge::Error& error) {
@@ -205,38 +198,6 @@ bool has_webhooks(const Cluster& cluster) {
   const auto still = cluster.storage.hold_still();
   return cluster.storage.revision(kMutatingKind) != 0 || cluster.storage.revision(kValidatingKind) != 0 ||
          cluster.converts_by_webhook;
-}
-
-std::vector<std::string> convert_by_webhook(Cluster& cluster, const Resource& resource,
-                                            const std::vector<std::string>& objects, std::string_view api_version) {
-  const Value webhook = at(resource.custom->definition, "spec.conversion.webhook");
-  const std::string uid = new_uid();
-  std::vector<Json> sent;
-  sent.reserve(objects.size());
-  for (const std::string& object : objects) sent.push_back(Json::raw(object));
-  try {
-    const std::string_view version = review_version_among(texts_at(webhook, "conversionReviewVersions"));
-    const Json request =
-        Json::object({{"uid", uid}, {"desiredAPIVersion", api_version}, {"objects", Json::list(sent)}});
-    const Json review = Json::object(
-        {{"kind", "ConversionReview"}, {"apiVersion", concat("apiextensions.k8s.io/", version)}, {"request", request}});
-    Arena arena;
-    const Value response =
-        exchange_review(cluster, arena, webhook.get("clientConfig"), review.text(), uid, kConversionTimeoutSeconds);
-    if (text_at(response, "result.status") != "Success")
-      throw CallFailure(std::string(text_at(response, "result.message")));
-    const std::span<Value> converted = response.get("convertedObjects").items();
-    if (converted.size() != objects.size()) throw CallFailure("it gave another number of objects than it was sent");
-    std::vector<std::string> results;
-    results.reserve(objects.size());
-    for (size_t i = 0; i < objects.size(); ++i)
-      results.push_back(checked_conversion(converted[i], Tree(objects[i], schema::kAnyType), api_version));
-    return results;
-  } catch (const CallFailure& failure) {
-    throw Refusal(
-        500, "",
-        concat("conversion webhook for ", resource.group, ", Kind=", resource.kind, " failed: ", failure.what()));
-  }
 }
 
 }  // namespace kubelith::api

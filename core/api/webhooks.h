@@ -1,4 +1,4 @@
-// Calls to the admission and conversion webhooks that a test has registered. Only loopback is ever called.
+// Calls to the admission webhooks that a test has registered.
 #pragma once
 
 #include <functional>
@@ -27,10 +27,9 @@ class AdmissionWebhooks {
   // Whether it changed the object.
   bool consult(admission::Request& request, const admission::Webhook& webhook, std::string_view api_version,
                bool may_patch) const;
-  std::string review_for(admission::Request& request, const admission::Webhook& webhook, std::string_view api_version,
-                         std::string_view uid, const Json& object) const;
+  Json::Members review_request(admission::Request& request, std::string_view api_version, const Json& object) const;
   Json in_version(admission::Request& request, bool is_previous, std::string_view api_version) const;
-  void apply_patch(admission::Request& request, const Json& object, std::string_view api_version, Value response) const;
+  void apply_patch(admission::Request& request, const Json& object, std::string_view api_version, Value patch) const;
 
   Call& call_;
   Turn& turn_;
@@ -39,9 +38,5 @@ class AdmissionWebhooks {
 
 // Whether any is registered that a request might have to wait for.
 bool has_webhooks(const Cluster& cluster);
-
-// No lock may be held. Throws a Refusal.
-std::vector<std::string> convert_by_webhook(Cluster& cluster, const Resource& resource,
-                                            const std::vector<std::string>& objects, std::string_view api_version);
 
 }  // namespace kubelith::api

@@ -4,6 +4,7 @@
 #include "core/api/access.h"
 #include "core/api/judging.h"
 #include "core/api/kept_form.h"
+#include "core/api/reading.h"
 #include "core/api/versions.h"
 #include "core/base/base64.h"
 #include "core/base/der.h"
@@ -114,7 +115,7 @@ class Write {
     if (text_at(sent->root, "apiVersion") != wanted.api_version || text_at(sent->root, "kind") != wanted.kind)
       throw bad_request(
           concat("an apply to this path must have the apiVersion ", wanted.api_version, " and the kind ", wanted.kind));
-    check_namespace(call_, *sent);
+    check_namespace(call_, sent->root);
     return sent;
   }
 
@@ -136,13 +137,11 @@ class Write {
                      const Document* applied_to = nullptr) const {
     if (previous == nullptr) return;
     const std::string_view text = text_at(sent.root, "metadata.resourceVersion");
-    std::string_view rest = text;
-    const std::optional<int64_t> version = text.empty() ? 0 : parse_int64(take_digits(rest));
-    if (!version || !rest.empty()) throw Refusal(500, "", concat("the resourceVersion ", quote(text), " is no number"));
-    if (*version == 0 ? !is_required : static_cast<uint64_t>(*version) == previous->version) return;
+    const uint64_t version = parse_resource_version(text, 500);
+    if (version == 0 ? !is_required : version == previous->version) return;
     applied_to != nullptr ? check_merges(call_, options_, sent, *applied_to) : check_decodes(call_, options_, sent);
     const Topic topic = resource_.topic(call_.route.name);
-    if (*version == 0)
+    if (version == 0)
       throw invalid(topic, {cause(Reason::Invalid, "metadata.resourceVersion", "must be specified for an update")});
     throw stale(topic);
   }
@@ -157,7 +156,9 @@ class Write {
       }
       if (previous == nullptr) {
         authorize_creation(call_);
-        attempt_on(turn, nullptr, nullptr);
+        // Admission may have given it the name of another object, and would do so again.
+        if (!attempt_on(turn, nullptr, nullptr) && name_ != call_.route.name)
+          throw already_exists(resource_.topic(name_));
         continue;
       }
       const std::string live = is_service() ? previous->json : read_in_turn(call_, turn, previous);
@@ -196,6 +197,8 @@ class Write {
     if (options_.is_dry_run) {
       stored_ = std::make_shared<const Stored>(*object, resource_.loader);
     } else if (previous == nullptr) {
+      // The CRD may have been deleted while a webhook was called.
+      if (turn.has_stepped_aside()) check_kind_takes_objects();
       stored_ = put_object(cluster_, call_.agenda, *object, resource_.loader);
       if (is_completed_when_read(resource_, sent.root)) cluster_.incomplete.insert(stored_->uid);
     } else if (outcome.operation == Operation::Unchanged) {
@@ -287,8 +290,8 @@ class Write {
 
 }  // namespace
 
-void check_namespace(const Call& call, const Document& sent) {
-  const std::string_view space = text_at(sent.root, "metadata.namespace");
+void check_namespace(const Call& call, Value object) {
+  const std::string_view space = text_at(object, "metadata.namespace");
   if (call.resource->is_namespaced && !space.empty() && space != call.space())
     throw bad_request(
         concat("the object is in the namespace ", quote(space), ", and the path in ", quote(call.space())));
@@ -307,7 +310,7 @@ std::shared_ptr<Document> read_sent_object(const Call& call, std::string_view bo
                              ", and the body has the kind ", quote(object.kind), " and the apiVersion ",
                              quote(object.api_version)));
   }
-  check_namespace(call, *sent);
+  check_namespace(call, sent->root);
   return sent;
 }
 

@@ -329,6 +329,15 @@ def limit_range_bounds(count: int) -> Run:
     return Run([exported(limits, namespace="default")], [containers(count, resources={"limits": {"cpu": "1"}})])
 
 
+def tolerations(count: int) -> Run:
+    """Of one key, and none makes another needless."""
+    runtime = manifest("node.k8s.io/v1", "RuntimeClass", handler="a", scheduling={"nodeSelector": {"a": "b"}})
+    sent = pod()
+    sent["spec"]["runtimeClassName"] = "a"
+    sent["spec"]["tolerations"] = [{"key": "a", "operator": "Exists", "effect": f"e{i}"} for i in range(count)]
+    return Run([exported(runtime)], [sent])
+
+
 def quota_resources(count: int) -> Run:
     """A Deployment asks for each."""
     hard = amounts(count, "requests.")

@@ -43,6 +43,11 @@ def test_products_are_limited(errors, name):
     assert errors(created(make(past))) == [TOO_COSTLY]
 
 
+@pytest.mark.parametrize(("count", "is_cut_short"), [(1000, False), (20_000, True)])
+def test_tolerations_are_compared_before_they_are_checked(errors, count, is_cut_short):
+    assert (TOO_COSTLY in errors(created(strains.tolerations(count)))) == is_cut_short
+
+
 def test_the_edge(results):
     """Each binding costs 3 for each parameter that it looks at, 100 for the call and 4 for the constant.
 

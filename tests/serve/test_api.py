@@ -48,6 +48,65 @@ def test_a_watch_can_start_with_the_state_and_ends_with_a_bookmark(api):
     assert events[3]["object"]["metadata"] == {"resourceVersion": latest}
 
 
+@pytest.mark.parametrize(("is_on", "annotations"), [("true", {"k8s.io/initial-events-end": "true"}), ("false", None)])
+def test_the_gate_marks_the_end_of_the_state_in_a_plain_watch_too(serve, is_on, annotations):
+    api = serve("--feature-gates", f"WatchList={is_on}")
+    watch = api.watch(f"{MAPS}?watch=1&allowWatchBookmarks=true")
+    api.must("POST", MAPS, named("a"))
+    assert next(watch)["object"]["metadata"].get("annotations") == annotations
+
+
+def test_a_watch_from_too_far_back_for_its_backlog_is_told_to_list(api):
+    large = pod("a")
+    large["spec"]["containers"][0]["args"] = ["x" * 3_000_000]
+    version = api.must("POST", PODS, large)["metadata"]["resourceVersion"]
+    briefly = {"Accept": "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"}
+    for count in map(str, range(45)):
+        api.must("PATCH", f"{PODS}/a", {"metadata": {"labels": {"count": count}}}, MERGING | briefly)
+    (event,) = api.watch(f"{PODS}?watch=1&resourceVersion={version}")
+    assert (event["type"], event["object"]["code"]) == ("ERROR", 410)
+
+
+def test_the_empty_namespace_is_all_of_them_to_a_list(api):
+    for space in ("default", "kube-public"):
+        api.must("POST", f"/api/v1/namespaces/{space}/configmaps", named("a"))
+    assert names(api.must("GET", "/api/v1/namespaces//configmaps")) == ["a", "a"]
+    assert api.send("DELETE", "/api/v1/namespaces//configmaps").code == 400
+
+
+@pytest.mark.parametrize(
+    ("method", "rest", "body", "code"),
+    [
+        ("GET", "?timeoutSeconds=x", None, 400),
+        ("DELETE", "/a?propagationPolicy=", None, 422),
+        ("DELETE", "/a", b"null", 200),
+    ],
+)
+def test_odd_options(api, method, rest, body, code):
+    api.must("POST", MAPS, named("a"))
+    assert api.send(method, MAPS + rest, body).code == code
+
+
+def test_the_parameters_of_a_media_type_have_no_order(api):
+    accept = {"Accept": "application/json;as=APIGroupDiscoveryList;g=apidiscovery.k8s.io;v=v2"}
+    assert api.must("GET", "/apis", headers=accept)["kind"] == "APIGroupDiscoveryList"
+
+
+def test_the_restarts_of_a_pod_include_those_of_its_sidecars(api):
+    def status(name, restarts, state):
+        return {"name": name, "image": "app", "started": True, "restartCount": restarts, "state": state}
+
+    first = [{"name": "once", "image": "app"}, {"name": "beside", "image": "app", "restartPolicy": "Always"}]
+    api.must("POST", PODS, pod("a", initContainers=first))
+    statuses = {
+        "initContainerStatuses": [status("once", 1, {"terminated": {}}), status("beside", 10, {"running": {}})],
+        "containerStatuses": [status("app", 100, {"running": {}})],
+    }
+    api.must("PATCH", f"{PODS}/a/status", {"status": statuses}, MERGING)
+    table = api.must("GET", PODS, headers={"Accept": "application/json;as=Table;g=meta.k8s.io;v=v1"})
+    assert table["rows"][0]["cells"][3] == "110"
+
+
 def test_what_the_history_has_forgotten_is_gone(api):
     for name in "ab":
         api.must("POST", MAPS, named(name))
@@ -128,6 +187,42 @@ def test_a_node_port_and_an_address_have_one_holder(api):
         assert "already allocated" in refusal.body["message"]
     api.must("DELETE", f"{services}/a")
     assert api.send("POST", services, named("b") | {"spec": rivals[0] | rivals[1] | rivals[0]}).code == 201
+
+
+@pytest.mark.parametrize(
+    ("ports", "health_check", "code"),
+    [([30001, 30001], 30002, 422), ([30001], 30001, 500), ([30001], 80, 500), ([30001], 30002, 201)],
+)
+def test_a_node_port_that_a_service_cannot_have(api, ports, health_check, code):
+    spec = {"type": "LoadBalancer", "externalTrafficPolicy": "Local", "healthCheckNodePort": health_check}
+    spec["ports"] = [
+        {"name": f"p{i}", "port": i + 1, "nodePort": port, "protocol": ["TCP", "UDP"][i]}
+        for i, port in enumerate(ports)
+    ]
+    assert api.send("POST", "/api/v1/namespaces/default/services", named("a") | {"spec": spec}).code == code
+
+
+def test_a_definition_waits_for_the_finalizers_of_its_objects(api):
+    api.must("POST", DEFINITIONS, MATERIAL["definition"])
+    for name in "ab":
+        api.must("POST", WIDGETS, WIDGET | named(name, finalizers=["example.com/hold"]))
+    api.must("DELETE", f"{DEFINITIONS}/widgets.sequences.example.com")
+    for name in "ab":
+        assert api.must("PATCH", f"{WIDGETS}/{name}", {"metadata": {"finalizers": None}}, MERGING)["metadata"][
+            "deletionTimestamp"
+        ]
+    assert names(api.must("GET", DEFINITIONS)) == []
+
+
+def test_what_comes_into_a_deleted_namespace_goes_too(serve):
+    api = serve("--controllers", "--no-admission")
+    maps = "/api/v1/namespaces/shop/configmaps"
+    api.must("POST", "/api/v1/namespaces", named("shop"))
+    api.must("POST", maps, named("held", finalizers=["example.com/hold"]))
+    api.must("DELETE", "/api/v1/namespaces/shop")
+    api.must("POST", maps, named("late"))
+    api.must("PATCH", f"{maps}/held", {"metadata": {"finalizers": None}}, MERGING)
+    assert api.send("GET", "/api/v1/namespaces/shop").code == 404
 
 
 def test_a_kind_is_served_while_its_definition_exists(api):
@@ -265,8 +360,20 @@ def test_an_account_has_the_rights_of_its_roles(api):
 
     review = api.must("POST", "/apis/authentication.k8s.io/v1/tokenreviews", {"spec": {"token": token}})
     assert review["status"]["user"]["username"] == user
+    groups = ["system:serviceaccounts", "system:serviceaccounts:default", "system:authenticated"]
+    assert review["status"]["user"]["groups"] == groups
     api.must("DELETE", f"{accounts}/robot")
     assert api.send("GET", MAPS, headers=senders[0]).code == 401
+
+
+@pytest.mark.parametrize(
+    ("who", "is_allowed"),
+    [({"user": "a"}, False), ({"groups": ["a"]}, False), ({"groups": ["system:authenticated"]}, True)],
+)
+def test_a_review_of_access_adds_no_group(api, who, is_allowed):
+    review = {"spec": who | {"nonResourceAttributes": {"path": "/apis", "verb": "get"}}}
+    answer = api.must("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", review)
+    assert answer["status"]["allowed"] == is_allowed
 
 
 def test_the_signature_of_a_signing_request_is_verified(api, tmp_path):

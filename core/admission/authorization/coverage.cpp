@@ -2,34 +2,25 @@
 
 #include <set>
 
+#include "core/admission/fields.h"
+
 namespace kubelith::admission {
 namespace {
 
 using rbac::v1::PolicyRule;
 
-bool lists(List<String> items, std::string_view wanted) {
-  for (const String item : items) {
-    if (item == wanted) return true;
-  }
-  return false;
-}
-
-bool lists_or_has_wildcard(List<String> items, std::string_view wanted) {
-  return lists(items, "*") || lists(items, wanted);
-}
-
-bool has_verb(PolicyRule rule, const Access& access) { return lists_or_has_wildcard(rule.verbs(), access.verb); }
-bool has_group(PolicyRule rule, const Access& access) { return lists_or_has_wildcard(rule.api_groups(), access.group); }
+bool has_verb(PolicyRule rule, const Access& access) { return has_item_or_wildcard(rule.verbs(), access.verb); }
+bool has_group(PolicyRule rule, const Access& access) { return has_item_or_wildcard(rule.api_groups(), access.group); }
 
 // There is "*/scale", but no "pods/*".
 bool has_resource(PolicyRule rule, const Access& access) {
-  if (access.subresource.empty()) return lists_or_has_wildcard(rule.resources(), access.resource);
-  return lists_or_has_wildcard(rule.resources(), concat(access.resource, '/', access.subresource)) ||
-         lists(rule.resources(), concat("*/", access.subresource));
+  if (access.subresource.empty()) return has_item_or_wildcard(rule.resources(), access.resource);
+  return has_item_or_wildcard(rule.resources(), concat(access.resource, '/', access.subresource)) ||
+         has_item(rule.resources(), concat("*/", access.subresource));
 }
 
 bool has_name(PolicyRule rule, const Access& access) {
-  return rule.resource_names().empty() || lists(rule.resource_names(), access.name);
+  return rule.resource_names().empty() || has_item(rule.resource_names(), access.name);
 }
 
 bool has_every_name(PolicyRule rule, const Access& /*access*/) { return rule.resource_names().empty(); }

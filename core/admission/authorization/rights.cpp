@@ -24,6 +24,10 @@ std::string_view account_space(std::string_view user) {
   return parts.size() == 2 && is_dns1123_label(parts[0]) && is_dns1123_subdomain(parts[1]) ? parts[0] : "";
 }
 
+std::vector<std::string> groups_of_accounts_in(std::string_view space) {
+  return {"system:serviceaccounts", concat("system:serviceaccounts:", space)};
+}
+
 // The server gives its own components roles and bindings besides those of bootstrap_objects().
 bool is_component(const User& user) {
   return user.name.starts_with("system:kube-") || account_space(user.name) == "kube-system";
@@ -68,7 +72,7 @@ User authenticated(const User& user) {
   if (user.name.empty()) return {"admin", {"system:masters", "system:authenticated"}};
   User whole = user;
   if (const std::string_view space = account_space(user.name); !space.empty() && user.groups.empty()) {
-    whole.groups = {"system:serviceaccounts", concat("system:serviceaccounts:", space)};
+    whole.groups = groups_of_accounts_in(space);
   }
   const char* implied = user.name == "system:anonymous" ? "system:unauthenticated" : "system:authenticated";
   if (!is_member(whole, implied) && !is_member(whole, "system:unauthenticated")) whole.groups.emplace_back(implied);
@@ -76,15 +80,15 @@ User authenticated(const User& user) {
 }
 
 User service_account(std::string_view space, std::string_view name) {
-  return {concat(kAccountPrefix, space, ':', name), {}};
+  return {concat(kAccountPrefix, space, ':', name), groups_of_accounts_in(space)};
 }
 
-Rights::Rights(const store::Store& store, Release release, const Settings& settings, const User& user, uint32_t horizon,
+Rights::Rights(const store::Store& store, Release release, const Settings& settings, User user, uint32_t horizon,
                Effort* effort)
     : store_(store),
       release_(release),
       aggregates_(settings.has_controllers),
-      user_(authenticated(user)),
+      user_(std::move(user)),
       horizon_(horizon),
       effort_(effort),
       is_superuser_(is_member(user_, "system:masters")) {}
@@ -161,7 +165,8 @@ Rights rights_of(const Request& request) {
   const store::Item* sent =
       request.group() == kRbacGroup ? request.store.find(request.kind_name(), request.space, request.name) : nullptr;
   const uint32_t horizon = sent != nullptr && sent->is_input() ? sent->input_number() : UINT32_MAX;
-  return {request.store, request.checker().release(), request.settings, request.user, horizon, &request.outcome.effort};
+  return {request.store, request.checker().release(), request.settings, authenticated(request.user),
+          horizon,       &request.outcome.effort};
 }
 
 }  // namespace kubelith::admission

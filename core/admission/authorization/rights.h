@@ -44,12 +44,11 @@ User service_account(std::string_view space, std::string_view name);
 
 class Rights {
  public:
+  // The user has only the groups that it names: see authenticated().
   // Of a run's inputs, those count whose Item::input_number() is below `horizon`.
-  Rights(const store::Store& store, Release release, const Settings& settings, const User& user,
-         uint32_t horizon = UINT32_MAX, Effort* effort = nullptr);
+  Rights(const store::Store& store, Release release, const Settings& settings, User user, uint32_t horizon = UINT32_MAX,
+         Effort* effort = nullptr);
 
-  // Whether the user is in system:masters, whom the server never asks about.
-  bool is_superuser() const { return is_superuser_; }
   const User& user() const { return user_; }
 
   Decision decide(const Access& access) const;
@@ -68,8 +67,8 @@ class Rights {
   bool aggregates_;
   User user_;
   uint32_t horizon_;
-  Effort* effort_;  // null for no limit
-  bool is_superuser_;
+  Effort* effort_;     // null for no limit
+  bool is_superuser_;  // in system:masters, whom the server never asks about
   mutable std::shared_ptr<const RoleIndex> index_;
 };
 

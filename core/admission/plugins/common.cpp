@@ -25,13 +25,6 @@ std::string similar_name(const Request& request, store::KindName kind, std::stri
   return near.empty() ? "" : concat("; did you mean ", quote(near[0]), '?');
 }
 
-bool has_item(List<String> list, std::string_view text) {
-  for (const String item : list) {
-    if (item == text) return true;
-  }
-  return false;
-}
-
 std::vector<std::string_view> merge_entries(Editor& e, View map, Value more, bool replace) {
   std::vector<Entry> entries;
   std::vector<std::string_view> added;

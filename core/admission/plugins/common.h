@@ -7,7 +7,6 @@
 
 namespace kubelith::admission {
 
-inline constexpr store::KindName kNamespaceKind{"", "Namespace"};
 inline constexpr store::KindName kPodKind{"", "Pod"};
 inline constexpr store::KindName kStorageClassKind{"storage.k8s.io", "StorageClass"};
 
@@ -36,8 +35,6 @@ bool is_known_absent(Request& request, store::KindName kind, std::string_view sp
 
 // "; did you mean "fast"?" if the store has such an object with a name like this one. Otherwise empty.
 std::string similar_name(const Request& request, store::KindName kind, std::string_view space, std::string_view name);
-
-bool has_item(List<String> list, std::string_view text);
 
 // Adds many entries at once, where Editor::set_entry() would copy the map for each. Those of `map` win unless
 // `replace`. The values are shared. Returns the keys that were not there.

@@ -13,6 +13,9 @@ using node::v1::RuntimeClass;
 
 constexpr store::KindName kRuntimeClassKind{"node.k8s.io", "RuntimeClass"};
 
+// Of two tolerations. Those with effects that are not yet known to be invalid may all have to be compared.
+constexpr uint64_t kComparisonCost = 4;
+
 // Whether `wide` tolerates all that `narrow` does.
 bool covers(Toleration wide, Toleration narrow) {
   const bool any_value = wide.operator_() == "Exists";
@@ -27,7 +30,7 @@ bool covers(Toleration wide, Toleration narrow) {
 }
 
 // The server drops each toleration that another makes needless, be it the class's or the pod's own.
-void merge_tolerations(Editor& e, List<Toleration> own, List<Toleration> of_class) {
+void merge_tolerations(Editor& e, Effort& effort, List<Toleration> own, List<Toleration> of_class) {
   // Only one with the same key and value, or with any value of that key or of all, can cover another.
   const auto group_of = [](Toleration toleration) {
     const std::string_view key = toleration.key();
@@ -46,6 +49,7 @@ void merge_tolerations(Editor& e, List<Toleration> own, List<Toleration> of_clas
   for (size_t i = 0; i < all.size(); ++i) {
     const auto makes_needless = [&](size_t other) {
       if (other == i || (other < i && !is_kept[other])) return false;
+      effort.spend(kComparisonCost);
       return same(all[other], all[i]) ? other < i : covers(all[other], all[i]);
     };
     const auto is_covered_in = [&](const std::string& group) {
@@ -67,7 +71,7 @@ void apply_scheduling(Request& request, core::v1::PodSpec spec, RuntimeClass run
                           quote(value), "; remove it here"));
   }
   merge_entries(request.editor, spec.node_selector(), runtime.scheduling().node_selector().raw());
-  merge_tolerations(request.editor, spec.tolerations(), runtime.scheduling().tolerations());
+  merge_tolerations(request.editor, request.outcome.effort, spec.tolerations(), runtime.scheduling().tolerations());
 }
 
 void refuse_overhead(Request& request, core::v1::PodSpec spec) {

@@ -92,6 +92,14 @@ Value describe_request(const Request& request, std::string_view kind_version, st
       .finish();
 }
 
+Value with_namespace_of(Arena& arena, Value before, Value after) {
+  const Value metadata = after.get("metadata");
+  // Any other is for decoding to refuse.
+  const bool can_hold_one = merge::is_object(after) && (metadata.is_absent() || merge::is_object(metadata));
+  if (!can_hold_one) return after;
+  return merge::with_member(arena, after, {"metadata", "namespace"}, before.get("metadata").get("namespace"));
+}
+
 bool is_secret(Value object) {
   return object.get("kind").as_string() == "Secret" && object.get("apiVersion").as_string() == "v1";
 }
@@ -146,7 +154,7 @@ cel::Datum Inputs::namespace_object() {
 
 cel::Datum Inputs::make_namespace_object() {
   if (request_.space.empty()) return {};
-  if (const store::Item* item = request_.store.find(kNamespaceKindName, "", request_.space)) {
+  if (const store::Item* item = request_.store.find(kNamespaceKind, "", request_.space)) {
     return read(item->wire_form("v1"));
   }
   const cel::Datum rest = unknown(concat("the Namespace ", quote(request_.space), " is not known"));

@@ -60,6 +60,9 @@ class Inputs final : private cel::AccessOracle {
 // The AdmissionRequest of a review, less its uid and its objects.
 Value describe_request(const Request& request, std::string_view kind_version, std::string_view resource_version);
 
+// After a mutation, the server puts back a namespace that is missing, and drops one that the kind cannot have.
+Value with_namespace_of(Arena& arena, Value before, Value after);
+
 bool is_secret(Value object);
 // A Secret with a placeholder for each of its values. Anything else as it is.
 Value without_secret_values(Arena& arena, Value object);

@@ -12,13 +12,6 @@ bool is_namespace_request(const Request& request) {
   return request.resource == "namespaces" && request.group().empty();
 }
 
-bool has_or_wildcard(List<String> items, std::string_view wanted) {
-  for (const String item : items) {
-    if (item == wanted || item == "*") return true;
-  }
-  return false;
-}
-
 // "*" is every resource but no subresource, while "pods/*" includes pods themselves.
 bool covers_resource(List<String> patterns, const Request& request) {
   for (const String pattern : patterns) {
@@ -35,23 +28,21 @@ bool covers_resource(List<String> patterns, const Request& request) {
 
 bool covers_name(registration::RuleWithOperations /*rule*/, const Request& /*request*/) { return true; }
 bool covers_name(registration::NamedRuleWithOperations rule, const Request& request) {
-  for (const String name : rule.resource_names()) {
-    if (name == request.name) return true;
-  }
-  return rule.resource_names().empty();
+  return rule.resource_names().empty() || has_item(rule.resource_names(), request.name);
 }
 
 template <class RuleView>
 bool covers_but_for_version(RuleView rule, const Request& request) {
   const std::string_view other_scope = request.space.empty() ? "Namespaced" : "Cluster";
-  return covers_resource(rule.resources(), request) && has_or_wildcard(rule.operations(), operation_name(request)) &&
-         rule.scope() != other_scope && covers_name(rule, request);
+  return covers_resource(rule.resources(), request) &&
+         has_item_or_wildcard(rule.operations(), operation_name(request)) && rule.scope() != other_scope &&
+         covers_name(rule, request);
 }
 
 template <class RuleView>
 bool covers_version(RuleView rule, std::string_view api_version) {
-  return has_or_wildcard(rule.api_groups(), store::KindName::of(api_version, "").group) &&
-         has_or_wildcard(rule.api_versions(), api_version.substr(api_version.find('/') + 1));
+  return has_item_or_wildcard(rule.api_groups(), store::KindName::of(api_version, "").group) &&
+         has_item_or_wildcard(rule.api_versions(), api_version.substr(api_version.find('/') + 1));
 }
 
 bool selects_all(meta::v1::LabelSelector selector) { return !selector.is_set() || is_empty(selector); }
@@ -68,8 +59,7 @@ Match::Answer select_by_name(meta::v1::LabelSelector selector, std::string_view 
       asks_more = true;
       continue;
     }
-    bool is_listed = false;
-    for (const String value : requirement.values()) is_listed |= value == name;
+    const bool is_listed = has_item(requirement.values(), name);
     const String operation = requirement.operator_();
     if (operation == "DoesNotExist" || operation == (is_listed ? "NotIn" : "In")) return Match::No;
   }
@@ -137,7 +127,7 @@ Match::Answer Matcher::select_namespace(meta::v1::LabelSelector selector) const 
     return select_by_labels(sets_labels ? request_.object : request_.previous);
   }
   if (request_.space.empty()) return Match::Yes;
-  const store::Item* space = request_.store.find(kNamespaceKindName, "", request_.space);
+  const store::Item* space = request_.store.find(kNamespaceKind, "", request_.space);
   return space != nullptr ? select_by_labels(space->object()) : select_by_name(selector, request_.space);
 }
 

@@ -12,7 +12,6 @@ namespace kubelith::admission {
 namespace registration = admissionregistration::v1;
 
 inline constexpr std::string_view kRegistrationGroup = "admissionregistration.k8s.io";
-inline constexpr store::KindName kNamespaceKindName{"", "Namespace"};
 
 struct Match {
   // Unknown: it depends on the labels of a Namespace that the store does not have.

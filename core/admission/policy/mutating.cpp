@@ -105,7 +105,8 @@ class MutationRun {
       throw UnwritablePatch{concat("the server cannot convert what a policy made in ", call_.api_version, " back to ",
                                    request_.api_version, "; let the policy's rule name that version too")};
     }
-    const std::string problem = request_.wire.replace_object(changed, call_.api_version);
+    const std::string problem =
+        request_.wire.replace_object(with_namespace_of(inputs_.arena(), before, changed), call_.api_version);
     if (!problem.empty()) throw UnwritablePatch{"the changed object cannot be decoded: " + problem, is_json_patch};
     inputs_.forget_object();
   }

@@ -64,8 +64,6 @@ void Webhooks::add(const store::Item& item) {
                      .whole = webhook,
                      .name = webhook.name(),
                      .client = webhook.client_config(),
-                     .review_versions = webhook.admission_review_versions(),
-                     .side_effects = webhook.side_effects(),
                      .timeout_seconds = webhook.timeout_seconds().value(),
                      .ignores_failures = webhook.failure_policy() == "Ignore",
                      .is_reinvoked = asks_for_reinvocation(webhook)};

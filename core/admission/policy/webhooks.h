@@ -11,8 +11,6 @@ struct Webhook {
   View whole;
   std::string_view name;
   registration::WebhookClientConfig client;
-  List<String> review_versions;
-  std::string_view side_effects;
   int64_t timeout_seconds;
   bool ignores_failures;
   bool is_reinvoked;

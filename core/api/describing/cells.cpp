@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/api/chance.h"
-#include "core/api/describing/columns.h"
+#include "core/api/describing/ages.h"
 #include "core/base/text.h"
 
 namespace kubelith::api::cells {
@@ -17,7 +17,6 @@ std::string joined(const Texts& texts, std::string_view if_none = "<none>", std:
                        : join(std::vector<std::string_view>(texts.begin(), texts.end()), separator);
 }
 
-bool is_there(Value value) { return !value.is_absent() && !value.is(Value::Kind::Null); }
 bool is_deleting(Value object) { return is_there(at(object, "metadata.deletionTimestamp")); }
 
 // The first of the paths that leads to something.
@@ -118,11 +117,17 @@ Json pod_restarts(Value pod) {
   const bool is_initializing = !initialization_of(pod).empty() && !has_condition(pod, "Initialized");
   int64_t count = 0;
   Value last;
-  for (const Value status :
-       at(pod, is_initializing ? "status.initContainerStatuses" : "status.containerStatuses").items()) {
+  const auto add = [&](Value status) {
     count += status.get("restartCount").as_int();
     const Value finished = at(status, "lastState.terminated.finishedAt");
     if (finished.as_string() > last.as_string()) last = finished;
+  };
+  const std::set<std::string_view> sidecars = sidecars_of(pod);
+  for (const Value status : at(pod, "status.initContainerStatuses").items()) {
+    if (is_initializing || sidecars.contains(text_at(status, "name"))) add(status);
+  }
+  for (const Value status : at(pod, "status.containerStatuses").items()) {
+    if (!is_initializing) add(status);
   }
   return concat(count, count > 0 && !last.is_absent() ? concat(" (", age_of(last), " ago)") : "");
 }

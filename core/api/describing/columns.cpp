@@ -1,5 +1,6 @@
 #include "core/api/describing/columns.h"
 
+#include "core/api/describing/ages.h"
 #include "core/api/describing/cells.h"
 #include "core/base/text.h"
 

@@ -22,8 +22,4 @@ struct Column {
 // All of them, the name included. `kind` is such as "Pod".
 std::vector<Column> built_in_columns(std::string_view kind);
 
-// The time since, as in "5m30s" and "12d".
-std::string age_of(Value time);
-std::string short_duration(int64_t seconds);
-
 }  // namespace kubelith::api

@@ -163,9 +163,7 @@ HttpResponse describe_server(const Cluster& cluster, const HttpRequest& http) {
   if (path == "/api" || path == "/apis") {
     const ResourceSpan core = groups_in(all)[0];
     const ResourceSpan asked = path == "/api" ? core : ResourceSpan(all).subspan(core.size());
-    const std::string_view accept = http.header("accept");
-    if (accept.find("as=APIGroupDiscoveryList") != std::string_view::npos &&
-        accept.find("v=v2;") != std::string_view::npos)
+    if (accepts_aggregated_discovery(http))
       return HttpResponse::of(200, kAggregatedType, aggregated_discovery(asked).text());
     return path == "/api" ? discovery_answer(http, legacy_core_versions(http), "APIVersions")
                           : discovery_answer(http, legacy_groups(asked), "APIGroupList");

@@ -21,9 +21,7 @@ bool passes_filter(Value item, std::string_view test) {
   if (!take_char(path, '@') || path.find('?') != std::string_view::npos) return false;
   const std::vector<Value> found = select_path(item, path);
   if (found.empty() || sign == std::string_view::npos) return !found.empty();
-  const std::string actual =
-      found[0].is(Value::Kind::String) ? std::string(found[0].as_string()) : Json(found[0]).text();
-  return (actual == unquoted(test.substr(sign + 2))) == (test[sign] == '=');
+  return (plain_text(found[0]) == unquoted(test.substr(sign + 2))) == (test[sign] == '=');
 }
 
 void select_member(Value from, std::string_view name, std::vector<Value>& out) {
@@ -52,6 +50,10 @@ void select_items(Value from, std::string_view inside, std::vector<Value>& out) 
 }
 
 }  // namespace
+
+std::string plain_text(Value value) {
+  return value.is(Value::Kind::String) ? std::string(value.as_string()) : Json(value).text();
+}
 
 std::vector<Value> select_path(Value root, std::string_view path) {
   std::vector<Value> selected{root};

@@ -1,6 +1,6 @@
 #include "core/api/describing/tables.h"
 
-#include "core/api/chance.h"
+#include "core/api/describing/ages.h"
 #include "core/api/describing/columns.h"
 #include "core/api/describing/json_path.h"
 #include "core/api/kept_form.h"
@@ -8,10 +8,6 @@
 
 namespace kubelith::api {
 namespace {
-
-std::string plain_text(Value value) {
-  return value.is(Value::Kind::String) ? std::string(value.as_string()) : Json(value).text();
-}
 
 Json built_in_cell(const Column& column, Value object) {
   if (column.cell != nullptr) return column.cell(object);
@@ -56,39 +52,6 @@ Json object_of_row(const TableRequest& request, Value object) {
 }
 
 }  // namespace
-
-std::string short_duration(int64_t seconds) {
-  constexpr int64_t kMinute = 60;
-  constexpr int64_t kHour = 60 * kMinute;
-  constexpr int64_t kDay = 24 * kHour;
-  constexpr int64_t kYear = 365 * kDay;
-  struct Style {
-    int64_t below;
-    int64_t unit;
-    char letter;
-    int64_t lesser_unit = 0;
-    char lesser_letter = 0;
-  };
-  constexpr Style kStyles[] = {
-      {2 * kMinute, 1, 's'},     {10 * kMinute, kMinute, 'm', 1, 's'},
-      {3 * kHour, kMinute, 'm'}, {8 * kHour, kHour, 'h', kMinute, 'm'},
-      {2 * kDay, kHour, 'h'},    {8 * kDay, kDay, 'd', kHour, 'h'},
-      {2 * kYear, kDay, 'd'},    {8 * kYear, kYear, 'y', kDay, 'd'},
-  };
-  if (seconds < 0) return seconds < -1 ? "<invalid>" : "0s";
-  for (const Style& style : kStyles) {
-    if (seconds >= style.below) continue;
-    const int64_t lesser = style.lesser_unit != 0 ? seconds % style.unit / style.lesser_unit : 0;
-    return concat(seconds / style.unit, style.letter, lesser != 0 ? concat(lesser, style.lesser_letter) : "");
-  }
-  return concat(seconds / kYear, 'y');
-}
-
-std::string age_of(Value time) {
-  if (time.as_string().empty()) return "<unknown>";
-  const std::optional<Timestamp> then = parse_rfc3339(time.as_string());
-  return then ? short_duration(now().seconds - then->seconds) : "<invalid>";
-}
 
 Json table_of(const TableRequest& request, std::span<const std::string> objects, const Json& list_metadata) {
   const bool is_custom = request.name.type() == schema::kAnyType;

@@ -118,7 +118,8 @@ void allow_after_reading(void* server, kl_webhook_call* call) {
   constexpr size_t kUidSize = 36;
   const std::string review = kl_webhook_call_body(call).data;
   const std::string answer =
-      R"({"response":{"allowed":true,"uid":")" + review.substr(review.find(kKey) + kKey.size(), kUidSize) + "\"}}";
+      R"({"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","response":{"allowed":true,"uid":")" +
+      review.substr(review.find(kKey) + kKey.size(), kUidSize) + "\"}}";
   kl_webhook_call_answer(call, 200, answer.data(), answer.size());
 }
 
