@@ -110,17 +110,19 @@ func liveBytes() int {
 	return int(stats.HeapAlloc)
 }
 
-func TestAnItemThatIsKeptDoesNotKeepItsList(t *testing.T) {
+func TestAnItemThatIsKeptDoesNotKeepItsNeighbours(t *testing.T) {
 	text := []byte(`{"items":[` + pods(10_000, 100) + `]}`)
 	list := new(corev1.PodList)
 	if err := k8s.Unmarshal(text, list); err != nil {
 		t.Fatal(err)
 	}
-	kept := new(corev1.Pod)
-	*kept, list = list.Items[5000], nil
+	var kept []corev1.Pod
+	for i := 0; i < len(list.Items); i += 100 {
+		kept = append(kept, list.Items[i])
+	}
 	with := liveBytes()
 	runtime.KeepAlive(kept)
-	if size := with - liveBytes(); size > 128<<10 {
+	if size := (with - liveBytes()) / 100; size > 12<<10 {
 		t.Errorf("one pod keeps %d bytes", size)
 	}
 	runtime.KeepAlive(text)

@@ -56,7 +56,7 @@ func (f *filler) fill(p *plan, n *native.Node, at unsafe.Pointer) {
 	if p.pointer {
 		slot := (*unsafe.Pointer)(at)
 		if p = p.element; *slot == nil {
-			*slot = f.allocate(p, 1)
+			*slot = f.allocate(p)
 		}
 		at = *slot
 	}
@@ -155,8 +155,12 @@ func (f *filler) fillSlice(p *plan, items []native.Node, at unsafe.Pointer) {
 	switch room := cap(*slice); {
 	case len(items) == 0:
 		*slice = []struct{}{}
+	case room == 0 && len(items) == 1:
+		*slice = unsafe.Slice((*struct{})(f.allocate(p.element)), 1)
+	case room == 0 && p.element.shape == native.StringShape:
+		*(*[]string)(at) = make([]string, len(items))
 	case room == 0:
-		*slice = unsafe.Slice((*struct{})(f.allocate(p.element, len(items))), len(items))
+		*slice = unsafe.Slice((*struct{})(reflect.MakeSlice(p.goType, len(items), len(items)).UnsafePointer()), len(items))
 	case room < len(items):
 		*slice = (*slice)[:room]
 		reflect.NewAt(p.goType, at).Elem().Grow(len(items) - room)

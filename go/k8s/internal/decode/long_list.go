@@ -102,15 +102,13 @@ func (l *longList) fillAll() bool {
 }
 
 func (l *longList) fillBatches() {
-	slabs := make([]slab, len(l.program.plans))
-	quantities := map[string]resource.Quantity{}
+	f := filler{memory: memory{blockSize: largestBlock}, quantities: map[string]resource.Quantity{}}
 	for {
 		batch, first, ok := l.nextBatch()
 		if !ok {
 			return
 		}
-		clear(slabs) // so that an item that is kept can keep nothing of another batch
-		f := filler{Flat: batch.Flat, memory: memory{blockSize: largestBlock, slabs: slabs}, quantities: quantities}
+		f.Flat = batch.Flat
 		f.fillItems(l.plan.element, batch.Members(batch.Root()), first)
 		batch.Free()
 		if f.failed {

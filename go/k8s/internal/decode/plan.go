@@ -19,7 +19,6 @@ import (
 // types of custom resources too.
 type plan struct {
 	goType      reflect.Type
-	sliceType   reflect.Type // of goType
 	size        uintptr
 	index       int // in the layout
 	shape       native.Shape
@@ -90,7 +89,7 @@ func (p *program) planFor(t reflect.Type) *plan {
 	if known := p.byType[t]; known != nil {
 		return known
 	}
-	made := &plan{goType: t, sliceType: reflect.SliceOf(t), size: t.Size(), index: len(p.plans), shape: native.AnyShape}
+	made := &plan{goType: t, size: t.Size(), index: len(p.plans), shape: native.AnyShape}
 	p.plans, p.byType[t] = append(p.plans, made), made
 	switch {
 	case t == reflect.TypeFor[metav1.Time]():
