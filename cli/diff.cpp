@@ -95,7 +95,7 @@ constexpr Command kDiffCommand{
     .summary = "Show what applying manifests would change",
     .details =
         "It needs --previous or --cluster, and sends objects as `kubectl apply` does unless --method says otherwise.\n"
-        "Defaults that stay the same and the server's bookkeeping are left out, and a Secret's values are masked.\n"
+        "Defaults that stay the same and the server's bookkeeping are left out, and Secrets and passwords are masked.\n"
         "The exit status is 0 if nothing would change, and 1 for changes or errors.\n\n"
         "Examples:\n"
         "  kubectl get -f new.yaml -o yaml > live.yaml && kubelith diff --previous live.yaml new.yaml\n"

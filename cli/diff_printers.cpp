@@ -25,9 +25,7 @@ void for_each_diff_line(const ObjectDiff& diff, Visit&& visit) {
   }
 }
 
-std::string place_in_file(const Result& result, uint32_t line) {
-  return printable(concat(result.file->path, ':', line));
-}
+std::string place_in_file(const std::string& file, uint32_t line) { return printable(concat(file, ':', line)); }
 
 class TextDiffPrinter : public DiffPrinter {
  public:
@@ -39,7 +37,7 @@ class TextDiffPrinter : public DiffPrinter {
     if (diff.action == ObjectDiff::None) return;
     const char sign = diff.action == ObjectDiff::Create ? '+' : diff.action == ObjectDiff::Update ? '~' : '-';
     out_.write(concat(colored(concat(sign, ' ', printable(diff.result.subject())), concat("1;", color_of(sign))), ' ',
-                      colored(concat('(', place_in_file(diff.result, diff.result.line), ')'), "2"),
+                      colored(concat('(', place_in_file(diff.result.file->path, diff.result.line), ')'), "2"),
                       diff.restarts_pods ? colored(" restarts its pods", "1;33") : "", '\n'));
     for_each_diff_line(diff, [&](char lead, const std::string& text) {
       out_.write(lead == '@' ? concat("  ", colored(text, "1"), '\n')
@@ -155,7 +153,8 @@ class MarkdownDiffPrinter : public DiffPrinter {
   void add_findings(const Result& result, const std::vector<Finding>& findings, std::string_view severity) {
     const std::string subject = result.subject();
     for (const Finding& finding : findings) {
-      findings_.push_back(concat("**", severity, "** at ", code_span(place_in_file(result, finding.line)), ": ",
+      findings_.push_back(concat("**", severity, "** at ",
+                                 code_span(place_in_file(result.file_of(finding), finding.line)), ": ",
                                  code_span(concat(subject, subject.empty() ? "" : ": ", finding.describe())), "\n\n"));
     }
   }

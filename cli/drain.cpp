@@ -59,7 +59,7 @@ constexpr Command kDrainCommand{
     .details =
         "Pods are evicted in the order given, and none is replaced. The exit status is 1 if one would stay.\n\n"
         "Example:\n"
-        "  kubectl get pdb,pods,rs,deploy,sts -A -o json | kubelith drain --node worker-3 -\n",
+        "  kubectl get nodes,pdb,pods,rs,deploy,sts -A -o json | kubelith drain --node worker-3 -\n",
     .flags = kDrainFlags,
     .run = drain,
 };

@@ -31,7 +31,7 @@ std::vector<std::string_view> folders_in(const char* variable) {
                                             : std::vector<std::string_view>();
 }
 
-bool has(Value field, std::string_view key) { return kl_value_kind_of(field[key].handle) != KL_VALUE_ABSENT; }
+bool has(Value field, std::string_view key) { return field[key].is_set(); }
 
 Value innermost(Value field) { return has(field, "items") ? innermost(field["items"]) : field; }
 

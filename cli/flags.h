@@ -19,8 +19,8 @@ inline constexpr Flag kPreviousFlag{"previous", "PATH",
                                     "The objects as they are now; judge those that match as updates"};
 inline constexpr Flag kClusterFlag{"cluster", "PATH",
                                    "What the cluster holds, from `kubelith export`; implies --admission"};
-inline constexpr Flag kMethodFlag =
-    setting({"method", "create|replace|apply|server-side", "If not given: create or replace; apply with --cluster"});
+inline constexpr Flag kMethodFlag = setting({"method", "create|replace|apply|server-side",
+                                             "If not given: create or replace; apply with --cluster, and in diff"});
 inline constexpr Flag kFieldManagerFlag =
     setting({"field-manager", "NAME", "Who owns the fields that are sent, as in kubectl"});
 inline constexpr Flag kForceConflictsFlag =

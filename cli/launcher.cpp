@@ -1,11 +1,13 @@
 #include "cli/launcher.h"
 
 #include <mutex>
+#include <optional>
+#include <system_error>
 #include <utility>
 
 #include "cli/library.h"
 #include "cli/output.h"
-#include "cli/program.h"
+#include "cli/system/process.h"
 #include "core/base/text.h"
 
 namespace kubelith::cli {
@@ -29,6 +31,20 @@ void count_launch(size_t LaunchCount::*counter) {
                     " running"));
 }
 
+// Any other failure to start it, such as too long a command line, is told as the program's own.
+std::optional<system::ProgramResult> run_if_there(const std::vector<std::string>& words,
+                                                  const std::vector<std::string>& environment) {
+  constexpr int kCannotStart = 126;
+  try {
+    return system::run_to_end(words, environment, SIZE_MAX);
+  } catch (const std::system_error& error) {
+    // The second comes of a folder on the PATH that may not be searched.
+    if (error.code() == std::errc::no_such_file_or_directory || error.code() == std::errc::permission_denied)
+      return std::nullopt;
+    return system::ProgramResult{kCannotStart, "", concat("cannot run ", words[0], ": ", error.code().message())};
+  }
+}
+
 template <bool ShowsProgress>
 void launch_program(void* /*context*/, const char* const* arguments, const char* const* environment,
                     kl_launch* launch) {
@@ -37,16 +53,16 @@ void launch_program(void* /*context*/, const char* const* arguments, const char*
     for (; *words != nullptr; ++words) copy.emplace_back(*words);
     return copy;
   };
+  if (ShowsProgress) count_launch(&LaunchCount::started);
   try {
-    if (ShowsProgress) count_launch(&LaunchCount::started);
-    const ProgramResult result = run_program(all(arguments), all(environment));
-    if (ShowsProgress) count_launch(&LaunchCount::ended);
-    kl_launch_finish(launch, result.status, result.output.data(), result.output.size(), result.errors.data(),
-                     result.errors.size());
-  } catch (const std::exception&) {
+    if (const std::optional<system::ProgramResult> result = run_if_there(all(arguments), all(environment))) {
+      kl_launch_finish(launch, result->status, result->output.data(), result->output.size(), result->errors.data(),
+                       result->errors.size());
+    }
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
     // Left unfinished, it counts as a program that is not there.
-    if (ShowsProgress) count_launch(&LaunchCount::ended);
   }
+  if (ShowsProgress) count_launch(&LaunchCount::ended);
 }
 
 }  // namespace

@@ -39,6 +39,11 @@ void add_findings(const kl_report* report, Result& result) {
     result.warnings.push_back(finding_from(kl_report_warning(report, i)));
 }
 
+int64_t Value::integer() const {
+  int64_t number = 0;
+  return kl_value_int(handle, &number) == KL_OK ? number : 0;
+}
+
 std::string_view Value::text() const {
   kl_str text{};
   return kl_value_string(handle, &text) == KL_OK ? view(text) : "";

@@ -40,7 +40,9 @@ struct Value {
   kl_value handle;
 
   Value operator[](std::string_view key) const { return {kl_value_get(handle, key.data(), key.size())}; }
+  bool is_set() const { return kl_value_kind_of(handle) != KL_VALUE_ABSENT; }
   bool is_map() const { return kl_value_kind_of(handle) == KL_VALUE_OBJECT; }
+  int64_t integer() const;
   std::string_view text() const;
   std::vector<Value> items() const;
   std::vector<std::string_view> keys() const;
@@ -51,7 +53,6 @@ class Object {
   explicit Object(kl_document* owned) : handle_(owned, kl_document_free) {}
 
   const kl_document* handle() const { return handle_.get(); }
-  std::string_view api_version() const { return view(kl_document_api_version(handle())); }
   std::string_view kind() const { return view(kl_document_kind(handle())); }
   Value value() const { return {kl_document_root(handle())}; }
   std::string text(kl_format format) const;

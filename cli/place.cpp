@@ -10,12 +10,6 @@ namespace {
 constexpr Flag kEveryNodeFlag{"verbose", "", "Also list every node under each pod", 'v'};
 constexpr size_t kMostCausesShown = 10;
 
-int64_t count_in(Value value) {
-  int64_t count = 0;
-  kl_value_int(value.handle, &count);
-  return count;
-}
-
 std::string joined_texts(Value list) {
   std::vector<std::string_view> texts;
   for (const Value item : list.items()) texts.push_back(item.text());
@@ -33,9 +27,9 @@ class PlacementPrinter {
 class PlacementText : public PlacementPrinter {
  public:
   std::string pod(Value answer) override {
-    const int64_t fits = count_in(answer["fits"]);
+    const int64_t fits = answer["fits"].integer();
     std::string heading = concat(answer["kind"].text(), ' ', answer["pod"].text(), ": ", fits, '/',
-                                 count_in(answer["nodes"]), " nodes are available");
+                                 answer["nodes"].integer(), " nodes are available");
     if (fits != 0) heading += ": " + joined_texts(answer["firstFits"]);
     const auto named = static_cast<int64_t>(kl_value_size(answer["firstFits"].handle));
     if (fits > named) heading += concat(" and ", fits - named, " more");
@@ -59,7 +53,7 @@ class PlacementText : public PlacementPrinter {
     std::vector<std::vector<std::string>> rows;
     for (const Value cause : causes) {
       if (rows.size() == kMostCausesShown) break;
-      rows.push_back({"", concat(count_in(cause["nodes"]), ' ', label_of(cause)),
+      rows.push_back({"", concat(cause["nodes"].integer(), ' ', label_of(cause)),
                       concat(cause["node"].text(), ": ", cause["message"].text())});
     }
     const size_t left_out = causes.size() - rows.size();
@@ -68,7 +62,7 @@ class PlacementText : public PlacementPrinter {
 
   static std::string fate_of(Value eviction) {
     if (!eviction.is_map()) return "stays";
-    const int64_t seconds = count_in(eviction["afterSeconds"]);
+    const int64_t seconds = eviction["afterSeconds"].integer();
     return seconds == 0 ? "evicted at once" : concat("evicted after ", seconds, 's');
   }
 
@@ -139,7 +133,7 @@ bool print_placements(const kl_cluster* cluster, bool with_rows, PlacementPrinte
     kl_document* document = nullptr;
     check(kl_placer_answer(placer, pod, with_rows ? 1 : 0, &document, &error), error);
     const Object answer(document);
-    every_pod_fits = every_pod_fits && count_in(answer.value()["fits"]) != 0;
+    every_pod_fits = every_pod_fits && answer.value()["fits"].integer() != 0;
     out.write(printer.pod(answer.value()));
     if (pod + 1 == pods) out.write(printer.ending(answer.value()["notChecked"]));
   }

@@ -8,8 +8,8 @@
 
 #include "cli/command.h"
 #include "cli/kubeconform/http.h"
-#include "cli/kubeconform/sha256.h"
 #include "cli/output.h"
+#include "core/base/sha256.h"
 #include "core/base/text.h"
 #include "core/run/pieces.h"
 #include "core/system/paths.h"

@@ -18,14 +18,9 @@ size_t units_of_next(std::string_view text, size_t& at, Encoding encoding) {
   return encoding == Encoding::Utf16 && character > 0xFFFF ? 2 : 1;
 }
 
-size_t count_from(Value value) { return static_cast<size_t>(std::max<int64_t>(number_of(value), 0)); }
+size_t count_from(Value value) { return static_cast<size_t>(std::max<int64_t>(value.integer(), 0)); }
 
 }  // namespace
-
-int64_t number_of(Value value) {
-  int64_t number = 0;
-  return kl_value_int(value.handle, &number) == KL_OK ? number : 0;
-}
 
 Buffer::Buffer(std::string text, Encoding encoding) : text_(std::move(text)), encoding_(encoding), line_starts_{0} {
   find_line_starts({0, text_.size()}, line_starts_);

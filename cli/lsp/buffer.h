@@ -53,8 +53,4 @@ class Buffer {
   mutable std::vector<Mark> marks_;  // made for a long line, so that no position in it is counted from its start
 };
 
-// 0 unless the value is an integer.
-int64_t number_of(Value value);
-inline bool is_set(Value value) { return kl_value_kind_of(value.handle) != KL_VALUE_ABSENT; }
-
 }  // namespace kubelith::cli::lsp

@@ -111,15 +111,15 @@ class Completer {
       const std::string_view type = field["type"].text();
       proposals_.push_back({.label = std::string(field["name"].text()),
                             .kind = ItemKind::Property,
-                            .detail = concat(type_text(field), is_set(field["required"]) ? ", required" : ""),
+                            .detail = concat(type_text(field), field["required"].is_set() ? ", required" : ""),
                             .documentation = field["description"].text(),
-                            .is_first = is_set(field["required"]),
+                            .is_first = field["required"].is_set(),
                             .is_scalar = type != "object" && type != "list" && type != "map"});
     }
   }
 
   void propose_values(Value field) {
-    const std::string standard = is_set(field["default"]) ? json_of(field["default"]) : "";
+    const std::string standard = field["default"].is_set() ? json_of(field["default"]) : "";
     const auto add = [&](std::string label, const std::string& json, bool is_text) {
       proposals_.push_back(
           {std::move(label), ItemKind::Value, json == standard ? "default" : "", "", json == standard, is_text});

@@ -1,6 +1,7 @@
 #include "cli/lsp/server.h"
 
 #include "cli/lsp/assistance.h"
+#include "core/base/percent.h"
 #include "core/base/text.h"
 #include "core/system/paths.h"
 
@@ -22,14 +23,7 @@ constexpr std::string_view kEncodingNames[] = {"utf-8", "utf-16", "utf-32"};
 std::string path_of(std::string_view uri) {
   if (!uri.starts_with("file:")) return system::to_text(whole_path("untitled.yaml"));
   uri.remove_prefix(std::min(uri.size(), uri.starts_with("file://") ? uri.find('/', 7) : 5));
-  std::string path;
-  for (size_t i = 0; i < uri.size(); ++i) {
-    const bool is_escape =
-        uri[i] == '%' && i + 2 < uri.size() && hex_digit_value(uri[i + 1]) >= 0 && hex_digit_value(uri[i + 2]) >= 0;
-    path += is_escape ? static_cast<char>(hex_digit_value(uri[i + 1]) * 16 + hex_digit_value(uri[i + 2])) : uri[i];
-    if (is_escape) i += 2;
-  }
-  return system::to_text(whole_path(system::from_uri_path(path)));
+  return system::to_text(whole_path(system::from_uri_path(percent_decoded(uri))));
 }
 
 bool is_true(Value value) {
@@ -123,9 +117,9 @@ class Server {
     const Object owner(document);
     const Value message = owner.value();
     const std::string_view method = message["method"].text();
-    const bool has_id = is_set(message["id"]);
+    const bool has_id = message["id"].is_set();
     if (method.empty()) {
-      const bool is_response = is_set(message["result"]) || message["error"].is_map();
+      const bool is_response = message["result"].is_set() || message["error"].is_map();
       if (!is_response) send_error(message["id"], ErrorCode::InvalidRequest, "the message names no method");
     } else if (has_id && !is_id(message["id"])) {
       send_error({}, ErrorCode::InvalidRequest, "an id is an integer or a string");
@@ -236,10 +230,10 @@ class Server {
       files_.insert_or_assign(
           uri,
           OpenFile{
-              uri, path_of(uri), {std::string(document["text"].text()), encoding_}, number_of(document["version"])});
+              uri, path_of(uri), {std::string(document["text"].text()), encoding_}, document["version"].integer()});
     } else if (method == "textDocument/didChange" && file != nullptr) {
       for (const Value change : params["contentChanges"].items()) file->buffer.change(change);
-      file->version = number_of(document["version"]);
+      file->version = document["version"].integer();
       file->is_judged = false;
     } else if (method == "textDocument/didClose" && file != nullptr) {
       file->diagnostics.clear();

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "core/base/formats.h"
+#include "core/base/percent.h"
 #include "core/base/text.h"
 #include "core/codec/json_reader.h"
 #include "core/codec/writer.h"
@@ -26,17 +27,6 @@ constexpr size_t kMostFiles = 1000;
 constexpr int kLongestChain = 12;
 
 [[noreturn]] void refuse(const std::string& why) { throw std::invalid_argument(why); }
-
-std::string percent_decoded(std::string_view text) {
-  std::string out;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const bool is_escape =
-        text[i] == '%' && i + 2 < text.size() && hex_digit_value(text[i + 1]) >= 0 && hex_digit_value(text[i + 2]) >= 0;
-    out += is_escape ? static_cast<char>(hex_digit_value(text[i + 1]) << 4 | hex_digit_value(text[i + 2])) : text[i];
-    if (is_escape) i += 2;
-  }
-  return out;
-}
 
 Value at_pointer(Value value, std::string_view pointer) {
   const std::string decoded = percent_decoded(pointer);

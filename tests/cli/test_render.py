@@ -1,6 +1,7 @@
 """`--render`, with the real kustomize and helm."""
 
 import os
+import re
 import shutil
 import subprocess
 
@@ -83,6 +84,13 @@ def test_the_findings_of_one_object_keep_their_own_files(render, kubelith):
     assert "repo/base/deployment.yaml:13:28: error" in text
     assert "containerPort: 80800\n" in text
     assert "(in repo/prod)" in text
+
+
+def test_markdown_names_the_own_file_of_each_finding(kubelith, write):
+    files = planted(planted(OVERLAYS, "base/deployment.yaml", "Always", "Ever"), "prod/size.yaml", "8080", "80800")
+    write({f"repo/{path}": text for path, text in files.items()} | {"before/README": ""})
+    text = kubelith("diff", "--render", "--previous", "before", "-o", "markdown", "repo").stdout
+    assert set(re.findall(r"at `(.*?)`", text)) == {"repo/base/deployment.yaml:13", "repo/prod/size.yaml:11"}
 
 
 def test_flux_is_followed_with_its_namespaces_values_and_variables(render):

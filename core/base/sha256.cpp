@@ -1,5 +1,5 @@
 // FIPS 180-4, whose names it uses.
-#include "cli/kubeconform/sha256.h"
+#include "core/base/sha256.h"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace kubelith::cli::kubeconform {
+namespace kubelith {
 namespace {
 
 constexpr size_t kBlockBytes = 64;
@@ -72,4 +72,4 @@ std::string sha256_in_hex(std::string_view text) {
   return hex;
 }
 
-}  // namespace kubelith::cli::kubeconform
+}  // namespace kubelith
