@@ -1,12 +1,15 @@
 #include "core/merge/differences.h"
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 #include "core/base/text.h"
 #include "core/codec/writer.h"
 #include "core/merge/alignment.h"
 #include "core/merge/keyed_list.h"
 #include "core/merge/last_applied.h"
+#include "core/merge/passwords.h"
 #include "core/merge/secret_copies.h"
 
 namespace kubelith::merge {
@@ -57,6 +60,25 @@ Value with_masked_values(Arena& arena, Value secret, Value other, std::string_vi
     secret = with_member(arena, secret, {field}, is_object(values) ? masked.finish() : mask(values, other.get(field)));
   }
   return secret;
+}
+
+// A password that only one of the two has is marked, so that its change shows.
+std::pair<Value, Value> with_masked_passwords(Arena& arena, Value before, Value after, Secrecy secrecy) {
+  const std::vector<std::string_view> old_passwords = passwords_in(arena, before, secrecy);
+  const std::vector<std::string_view> passwords = passwords_in(arena, after, secrecy);
+  if (old_passwords.empty() && passwords.empty()) return {before, after};
+  const auto mask = [&](Value value, std::span<const std::string_view> unchanged, std::string_view changed) {
+    const Positions same(arena, unchanged);
+    const bool is_alone = before.is_absent() || after.is_absent();
+    return with_passwords_replaced(arena, value, secrecy, [&](std::string_view password) {
+      return is_alone || same.has(password) ? "(hidden)" : changed;
+    });
+  };
+  const Value old_value = mask(before, passwords, "(hidden, before)");
+  const Value value = mask(after, old_passwords, "(hidden, after)");
+  if (!same_json(arena, old_value, value)) return {old_value, value};
+  // They have only changed places.
+  return {mask(before, {}, "(hidden, before)"), mask(after, {}, "(hidden, after)")};
 }
 
 bool has_new_image(Value before, Value after) {
@@ -159,6 +181,7 @@ class Differ {
 
  private:
   void record(std::string_view type, Value before, Value after) {
+    std::tie(before, after) = with_masked_passwords(arena_, before, after, secrecy_);
     Difference& change = found.emplace_back(Difference{type, path_, "", "", changed_lines(before, after)});
     if (!before.is_absent()) write_json(change.before, before);
     if (!after.is_absent()) write_json(change.after, after);
@@ -172,12 +195,15 @@ class Differ {
   }
 
   void members(Value before, Value after, Type type) {
+    const Secrecy own = secrecy_;
     for_each_unshared(before, after, [&](const Slot& slot, Value old_member, Value member) {
       // Go writes null for much that is unset.
       const bool is_field = slot.record != schema::kAnyType;
       const auto set = [&](Value value) { return is_field && is_null(value) ? Value() : value; };
+      secrecy_ = std::max(secrecy_of_member(before, slot.name, own), secrecy_of_member(after, slot.name, own));
       below(member_step(slot.name), set(old_member), set(member), type.member(slot));
     });
+    secrecy_ = own;
   }
 
   std::string member_step(std::string_view name) const {
@@ -259,6 +285,7 @@ class Differ {
 
   Arena& arena_;
   std::string path_;
+  Secrecy secrecy_ = Secrecy::None;  // of what is at that path
   int nested_lists_ = 0;
 };
 

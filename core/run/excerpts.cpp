@@ -1,6 +1,7 @@
 #include "core/run/excerpts.h"
 
 #include "core/base/text.h"
+#include "core/merge/passwords.h"
 
 namespace kubelith::run {
 namespace {
@@ -27,7 +28,8 @@ void Excerpts::add_to(Result& result) {
     const std::string_view text = line(finding.position.line);
     const bool names_kind = trim_space(text).starts_with("kind:") || trim_space(text).starts_with("apiVersion:");
     if (!names_kind && !may_show_any_line(result, finding)) return;
-    if (text.size() <= kLongestLine && text.find('\0') == kNone && !may_hold_secret(text)) finding.source_line = text;
+    if (text.size() > kLongestLine || text.find('\0') != kNone) return;
+    if (!may_hold_secret(text) && merge::with_passwords_hidden(text) == text) finding.source_line = text;
   });
 }
 

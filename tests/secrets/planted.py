@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 
 WORD, NUMBER = "Hunter2Swordfish", "7351902468"
 ENCODED = base64.b64encode(WORD.encode()).decode()
@@ -22,6 +23,12 @@ def leaks(text):
 def assert_silent(done, statuses=(0, 1)):
     assert done.returncode in statuses, done.stderr
     assert leaks(done.stdout + "\n" + done.stderr) == []
+
+
+def formats_of(kubelith, command):
+    """All that its help names, so that no new one goes untested."""
+    [choices] = re.findall(r"-o, --output (\S+)", kubelith(command, "--help").stdout)
+    return choices.split("|")
 
 
 def secret(body, metadata="", kind="Secret", version="v1"):

@@ -6,14 +6,8 @@ import pytest
 
 from tests.editor.client import position
 from tests.policies.objects import OWN, config_map, mutating, validating
-from tests.secrets.planted import COPY, DATA, NUMBER, SECRETS, VALID, assert_silent, exported, leaks, secret
+from tests.secrets.planted import COPY, DATA, NUMBER, SECRETS, VALID, assert_silent, exported, formats_of, leaks, secret
 
-FORMATS = {
-    "validate": ["text", "json", "jsonl", "junit", "sarif", "github"],
-    "diff": ["text", "jsonl", "markdown"],
-    "place": ["text", "json"],
-    "drain": ["text", "json"],
-}
 FILES = {f"inputs/{name}.yaml": text for name, text in SECRETS.items()}
 OTHER = secret("data:\n  password: b3RoZXI=\n  user: YQ==")
 LENIENT = ["--missing-schema", "skip", "--field-validation", "warn"]
@@ -27,11 +21,11 @@ def test_the_search_finds_what_dry_run_shows(kubelith):
 
 
 @pytest.mark.parametrize("flags", [[], LENIENT, ["--input-mode", "server"]], ids=" ".join)
-@pytest.mark.parametrize("output", FORMATS["validate"])
-def test_validate(kubelith, write, output, flags):
+def test_validate(kubelith, write, flags):
     write(FILES)
-    for paths in (FILES, ["inputs"]):
-        assert_silent(kubelith("validate", "-v", "-o", output, *flags, *paths), [1])
+    for output in formats_of(kubelith, "validate"):
+        for paths in (FILES, ["inputs"]):
+            assert_silent(kubelith("validate", "-v", "-o", output, *flags, *paths), [1])
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -43,17 +37,38 @@ def test_validate(kubelith, write, output, flags):
 def test_changes_to_a_live_secret(kubelith, write, method, live):
     write(FILES | {"live.yaml": exported(live)})
     flags = ["-v", "--cluster", "live.yaml", "--method", method, *LENIENT, *FILES]
-    for output in FORMATS["diff"]:
+    for output in formats_of(kubelith, "diff"):
         assert_silent(kubelith("diff", "-o", output, *flags), [1])
-    assert leaks(kubelith("dry-run", *flags).stderr) == []
+    for output in formats_of(kubelith, "dry-run"):
+        assert leaks(kubelith("dry-run", "-o", output, *flags).stderr) == []
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["place"], ["drain"], ["allocate", "--node", "a"], ["explain", "Secret.data", "--schema"]],
+    ids=" ".join,
+)
+def test_each_format_of_an_answer(kubelith, write, words):
+    """With the Secrets that can be read, and enough besides to get as far as the answer."""
+    node = {"apiVersion": "v1", "kind": "Node", "metadata": {"name": "a"}}
+    pod = node | {"kind": "Pod", "spec": {"containers": [{"name": "a", "image": "a"}]}}
+    claim = node | {"apiVersion": "resource.k8s.io/v1", "kind": "ResourceClaim", "spec": {}}
+    write({f"valid/{name}.yaml": text for name, text in VALID.items()})
+    write({"valid/others.json": "\n".join(map(json.dumps, (node, pod, claim)))})
+    for output in formats_of(kubelith, words[0]):
+        done = kubelith(*words, "valid", "-o", output)
+        assert done.stdout != "", done.stderr
+        assert_silent(done)
 
 
 @pytest.mark.parametrize(
     "words",
     [
-        *([command, "-o", output] for command in ("place", "drain") for output in FORMATS[command]),
+        ["place"],
+        ["drain"],
         ["allocate", "--node", "a"],
         ["generate", "python"],
+        ["generate", "go"],
         ["explain", "Secret.data", "--schema"],
         ["validate", "-", "--schema"],
         *(

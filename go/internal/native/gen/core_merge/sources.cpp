@@ -12,6 +12,7 @@
 #include "core/merge/merge_patch.cpp"
 #include "core/merge/misfits.cpp"
 #include "core/merge/ownership.cpp"
+#include "core/merge/passwords.cpp"
 #include "core/merge/strategic.cpp"
 #include "core/merge/strategic_apply.cpp"
 #include "core/merge/strategic_make.cpp"
