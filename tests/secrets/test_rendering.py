@@ -6,7 +6,7 @@ import json
 import pytest
 
 from tests.cli.repositories import application, flux_kustomization, helm_release, needs_renderers
-from tests.secrets.planted import COPY, DATA, ENCODED, NUMBER, VALUES, WORD, assert_silent, secret
+from tests.secrets.planted import COPY, DATA, ENCODED, NUMBER, VALUES, WORD, assert_silent, formats_of, secret
 
 pytestmark = needs_renderers
 
@@ -58,6 +58,14 @@ def pod(container):
     return f"{head}spec:\n  containers:\n    - name: a\n      image: a\n      {container}\n"
 
 
+def in_kustomization(files):
+    own = "helmGlobals: {chartHome: .}\nhelmCharts:\n- name: chart\n  releaseName: a\n  valuesInline:\n"
+    return files | {"chart/values.yaml": "a: b\n", "kustomization.yaml": f"{own}    db:\n      password: {WORD}\n"}
+
+
+IN_ENV = pod(
+    "env: [{name: A, value: '{{ .Values.db.password }}'}, {name: B, value: '{{ b64enc .Values.db.password }}'}]"
+)
 WRONG_PORT = f"db: {{port: 99999, password: {WORD}}}\n"
 REPOSITORIES = {
     **{
@@ -93,6 +101,11 @@ REPOSITORIES = {
         ", valuesKey: password, targetPath: db.port",
         template=SERVICE.replace("port: {", "port: 1\n      protocol: {"),
     ),
+    "value-from-secret-with-a-comma": from_secret(
+        f"stringData:\n  password: 'a,{WORD}'", ", valuesKey: password, targetPath: db.password"
+    ),
+    "values-in-a-field": chart(template=pod("imagePullPolicy: {{ .Values.db.password }}")),
+    "values-of-a-kustomization": in_kustomization(action("fail .Values.db.password")),
     "values-of-a-release": chart(template=SERVICE)
     | {"release.yaml": helm_release("./chart", OWN_SOURCE, f"  values:\n    {WRONG_PORT}")},
     "parameter-of-an-application": chart("db: {}\n", schema={"pattern": "^a$"})
@@ -111,6 +124,9 @@ REPOSITORIES = {
     ),
     "inline-patch-with-no-target": overlay(
         f"patches:\n  - patch: |\n      - {{op: add, path: /data/other, value: {ENCODED}}}"
+    ),
+    "inline-patch-of-a-pod": overlay(
+        f"patches:\n  - target: {{kind: Pod}}\n    patch: '[{{op: add, path: /a, value: {WORD}}}]'", pod("")
     ),
     "json-patch-fails-test": patched(f"- {{op: test, path: /data/password, value: {WORD}}}\n"),
     "json-patch-lacks-path": patched(f"- {{op: add, path: /stringData/other, value: {WORD}}}\n"),
@@ -134,6 +150,19 @@ REPOSITORIES = {
 # What a diff shows of these has a place for the secret.
 CHANGED = {
     "values": chart(),
+    "values-in-env": chart(template=IN_ENV),
+    "other-values-in-env": chart("db: {password: a}\n", IN_ENV) | {"chart/values-prod.yaml": PASSWORD},
+    "values-of-a-release": chart("", IN_ENV)
+    | {"release.yaml": helm_release("./chart", OWN_SOURCE, f"  values:\n    {WRONG_PORT}")},
+    "values-of-a-kustomization": in_kustomization(chart(template=IN_ENV)),
+    "parameter-of-an-application": chart("", IN_ENV)
+    | {
+        "app.yaml": application(
+            "shop", f"    path: chart\n    helm:\n      parameters: [{{name: db.password, value: {WORD}}}]\n"
+        )
+    },
+    "variable-of-a-kustomization": overlay("", pod("workingDir: ${DB_PASS}"))
+    | {"flux.yaml": flux_kustomization("app", "./app", f"  postBuild: {{substitute: {{DB_PASS: {WORD}}}}}\n")},
     "patch": patched(secret(f"stringData:\n  other: {WORD}")),
     "generator": overlay(f"secretGenerator:\n  - {{name: g, literals: [password={WORD}]}}"),
     "variable": substituted(pod("env: [{name: A, value: 'db://app:${PASSWORD}@db'}]")),
@@ -165,12 +194,29 @@ def test_a_repository_with_a_mistake(render, name):
 
 
 @pytest.mark.parametrize("name", CHANGED)
-def test_changes(render, name):
-    text, lines = (render(CHANGED[name], "diff", "--previous", "before", "-o", form) for form in ("text", "jsonl"))
-    for done in (text, lines):
+def test_changes(kubelith, render, name):
+    for output in formats_of(kubelith, "diff"):
+        done = render(CHANGED[name], "diff", "--previous", "before", "-o", output)
         assert done.stdout.count("(hidden)") > 0
         assert_silent(done)
-    assert all(json.loads(line)["valid"] for line in lines.stdout.splitlines())
+        assert output != "jsonl" or all(json.loads(line)["valid"] for line in done.stdout.splitlines())
+
+
+def test_each_format_of_a_finding(kubelith, render):
+    for output in formats_of(kubelith, "validate"):
+        assert_silent(render(REPOSITORIES["values-in-a-field"], "validate", "-o", output), [1])
+
+
+def test_a_password_that_is_a_common_word_hides_no_other_place(render):
+    files = chart("db: {password: postgres}\n", pod("workingDir: /var/lib/postgres"))
+    assert "/var/lib/postgres" in render(files, "diff", "--previous", "before").stdout
+
+
+def test_the_password_of_a_download(render, served):
+    url = served[1].replace("//", f"//me:{WORD}@")
+    done = render({"kustomization.yaml": f"resources: ['{url}/a.yaml']\n"}, "validate", "--allow-downloads")
+    assert "cannot download" in done.stdout
+    assert_silent(done)
 
 
 def test_ordinary_values_stay_in_a_complaint(render):

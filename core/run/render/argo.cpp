@@ -40,6 +40,17 @@ Value replica_change(Arena& arena, Value replicas) {
   return count ? merge::with_member(arena, replicas, {"count"}, Value::integer(arena, *count)) : replicas;
 }
 
+// Argo CD keeps a comma from ending a parameter, but not in braces, which hold a list.
+std::string with_commas_escaped(std::string_view text) {
+  if (text.starts_with('{') && text.ends_with('}')) return std::string(text);
+  std::string escaped;
+  for (const char c : text) {
+    if (c == ',' && !escaped.ends_with('\\')) escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
 GitSource git_source_of(Value source) {
   return {std::string(source.get("repoURL").as_string()), scalar_text(source.get("targetRevision"))};
 }
@@ -182,7 +193,7 @@ class SourcePlanner {
       Fragment value = parameter["value"];
       value.value = Value::string(arena_, arena_.copy(with_environment(scalar_text(value.value))));
       add_setting(recipe_, arena_, parameter["forceString"].value.as_bool() ? "--set-string" : "--set",
-                  parameter["name"].text(), value);
+                  parameter["name"].text(), with_commas_escaped(value.text()), value);
     }
     for (const Fragment& parameter : helm["fileParameters"].items()) {
       const Location location = find_input(parameter["path"].text());
@@ -196,6 +207,13 @@ class SourcePlanner {
     }
   }
 
+  void add_capabilities(const Fragment& options, std::string_view flag_start) {
+    if (!options["kubeVersion"].text().empty())
+      recipe_.helm_flags.push_back(concat(flag_start, "kube-version=", options["kubeVersion"].text()));
+    for (const Value version : options["apiVersions"].value.items())
+      recipe_.helm_flags.push_back(concat(flag_start, "api-versions=", version.as_string()));
+  }
+
   void add_helm_options() {
     const Fragment helm = source_["helm"];
     recipe_.tool = Recipe::Tool::Helm;
@@ -207,10 +225,7 @@ class SourcePlanner {
     // Of a flag that is given twice, helm takes the last.
     if (!helm["namespace"].text().empty())
       recipe_.helm_flags.push_back(concat("--namespace=", helm["namespace"].text()));
-    if (!helm["kubeVersion"].text().empty())
-      recipe_.helm_flags.push_back(concat("--kube-version=", helm["kubeVersion"].text()));
-    for (const Value version : helm["apiVersions"].value.items())
-      recipe_.helm_flags.push_back(concat("--api-versions=", version.as_string()));
+    add_capabilities(helm, "--");
     for (const Fragment& entry : helm["valueFiles"].items())
       add_value_files(entry, helm["ignoreMissingValueFiles"].value.as_bool());
     if (is_mapping(helm["valuesObject"].value)) {
@@ -226,6 +241,7 @@ class SourcePlanner {
     recipe_.tool = Recipe::Tool::Kustomize;
     recipe_.resources = {recipe_.folder};
     recipe_.overlay_source = kustomize;
+    add_capabilities(kustomize, "--helm-");
     for (const std::string_view key : {"namespace", "namePrefix", "nameSuffix", "commonAnnotations", "patches"})
       add_overlay(recipe_, key, kustomize[key].value);
     add_components(recipe_, arena_, kustomize.value);

@@ -4,12 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "core/run/render/sources.h"
+#include "core/run/render/recipe.h"
 
 namespace kubelith::render {
 
 // Those of Chart.yaml, or of the older requirements.yaml.
 std::vector<Fragment> dependencies_of(Sources& sources, const std::string& folder);
+// Those that `helm dependency build` would have to put into charts/.
+std::vector<Fragment> missing_dependencies(Sources& sources, const std::string& folder);
 // The locked one, if there is a lock.
 std::string wanted_version(Sources& sources, const std::string& folder, const Fragment& dependency);
 // Where its file:// path leads from the chart in `folder`. Empty if it has none.
@@ -17,6 +19,14 @@ std::string local_folder_of(const Fragment& dependency, const std::string& folde
 std::vector<std::string> local_dependencies(Sources& sources, const std::string& folder);
 // Of the dependency with this name or alias, if it is among the user's files and unpacked. Else empty.
 std::string subchart_folder(Sources& sources, const std::string& folder, std::string_view name);
+
+// Whether a schema of values, of the chart or of one that it depends on, could refer to a URL, which helm would fetch.
+bool may_download_schema(Sources& sources, const std::string& folder);
+// Whether the lines of a .helmignore leave out a path of their chart.
+bool is_helm_ignored(const Text& patterns, std::string_view path, bool names_folder);
+
+// What a recipe's chart is rendered with, the one that wins first: last its own, and those of its unpacked subcharts.
+std::vector<Fragment> all_values_of(const Recipe& recipe, Sources& sources);
 
 // A path as helm gives it, such as "web/charts/db/templates/service.yaml", followed through the user's files.
 struct TemplatePath {

@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/codec/json_reader.h"
 #include "core/codec/writer.h"
+#include "core/merge/passwords.h"
 #include "core/merge/values.h"
 #include "core/run/render/sources.h"
 
@@ -18,17 +19,13 @@ constexpr size_t kTellingStart = 24;
 
 bool is_alphanumeric(char c) { return is_ascii_letter(c) || is_ascii_digit(c); }
 
-// Unlike a name, a version, a path or a phrase.
-bool looks_generated(std::string_view text) {
-  constexpr size_t kShortestGenerated = 8;
-  const auto is_usual = [](char c) {
-    return is_alphanumeric(c) || std::string_view(" ./_-:").find(c) != std::string_view::npos;
-  };
-  if (text.size() < kShortestGenerated) return false;
-  if (!std::all_of(text.begin(), text.end(), is_usual)) return true;
-  return std::all_of(text.begin(), text.end(), is_alphanumeric) &&
-         std::any_of(text.begin(), text.end(), is_ascii_digit) &&
-         std::any_of(text.begin(), text.end(), is_ascii_letter);
+// A default such as "postgres" or "change-me" is also an image's name, or a word of a message.
+bool could_stand_anywhere(std::string_view text) {
+  constexpr size_t kLongestWord = 15;
+  const auto is_small_letter = [](char c) { return c >= 'a' && c <= 'z'; };
+  if (std::all_of(text.begin(), text.end(), is_small_letter)) return text.size() <= kLongestWord;
+  return std::all_of(text.begin(), text.end(),
+                     [&](char c) { return is_small_letter(c) || c == '-' || c == '_' || c == '.'; });
 }
 
 }  // namespace
@@ -66,6 +63,20 @@ void Confidences::add_all(Value value) {
   value.for_each_member([&](std::string_view /*key*/, Value member) { add_all(member); });
 }
 
+void Confidences::add_passwords(Value values) {
+  Arena arena;
+  for (const std::string_view password : merge::passwords_in(arena, values)) {
+    const std::vector<std::string_view> lines = split(trim_space(password), '\n');
+    for (const std::string_view whole_line : lines) {
+      // Other files have the same lines as a file of settings does.
+      const std::string_view line = trim_space(whole_line);
+      const bool is_setting = lines.size() > 1 && line.find_first_of(" :") != std::string_view::npos;
+      if (!is_setting && !could_stand_anywhere(line)) add(line);
+    }
+    if (lines.size() > 1) add_form(base64_encode(password));
+  }
+}
+
 void Confidences::add_suspects(Value values, bool is_below_secret_key) {
   for (const Value item : values.items()) add_suspects(item, is_below_secret_key);
   // As in a container's `env`, the key may be the value of `name`.
@@ -74,13 +85,13 @@ void Confidences::add_suspects(Value values, bool is_below_secret_key) {
       [&](std::string_view key, Value member) { add_suspects(member, is_named_secret || names_secret(key)); });
 
   const std::string text = scalar_text(values);
-  if (!is_below_secret_key && !looks_generated(text)) return;
+  if (!is_below_secret_key && !merge::looks_generated(text)) return;
   add(text);
   // A parser that stumbles over the value quotes only a part of it.
   for (auto word = text.begin(); word != text.end();) {
     const auto end = std::find_if_not(word, text.end(), is_alphanumeric);
     const std::string_view part(word, end);
-    if (is_below_secret_key || looks_generated(part)) add_form(part);
+    if (is_below_secret_key || merge::looks_generated(part)) add_form(part);
     word = std::find_if(end, text.end(), is_alphanumeric);
   }
 }

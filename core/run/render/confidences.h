@@ -20,7 +20,10 @@ class Confidences {
   void add(std::string_view secret);
   // Each string and number in it.
   void add_all(Value value);
-  // Those of a chart's values that look secret, by their key or by themselves, and also their words.
+  // Those that a diff would hide where they stand, so that they are also hidden wherever a build puts them.
+  void add_passwords(Value values);
+  // For a renderer's complaint, where too much does no harm: all that looks secret, by its key or by itself, and its
+  // words.
   void add_suspects(Value values, bool is_below_secret_key = false);
 
   // With "(hidden)" for each of them that is not a part of a longer word.

@@ -16,6 +16,22 @@ size_t shared_start(std::string_view a, std::string_view b) {
   return static_cast<size_t>(std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin());
 }
 
+void add_values(Recipe& recipe, std::vector<Fragment> documents) {
+  for (Fragment& values : documents) {
+    if (is_mapping(values.value) || values.text().find("${") != std::string_view::npos) {
+      recipe.values.push_back(std::move(values));
+    } else if (merge::is_null(values.value) || recipe.failure) {
+      continue;
+    } else if (recipe.is_standalone) {
+      // Only its name has suggested that the file holds values.
+      recipe.skip_reason = "its values are no mapping";
+    } else {
+      recipe.failure = {"render-failed"_rule, values.place(),
+                        "helm takes values only as a mapping, such as `replicas: 2`"};
+    }
+  }
+}
+
 }  // namespace
 
 void Surroundings::add(const Manifest& manifest, const std::string& cluster) {
@@ -77,11 +93,11 @@ Fragment entry_of(const Manifest& holder, std::string_view key, Sources& sources
 void add_values_file(Recipe& recipe, Sources& sources, const std::string& path) {
   if (const std::optional<Finding>& error = sources.file(path).error())
     recipe.failure = {{error->rule}, {path, error->position}, error->message};
-  for (Fragment& values : documents_of(sources, path)) recipe.values.push_back(std::move(values));
+  add_values(recipe, documents_of(sources, path));
 }
 
 void add_values_text(Recipe& recipe, Sources& sources, const Fragment& text) {
-  const Text inner{std::string(text.text())};
+  const Text& inner = sources.keep(std::string(text.text()));
   if (const std::optional<Finding>& error = inner.error()) {
     // A variable that is not known may stand for what would mend it.
     if (text.text().find("${") == std::string_view::npos) {
@@ -90,7 +106,7 @@ void add_values_text(Recipe& recipe, Sources& sources, const Fragment& text) {
     }
     recipe.has_unknown_inputs = true;
   }
-  for (Fragment& values : documents_in(sources, text)) recipe.values.push_back(std::move(values));
+  add_values(recipe, documents_in(sources, text, inner));
 }
 
 void add_overlay(Recipe& recipe, std::string_view key, Value value) {
@@ -115,23 +131,14 @@ void add_components(Recipe& recipe, Arena& arena, Value options) {
   add_overlay(recipe, "components", Value::list(arena, kept));
 }
 
-void add_setting(Recipe& recipe, Arena& arena, std::string_view flag, std::string_view name, const Fragment& value) {
-  const std::string text = scalar_text(value.value);
-  // In braces it is a list, whose commas count.
-  const bool is_list = text.starts_with('{') && text.ends_with('}');
-  std::string setting = concat(flag, '=', name, '=');
-  for (const char c : text) {
-    if (c == ',' && !is_list && flag != "--set-literal" && !setting.ends_with('\\')) setting += '\\';
-    setting += c;
-  }
-  recipe.settings.push_back(std::move(setting));
-  // For tracing, it is a file of values that has just this one. The last flag wins.
+void add_setting(Recipe& recipe, Arena& arena, std::string_view flag, std::string_view name, std::string_view text,
+                 const Fragment& value) {
+  recipe.settings.push_back(concat(flag, '=', name, '=', text));
   Value values = value.value;
   const std::vector<std::string_view> names = split(name, '.');
   for (size_t i = std::min(names.size(), kDeepestSetting); i-- > 0;)
     values = merge::with_member(arena, {}, {names[i].substr(0, names[i].find('['))}, values);
-  recipe.setting_sources.insert(recipe.setting_sources.begin(),
-                                {values, [value](Steps /*steps*/, bool /*at_key*/) { return value.place(); }});
+  recipe.setting_sources.push_back({values, [value](Steps /*steps*/, bool /*at_key*/) { return value.place(); }});
 }
 
 }  // namespace kubelith::render

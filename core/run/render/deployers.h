@@ -78,8 +78,9 @@ Fragment entry_of(const Manifest& holder, std::string_view key, Sources& sources
 // Each adds values for helm, or the failure to read them.
 void add_values_file(Recipe& recipe, Sources& sources, const std::string& path);
 void add_values_text(Recipe& recipe, Sources& sources, const Fragment& text);
-// `--set NAME=VALUE` or its like, with the value taken as it is.
-void add_setting(Recipe& recipe, Arena& arena, std::string_view flag, std::string_view name, const Fragment& value);
+// `--set NAME=TEXT` or its like. `value` is what the text stands for, and where it is written.
+void add_setting(Recipe& recipe, Arena& arena, std::string_view flag, std::string_view name, std::string_view text,
+                 const Fragment& value);
 
 // Each adds a field of a kustomization, unless it would be empty.
 void add_overlay(Recipe& recipe, std::string_view key, Value value);

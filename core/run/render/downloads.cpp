@@ -7,7 +7,8 @@
 
 #include "core/base/semver.h"
 #include "core/base/text.h"
-#include "core/run/render/workshop.h"
+#include "core/merge/passwords.h"
+#include "core/run/render/complaints.h"
 #include "core/system/files.h"
 #include "core/system/paths.h"
 
@@ -83,7 +84,7 @@ Downloaded Downloads::download(const std::string& what, bool may_change, const P
     has_failed = done.status != 0;
     if (!has_failed) continue;
     why = done.status == run::Launched::kNotFound ? concat(launch.arguments[0], " is not on the PATH")
-                                                  : gist_of(done.errors, folder, "");
+                                                  : capped(gist_of(done.errors, folder, ""));
     break;
   }
   if (const std::optional<fs::path> fetched = has_failed ? std::nullopt : downloaded_in(folder)) {
@@ -95,7 +96,8 @@ Downloaded Downloads::download(const std::string& what, bool may_change, const P
   }
   fs::remove_all(system::to_path(folder));
   if (is_file(path) || is_folder(path)) return {path};
-  return {"", concat("cannot download ", quote(what), ": ", why)};
+  return {"", concat("cannot download ", quote(merge::with_passwords_hidden(what)), ": ",
+                     merge::with_passwords_hidden(why))};
 }
 
 Downloaded Downloads::fetch(const std::string& what, bool may_change, const Plan& plan) {
@@ -111,15 +113,17 @@ Downloaded Downloads::pull(const RemoteChart& chart, bool unpacks) {
   const bool is_registry = repository.starts_with("oci://");
   if (!is_registry && !is_web_address(repository))
     return {"", are_allowed_ ? concat(quote(repository), " is not the URL of a repository of charts") : ""};
-  const std::string address =
-      chart.name.empty() ? repository : concat(repository, repository.ends_with('/') ? "" : "/", chart.name);
-  const bool is_fixed = is_exact_version(chart.version) || address.find("@sha256:") != std::string::npos;
-  const std::string what =
-      concat(address, chart.version.empty() ? "" : " ", chart.version, unpacks ? " (unpacked)" : "");
+  const bool is_digest = is_registry && chart.version.starts_with("sha256:");
+  const std::string version = is_digest ? "" : chart.version;
+  std::string address = repository;
+  if (!chart.name.empty()) address += concat(address.ends_with('/') ? "" : "/", chart.name);
+  if (is_digest) address += concat('@', chart.version);
+  const bool is_fixed = is_exact_version(version) || address.find("@sha256:") != std::string::npos;
+  const std::string what = concat(address, version.empty() ? "" : " ", version, unpacks ? " (unpacked)" : "");
   return fetch(what, !is_fixed, [&](const std::string& folder) {
     run::Launch launch{{"helm", "pull", concat("--destination=", folder)},
                        {concat("HELM_PLUGINS=", folder, "/no-plugins")}};
-    if (!chart.version.empty()) launch.arguments.push_back(concat("--version=", chart.version));
+    if (!version.empty()) launch.arguments.push_back(concat("--version=", version));
     if (!is_registry) launch.arguments.push_back(concat("--repo=", repository));
     if (is_registry && chart.is_plain_http) launch.arguments.emplace_back("--plain-http");
     if (unpacks) launch.arguments.emplace_back("--untar");

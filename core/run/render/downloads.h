@@ -14,7 +14,7 @@ namespace kubelith::render {
 struct RemoteChart {
   std::string repository;  // a URL; with oci:// it may be the chart's own
   std::string name;
-  std::string version;         // or a range; empty for the newest
+  std::string version;         // or a range, or a digest; empty for the newest
   bool is_plain_http = false;  // of a registry
 };
 

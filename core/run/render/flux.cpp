@@ -1,6 +1,7 @@
 // Flux's Kustomizations and HelmReleases.
 #include <algorithm>
 
+#include "core/base/sha256.h"
 #include "core/base/text.h"
 #include "core/codec/writer.h"
 #include "core/merge/values.h"
@@ -14,7 +15,6 @@ namespace {
 
 // The name that `flux bootstrap` gives the repository that it is run on.
 constexpr std::string_view kOwnRepository = "flux-system";
-constexpr std::string_view kElsewhere = "its source is not in this checkout";
 
 const Manifest* find_referred(Value reference, const Deployer& deployer, const Surroundings& surroundings) {
   const std::string_view space = reference.get("namespace").as_string();
@@ -149,7 +149,7 @@ void add_values_from(Recipe& recipe, Value reference, const Deployer& deployer, 
                 is_literal  ? "--set-literal"
                 : is_quoted ? "--set-string"
                             : "--set",
-                path, {value, entry.locate});
+                path, value.as_string(), {value, entry.locate});
   } else {
     add_values_text(recipe, surroundings.sources(), entry);
   }
@@ -193,10 +193,8 @@ RemoteChart chart_in_registry(Value spec) {
   const Value reference = spec.get("ref");
   RemoteChart chart{.repository = std::string(spec.get("url").as_string()),
                     .is_plain_http = spec.get("insecure").as_bool()};
-  if (const std::string_view digest = reference.get("digest").as_string(); !digest.empty()) {
-    chart.repository += concat('@', digest);
-  } else {
-    chart.version = scalar_text(reference.get(reference.get("semver").is_absent() ? "tag" : "semver"));
+  for (const std::string_view key : {"digest", "semver", "tag"}) {
+    if (chart.version.empty()) chart.version = scalar_text(reference.get(key));
   }
   if (chart.version == "latest") chart.version.clear();
   return chart;
@@ -213,6 +211,14 @@ void find_referred_chart(Recipe& recipe, const Fragment& reference, const Deploy
     find_chart(recipe, source->root["spec"], {*source, deployer.cluster, std::string(deployer.namespace_name())},
                surroundings);
   if (kind == "OCIRepository") recipe.remote_chart = chart_in_registry(source->root["spec"].value);
+}
+
+// Flux fits a name to helm's limit with a hash. Most objects of a chart are named after it.
+std::string shortened_release_name(const std::string& name) {
+  constexpr size_t kLongestName = 53;
+  constexpr size_t kHashDigits = 12;
+  if (name.size() <= kLongestName) return name;
+  return concat(name.substr(0, kLongestName - kHashDigits - 1), '-', sha256_in_hex(name).substr(0, kHashDigits));
 }
 
 // Unlike a kustomization's `commonAnnotations`, Flux's leave the templates of pods alone.
@@ -255,14 +261,17 @@ Recipe flux_kustomization_recipe(const Deployer& deployer, const Surroundings& s
 
 Variables flux_variables(const Deployer& deployer, const Fragment& post_build, const Surroundings& surroundings) {
   Variables variables;
+  Confidences& confidences = surroundings.sources().confidences;
+  confidences.add_passwords(post_build["substitute"].value);
   for (const Value reference : post_build["substituteFrom"].value.items()) {
     const Manifest* holder = find_referred(reference, deployer, surroundings);
     variables.has_unknown_names |= holder == nullptr;
     if (holder == nullptr) continue;
+    if (holder->object->kind != "Secret") confidences.add_passwords(holder->object->value.get("data"));
     for (const std::string_view field : {"data", "stringData"}) {
       for (const Entry& entry : holder->object->value.get(field).entries()) {
         const Value value = entry_of(*holder, entry.key.as_string(), surroundings.sources()).value;
-        if (holder->object->kind == "Secret") surroundings.sources().confidences.add_all(value);
+        if (holder->object->kind == "Secret") confidences.add_all(value);
         variables.values[std::string(entry.key.as_string())] =
             value.is(Value::Kind::Null) ? std::nullopt : std::optional(scalar_text(value));
       }
@@ -282,18 +291,13 @@ Recipe helm_release_recipe(const Deployer& deployer, const Surroundings& surroun
   } else {
     find_chart(recipe, spec["chart"]["spec"], deployer, surroundings);
   }
-  if (!recipe.remote_chart && recipe.folder.empty() && !recipe.is_unbuilt()) recipe.skip_reason = kElsewhere;
+  if (!recipe.remote_chart && recipe.folder.empty() && !recipe.is_unbuilt()) accept_location(recipe, {}, recipe.place);
   const std::string_view target = spec["targetNamespace"].text();
   recipe.default_namespace = target.empty() ? deployer.namespace_name() : target;
   if (!target.empty()) recipe.namespace_source = spec["targetNamespace"];
   recipe.release_name = spec["releaseName"].text();
-  if (recipe.release_name.empty()) {
-    // Flux shortens a longer one with a hash, which changes no verdict.
-    constexpr size_t kLongestReleaseName = 53;
-    recipe.release_name = concat(target, target.empty() ? "" : "-", deployer.manifest.name());
-    if (recipe.release_name.size() > kLongestReleaseName)
-      recipe.release_name.replace(kLongestReleaseName - 1, std::string::npos, "0");
-  }
+  if (recipe.release_name.empty())
+    recipe.release_name = shortened_release_name(concat(target, target.empty() ? "" : "-", deployer.manifest.name()));
   for (const Value reference : spec["valuesFrom"].value.items())
     add_values_from(recipe, reference, deployer, surroundings);
   recipe.values.push_back(spec["values"]);

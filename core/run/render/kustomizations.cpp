@@ -26,11 +26,18 @@ std::vector<Fragment> last_first(const Fragment& list) {
   return items;
 }
 
-// A URL, or one of the short forms of a Git repository's address.
-bool is_remote(std::string_view name) {
+// A URL, or one of the short forms of a Git repository's address. kustomize tries a file of that name before a
+// repository, and "system:viewer.yaml" is neither.
+bool is_remote(std::string_view name, const std::string& folder) {
   const std::string text = ascii_lower(name);
+  if (text.starts_with("http:") || text.starts_with("https:")) return true;
   const std::string_view start = std::string_view(text).substr(0, text.find('/'));
-  return start.find_first_of(":@") != std::string_view::npos || start == "github.com";
+  const bool has_scheme = start.ends_with(':') && text.starts_with(concat(start, "//"));
+  // As in git@example.com:team/shop.
+  const size_t user_end = start.find('@');
+  const bool has_user = user_end != std::string_view::npos && text.find_first_of(":/", user_end) != std::string::npos;
+  const bool is_on_github = start == "github.com" || start.starts_with("github.com:");
+  return (has_scheme || has_user || is_on_github || start.starts_with("git::")) && !is_file(joined(folder, name));
 }
 
 bool is_inline(std::string_view text) {
@@ -54,7 +61,7 @@ std::string kustomization_in(const std::string& folder) {
 
 std::string KustomizeTree::add_named(const Fragment& name, const std::string& folder, bool may_be_base) {
   if (name.text().empty()) return {};
-  if (is_remote(name.text())) {
+  if (is_remote(name.text(), folder)) {
     remotes.push_back({name, std::string(name.text()), folder, may_be_base});
     return {};
   }
@@ -103,7 +110,7 @@ void KustomizeTree::add_data_files(const Fragment& holder, const std::string& fo
   for (const std::string_view key : {"files", "envs", "additionalValuesFiles"}) {
     for (const Fragment& name : field(holder, key).items()) {
       const size_t equals = key == "files" ? name.text().find('=') : std::string_view::npos;
-      if (equals != std::string_view::npos && !is_remote(name.text().substr(equals + 1))) {
+      if (equals != std::string_view::npos && !is_remote(name.text().substr(equals + 1), folder)) {
         files.insert(joined(folder, name.text().substr(equals + 1)));
       } else if (equals != std::string_view::npos) {
         remotes.push_back({name, std::string(name.text().substr(equals + 1)), folder});
@@ -142,24 +149,27 @@ void KustomizeTree::add_configurations(const Fragment& entry, const std::string&
 }
 
 void KustomizeTree::add_chart(const Fragment& chart, const std::string& home, const std::string& folder) {
-  has_charts = true;
+  sets_kube_version |= !field(chart, "kubeVersion").value.is_absent();
+  sets_api_versions |= !field(chart, "apiVersions").value.is_absent();
   // kustomize hands these to helm, which would take one for a flag.
   chart.value.for_each_member([&](std::string_view key, Value member) {
     if (member.as_string().starts_with('-')) refusal = chart[key];
   });
   add_data_files(chart, folder);
-  std::vector<Fragment> values_files = last_first(field(chart, "additionalValuesFiles"));
-  values_files.push_back(field(chart, "valuesFile"));
-  for (const Fragment& file : values_files) {
-    for (Fragment& values : documents_of(*sources_, joined(folder, file.text())))
-      chart_values.push_back(std::move(values));
-  }
+  const auto add_values = [&](const std::string& file) {
+    for (Fragment& values : documents_of(*sources_, file)) chart_values.push_back(std::move(values));
+  };
+  for (const Fragment& file : last_first(field(chart, "additionalValuesFiles")))
+    add_values(joined(folder, file.text()));
+  chart_values.push_back(field(chart, "valuesInline"));
+  add_values(joined(folder, field(chart, "valuesFile").text()));
   const std::string_view name = field(chart, "name").text();
   const std::string_view version = field(chart, "version").text();
   const bool has_repository = !field(chart, "repo").text().empty();
   const std::string path =
       joined(home, has_repository && !version.empty() ? concat(name, '-', version, '/', name) : std::string(name));
   chart_folders.insert(path);
+  add_values(joined(path, "values.yaml"));
   if (!has_repository || is_folder(path)) return;
   const RemoteChart remote{std::string(field(chart, "repo").text()), std::string(name), std::string(version)};
   remotes.push_back({.name = field(chart, "repo"), .folder = path, .chart = remote});

@@ -43,11 +43,12 @@ class KustomizeTree {
   std::set<std::string> files;           // that they name, and their own
   std::vector<Fragment> kustomizations;  // the last to be applied first
   std::vector<Patch> patches;            // likewise
-  std::vector<Fragment> chart_values;    // of helmCharts, in files
+  std::vector<Fragment> chart_values;    // of helmCharts, the one that wins first
   std::vector<Remote> remotes;
   std::vector<Fragment> missing;        // names of what is not there
   std::set<std::string> chart_folders;  // of helmCharts
-  bool has_charts = false;
+  bool sets_kube_version = false;       // for one of those
+  bool sets_api_versions = false;
   std::optional<Fragment> refusal;  // a value with which kustomize may not be run
 
  private:

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "core/base/percent.h"
 #include "core/base/text.h"
 #include "core/codec/writer.h"
 #include "core/merge/values.h"
 #include "core/run/files.h"
-#include "core/run/render/locations.h"
-#include "core/run/render/workshop.h"
 #include "core/system/paths.h"
 
 namespace kubelith::render {
@@ -20,11 +19,12 @@ struct GitBase {
   std::string url;
   std::string path;
   std::string revision;
+  bool may_be_file;  // as nothing in its URL says that it is a repository
 };
 
 std::string query_value(std::string_view query, std::string_view name) {
   for (const std::string_view pair : split(query, '&')) {
-    if (pair.starts_with(concat(name, '='))) return std::string(pair.substr(name.size() + 1));
+    if (pair.starts_with(concat(name, '='))) return percent_decoded(pair.substr(name.size() + 1));
   }
   return {};
 }
@@ -50,14 +50,15 @@ std::optional<GitBase> git_base_of(std::string_view address) {
   const bool is_marked = !revision.empty() || whole.find("//", whole.find("//") + 2) != std::string::npos ||
                          concat(whole, '/').find(".git/") != std::string::npos ||
                          whole.find("://github.com/") != std::string::npos;
-  if (is_web_address(whole) && (!is_marked || extension.starts_with(".y") || extension == ".json")) return std::nullopt;
+  if (is_web_address(whole) && (extension.starts_with(".y") || extension == ".json")) return std::nullopt;
+  const bool may_be_file = is_web_address(whole) && !is_marked;
   if (ascii_lower(whole).starts_with("github.com"))
     whole = concat("https://github.com/", whole.substr(std::min<size_t>(11, whole.size())));
   const size_t scheme = whole.find("://");
   const size_t host_end = scheme != std::string::npos ? whole.find('/', scheme + 3) : whole.find_first_of(":/");
   const size_t start = std::min(host_end, whole.size() - 1) + 1;
   const size_t end = start + repository_size(std::string_view(whole).substr(start));
-  return GitBase{whole.substr(0, end), joined(".", concat("./", whole.substr(end))), std::move(revision)};
+  return GitBase{whole.substr(0, end), joined(".", concat("./", whole.substr(end))), std::move(revision), may_be_file};
 }
 
 // Lists grow, but an image or a count of replicas takes the place of one with its name.
@@ -89,18 +90,25 @@ void write_with_folders(const std::string& path, std::string_view text) {
 
 }  // namespace
 
-bool needs_editing(const Recipe& recipe, Sources& sources) {
-  if (recipe.overlay.empty() || recipe.resources != std::vector{recipe.folder}) return false;
+Value own_kustomization(const Recipe& recipe, Sources& sources) {
+  if (recipe.resources != std::vector{recipe.folder}) return {};
   const std::vector<Fragment> own = documents_of(sources, kustomization_in(recipe.folder));
-  return !own.empty() && std::any_of(recipe.overlay.begin(), recipe.overlay.end(), [&](const auto& field) {
-    const auto has = [&](std::string_view key) { return !own.front().value.get(key).is_absent(); };
-    if (field.first == "namePrefix" || field.first == "nameSuffix" || field.first == "images") return has(field.first);
-    // What a component adds is subject to all else that the kustomization does.
-    bool does_more = false;
-    own.front().value.for_each_member([&](std::string_view key, Value /*member*/) {
-      does_more |= key != "apiVersion" && key != "kind" && key != "resources";
-    });
-    return field.first == "components" && does_more;
+  return own.empty() ? Value() : own.front().value;
+}
+
+bool needs_editing(const Recipe& recipe, Value own) {
+  const auto has = [&](std::string_view key) { return !own.get(key).is_absent(); };
+  bool does_more = false;
+  own.for_each_member([&](std::string_view key, Value /*member*/) {
+    does_more |= key != "apiVersion" && key != "kind" && key != "resources";
+  });
+  return std::any_of(recipe.overlay.begin(), recipe.overlay.end(), [&](const auto& field) {
+    const std::string_view key = field.first;
+    // What these two add is subject to all else that the kustomization does.
+    if (key == "components" || key == "patches") return does_more;
+    const bool takes_its_place = (key == "namePrefix" || key == "nameSuffix" || key == "images") && has(key);
+    // These come after the overlay's steps, or hand its namespace to helm.
+    return takes_its_place || has("replacements") || has("transformers") || has("helmCharts");
   });
 }
 
@@ -111,6 +119,12 @@ std::string copy_of(const std::string& path, const std::string& root) {
   return joined(root, concat("./", whole));
 }
 
+// A repository's URL gives a web page.
+bool KustomizeCopy::holds_manifests(const Downloaded& file) const {
+  const std::vector<Manifest> manifests = manifests_of(sources_, file.path);
+  return !manifests.empty() && !manifests.front().object->kind.empty();
+}
+
 Downloaded KustomizeCopy::fetch(const Remote& remote, KustomizeTree& tree) {
   if (remote.chart) {
     Downloaded chart = downloads_.unpacked_chart(*remote.chart);
@@ -119,8 +133,10 @@ Downloaded KustomizeCopy::fetch(const Remote& remote, KustomizeTree& tree) {
   }
   std::string& local_name = local_names_[remote.name.place().file][remote.address];
   const std::optional<GitBase> base = remote.may_be_base ? git_base_of(remote.address) : std::nullopt;
-  if (!base) {
-    Downloaded file = downloads_.file(remote.address);
+  const bool tries_file = !base || base->may_be_file;
+  Downloaded file = tries_file ? downloads_.file(remote.address) : Downloaded();
+  Downloaded checkout = base && !holds_manifests(file) ? downloads_.checkout(base->url, base->revision) : Downloaded();
+  if (!base || (tries_file && checkout.path.empty())) {
     // A generator takes the last name for a key.
     local_name = concat("kubelith-download-", files_.size(), '/',
                         file_name_of(remote.address.substr(0, remote.address.find('?'))));
@@ -128,7 +144,6 @@ Downloaded KustomizeCopy::fetch(const Remote& remote, KustomizeTree& tree) {
     files_[joined(remote.folder, local_name)] = file.path;
     return file;
   }
-  Downloaded checkout = downloads_.checkout(base->url, base->revision);
   if (checkout.path.empty()) return checkout;
   const std::string folder = joined(checkout.path, base->path);
   if (!is_inside(folder, checkout.path) || kustomization_in(folder).empty())

@@ -29,6 +29,7 @@ class KustomizeCopy {
 
  private:
   Downloaded fetch(const Remote& remote, KustomizeTree& tree);
+  bool holds_manifests(const Downloaded& file) const;
   void copy_chart(const std::string& from, const std::string& to) const;
   std::string with_local_names(const std::string& file, std::string text) const;
 
@@ -40,7 +41,9 @@ class KustomizeCopy {
   std::map<std::string, std::string> charts_;                              // likewise
 };
 
-// Whether a kustomization on top of the recipe's own would give other objects than its overlay put into that one.
-bool needs_editing(const Recipe& recipe, Sources& sources);
+// That of the recipe's folder. Absent if it has none, and its files are built instead.
+Value own_kustomization(const Recipe& recipe, Sources& sources);
+// Whether a kustomization on top of that could give other objects than the recipe's overlay put into it.
+bool needs_editing(const Recipe& recipe, Value own);
 
 }  // namespace kubelith::render

@@ -1,9 +1,7 @@
 #include "core/run/render/locations.h"
 
 #include <algorithm>
-#include <filesystem>
 
-#include "core/base/glob.h"
 #include "core/base/text.h"
 #include "core/system/files.h"
 #include "core/system/paths.h"
@@ -34,12 +32,6 @@ bool exists_inside(const std::string& path, const std::string& top) {
 }
 
 }  // namespace
-
-bool stays_inside(const std::string& path, const std::string& folder) {
-  std::error_code problem;
-  const std::filesystem::path real = std::filesystem::weakly_canonical(system::to_path(path), problem);
-  return !problem && is_inside(system::to_text(real), system::real_path(folder));
-}
 
 std::string Locations::top_above(const std::string& start) const {
   for (std::string folder = start;; folder = folder_of(folder)) {
@@ -139,44 +131,6 @@ bool accept_location(Recipe& recipe, const Location& location, const Place& plac
       break;
   }
   return false;
-}
-
-std::string fixed_start_of(std::string_view pattern) {
-  const size_t wildcard = pattern.find_first_of("*?[");
-  if (wildcard != std::string_view::npos) pattern = pattern.substr(0, pattern.rfind('/', wildcard) + 1);
-  return joined(".", concat("./", pattern));
-}
-
-bool matches_by_names(std::string_view pattern, std::string_view path) {
-  const std::vector<std::string_view> names = split(path, '/');
-  std::vector<bool> reached(names.size() + 1);  // by how many names the pattern so far can have taken
-  reached[0] = true;
-  for (const std::string_view part : split(pattern, '/')) {
-    if (part.empty() || part == ".") continue;
-    std::vector<bool> next(reached.size());
-    for (size_t i = 0; i < reached.size(); ++i) {
-      next[i] = part == "**" ? reached[i] || (i > 0 && next[i - 1])
-                             : i > 0 && reached[i - 1] && matches_wildcards(part, names[i - 1]);
-    }
-    reached = std::move(next);
-  }
-  return reached.back();
-}
-
-std::vector<std::string> paths_below(const std::string& top, const std::string& start) {
-  namespace fs = std::filesystem;
-  const fs::path root = system::to_path(joined(top, start));
-  std::vector<std::string> paths = {start};
-  std::error_code problem;
-  for (fs::recursive_directory_iterator at(root, problem); !problem && at != fs::end(at); at.increment(problem)) {
-    if (at->path().filename() == ".git") {
-      at.disable_recursion_pending();
-    } else {
-      paths.push_back(joined(start, system::to_text(at->path().lexically_relative(root))));
-    }
-  }
-  std::sort(paths.begin(), paths.end());
-  return paths;
 }
 
 }  // namespace kubelith::render

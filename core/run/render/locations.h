@@ -55,14 +55,4 @@ class Locations {
 // Whether it was found. Otherwise the recipe now says why not; `place` is where the path is written.
 bool accept_location(Recipe& recipe, const Location& location, const Place& place);
 
-// With links followed.
-bool stays_inside(const std::string& path, const std::string& folder);
-
-// The names at the start of a pattern that have no wildcard.
-std::string fixed_start_of(std::string_view pattern);
-// Whether each name of the path matches one of the pattern's. "**" stands for any number of names.
-bool matches_by_names(std::string_view pattern, std::string_view path);
-// All that is in `top`/`start`, and that itself, in order and relative to `top`. Links to folders are not followed.
-std::vector<std::string> paths_below(const std::string& top, const std::string& start);
-
 }  // namespace kubelith::render

@@ -46,17 +46,23 @@ struct Recipe {
 
   std::optional<RemoteChart> remote_chart;
   std::string release_name;
-  std::vector<Fragment> values;       // in the order that they are applied
-  std::vector<std::string> settings;  // helm's --set flags, each one argument
-  std::vector<Fragment> setting_sources;
-  std::vector<std::string> helm_flags;  // any others, likewise
-  std::string variant;                  // the file of values that a standalone chart is built with, if any
+  std::vector<Fragment> values;           // in the order that they are applied
+  std::vector<std::string> settings;      // helm's --set flags, each one argument
+  std::vector<Fragment> setting_sources;  // each as a file of values with just that one
+  std::vector<std::string> helm_flags;    // any others, likewise; or those that kustomize hands on to helm
+  std::string variant;                    // the file of values that a standalone chart is built with, if any
   bool replaces_default_values = false;
   bool skips_crds = false;
   bool skips_tests = false;
   bool skips_schema = false;
 
   bool is_unbuilt() const { return failure || needs_download || !skip_reason.empty(); }
+  // The one that wins first.
+  std::vector<Fragment> given_values() const {
+    std::vector<Fragment> all(setting_sources.rbegin(), setting_sources.rend());
+    all.insert(all.end(), values.rbegin(), values.rend());
+    return all;
+  }
 };
 
 struct Deploy {

@@ -1,7 +1,6 @@
 #include "core/run/render/repository.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "core/base/names.h"
 #include "core/base/text.h"
@@ -9,7 +8,6 @@
 #include "core/run/render/deployers.h"
 #include "core/run/render/survey.h"
 #include "core/run/threads.h"
-#include "core/system/paths.h"
 
 namespace kubelith::render {
 namespace {
@@ -87,8 +85,7 @@ class Renderer {
 
   // A chart at the top of a repository shares its folder with everything else.
   bool is_in_chart(const std::string& path) const {
-    for (const std::string& chart : survey_.chart_folders) {
-      if (!is_inside(path, chart)) continue;
+    for (const std::string& chart : folders_above(path, survey_.chart_folders)) {
       const bool is_shared =
           std::find(folders_.begin(), folders_.end(), chart) != folders_.end() && is_folder(joined(chart, ".git"));
       if (!is_shared || folder_of(path) == chart) return true;
@@ -206,7 +203,8 @@ class Renderer {
   // With its CRDs or its deployers or, in a cluster, with the values of its ConfigMaps.
   bool may_serve_others(const Recipe& recipe, const KustomizeTree& tree) const {
     const bool is_chart = recipe.tool == Recipe::Tool::Helm;
-    if ((!is_chart && !recipe.is_standalone) || recipe.remote_chart || tree.has_charts || !tree.remotes.empty())
+    if ((!is_chart && !recipe.is_standalone) || recipe.remote_chart || !tree.chart_folders.empty() ||
+        !tree.remotes.empty())
       return true;
     std::vector<std::string> files(tree.files.begin(), tree.files.end());
     if (is_chart && !recipe.folder.empty()) {
@@ -249,8 +247,7 @@ class Renderer {
     if (recipe.tool == Recipe::Tool::Kustomize) task.build = workshop_.kustomize(recipe, *task.tree);
     if (recipe.tool == Recipe::Tool::Helm) {
       // A chart may ask the cluster for the kinds that the repository itself uses.
-      const std::set<std::string>& used = recipe.is_standalone ? std::set<std::string>() : custom_versions_;
-      task.build = workshop_.helm(recipe, {used.begin(), used.end()});
+      task.build = recipe.is_standalone ? workshop_.helm(recipe, {}) : workshop_.helm(recipe, custom_versions_);
     }
     if (task.build.output != nullptr) workshop_.take_objects(task.deploy, task.build, *task.build.output);
     if (recipe.tool != Recipe::Tool::None) return;

@@ -1,7 +1,6 @@
 #include "core/run/render/sources.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "core/base/text.h"
 #include "core/codec/reader.h"
@@ -9,13 +8,9 @@
 #include "core/merge/patch.h"
 #include "core/pipeline/schema_files.h"
 #include "core/run/contents.h"
-#include "core/system/files.h"
-#include "core/system/paths.h"
 
 namespace kubelith::render {
 namespace {
-
-namespace fs = std::filesystem;
 
 Fragment member_of(const Fragment& parent, Step step, Value value) {
   return {value, [locate = parent.locate, step](Steps steps, bool at_key) {
@@ -130,7 +125,10 @@ std::vector<Fragment> documents_of(Sources& sources, const std::string& file) {
 }
 
 std::vector<Fragment> documents_in(Sources& sources, const Fragment& string) {
-  const Text& inner = sources.keep(std::string(string.text()));
+  return documents_in(sources, string, sources.keep(std::string(string.text())));
+}
+
+std::vector<Fragment> documents_in(Sources& sources, const Fragment& string, const Text& inner) {
   std::vector<Fragment> roots;
   for (const auto& document : inner.documents()) {
     const Fragment own = fragment_in("", *document, root_of(*document));
@@ -193,49 +191,5 @@ void replace_all(std::string& text, std::string_view old, std::string_view repla
 }
 
 size_t indentation_of(std::string_view line) { return std::min(line.find_first_not_of(' '), line.size()); }
-
-std::string joined(std::string_view folder, std::string_view path) {
-  std::string whole = system::to_text((system::to_path(folder) / system::to_path(path)).lexically_normal());
-  if (whole.ends_with('/') && !system::is_root(whole)) whole.pop_back();
-  return whole.empty() ? "." : whole;
-}
-
-std::string folder_of(std::string_view path) { return joined(path, ".."); }
-
-std::string_view file_name_of(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
-std::string way_to(const std::string& path, const std::string& folder) {
-  std::error_code ignored;
-  const auto whole = [](const std::string& text) { return system::to_path(system::absolute_path(text)); };
-  return system::to_text(fs::relative(whole(path), whole(folder), ignored));
-}
-
-std::string path_from(const std::string& folder, const std::string& path) {
-  const auto whole = [](const std::string& text) { return system::to_path(joined(system::absolute_path(text), ".")); };
-  return system::to_text(whole(path).lexically_relative(whole(folder)));
-}
-
-bool is_inside(const std::string& path, const std::string& folder) {
-  if (path.starts_with(folder) && folder != "." && !folder.ends_with(".."))
-    return path.size() == folder.size() || path[folder.size()] == '/' || system::is_root(folder);
-  const auto is_plain = [](const std::string& text) { return !system::is_absolute(text) && !text.starts_with(".."); };
-  if (is_plain(path) && is_plain(folder)) return folder == ".";
-  const std::string way = path_from(folder, path);
-  return !way.empty() && way != ".." && !way.starts_with("../");
-}
-
-bool is_hidden(std::string_view path) {
-  const std::vector<std::string_view> names = split(path, '/');
-  return std::any_of(names.begin(), names.end(),
-                     [](std::string_view name) { return name.starts_with('.') && name != "." && name != ".."; });
-}
-
-bool is_file(const std::string& path) {
-  return path.find('\0') == std::string::npos && system::has_type(path, system::FileType::Regular);
-}
-
-bool is_folder(const std::string& path) {
-  return path.find('\0') == std::string::npos && system::has_type(path, system::FileType::Folder);
-}
 
 }  // namespace kubelith::render

@@ -13,6 +13,7 @@
 #include "core/codec/locate.h"
 #include "core/rules/finding.h"
 #include "core/run/render/confidences.h"
+#include "core/run/render/paths.h"
 
 namespace kubelith::render {
 
@@ -95,6 +96,8 @@ std::vector<Manifest> manifests_of(Sources& sources, const std::string& file);
 std::vector<Fragment> documents_of(Sources& sources, const std::string& file);
 // The same for YAML that is written in a string.
 std::vector<Fragment> documents_in(Sources& sources, const Fragment& string);
+// `inner` is that string, kept.
+std::vector<Fragment> documents_in(Sources& sources, const Fragment& string, const Text& inner);
 
 // They borrow from the finding.
 std::vector<Step> steps_of(const Finding& finding);
@@ -109,20 +112,5 @@ Value overlaid(Arena& arena, Value weaker, Value stronger);
 std::optional<std::vector<Step>> find_scalar(Value value, const std::function<bool(Steps, Value)>& is_wanted);
 void replace_all(std::string& text, std::string_view old, std::string_view replacement);
 size_t indentation_of(std::string_view line);
-
-// Paths are kept as the user would write them, with no "." or ".." inside. The current folder is ".".
-std::string joined(std::string_view folder, std::string_view path);
-std::string folder_of(std::string_view path);
-std::string_view file_name_of(std::string_view path);
-// From a folder, with links followed.
-std::string way_to(const std::string& path, const std::string& folder);
-// The same by their names alone.
-std::string path_from(const std::string& folder, const std::string& path);
-// By their names alone. A folder is inside itself.
-bool is_inside(const std::string& path, const std::string& folder);
-// Whether a name in it starts with a dot.
-bool is_hidden(std::string_view path);
-bool is_file(const std::string& path);
-bool is_folder(const std::string& path);
 
 }  // namespace kubelith::render

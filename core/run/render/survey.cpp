@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/run/render/charts.h"
 #include "core/run/render/deployers.h"
-#include "core/run/render/workshop.h"
 #include "core/run/threads.h"
 #include "core/system/paths.h"
 
@@ -67,12 +67,13 @@ std::vector<Recipe> chart_recipes(Sources& sources, const std::string& file, con
 
 }  // namespace
 
-bool is_under_any(const std::string& path, const std::set<std::string>& folders) {
+std::vector<std::string> folders_above(const std::string& path, const std::set<std::string>& folders) {
+  std::vector<std::string> found;
   for (std::string above = path; !folders.empty(); above = folder_of(above)) {
-    if (folders.contains(above)) return true;
+    if (folders.contains(above)) found.push_back(above);
     if (above == "." || system::is_root(above) || file_name_of(above) == "..") break;
   }
-  return false;
+  return found;
 }
 
 Survey::Survey(Sources& sources, std::span<const run::Input> files, size_t threads) {

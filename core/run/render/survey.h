@@ -13,8 +13,11 @@
 
 namespace kubelith::render {
 
-// Whether the path, or a folder above it, is in `folders`.
-bool is_under_any(const std::string& path, const std::set<std::string>& folders);
+// Those of `folders` that are the path, or above it.
+std::vector<std::string> folders_above(const std::string& path, const std::set<std::string>& folders);
+inline bool is_under_any(const std::string& path, const std::set<std::string>& folders) {
+  return !folders_above(path, folders).empty();
+}
 
 struct Survey {
   Survey(Sources& sources, std::span<const run::Input> files, size_t threads);

@@ -3,7 +3,6 @@
 
 #include "core/base/text.h"
 #include "core/run/render/charts.h"
-#include "core/run/render/locations.h"
 #include "core/run/render/tracing.h"
 
 namespace kubelith::render {

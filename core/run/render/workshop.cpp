@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
+#include <set>
 
 #include "core/base/text.h"
 #include "core/codec/writer.h"
 #include "core/merge/values.h"
+#include "core/run/render/complaints.h"
 #include "core/run/render/kustomize_copy.h"
-#include "core/run/render/locations.h"
+#include "core/schema/schema.h"
 #include "core/system/files.h"
 #include "core/system/paths.h"
 
@@ -18,11 +19,36 @@ namespace {
 
 constexpr std::string_view kCopyFolder = "copy";
 
+// Left to itself, helm knows of no kinds, and of only those groups that its own client has.
+std::string built_in_versions(Release release) {
+  std::set<std::string> versions;
+  for (const schema::Kind& kind : schema::kKinds) {
+    const std::string_view version = file_name_of(kind.api_version);
+    const bool is_stable =
+        version.find("alpha") == std::string_view::npos && version.find("beta") == std::string_view::npos;
+    if (is_stable && !kind.plural.empty() && kind.releases.contains(release))
+      versions.insert({std::string(kind.api_version), concat(kind.api_version, '/', kind.name)});
+  }
+  return join(std::vector<std::string_view>(versions.begin(), versions.end()), ",");
+}
+
+// kustomize heeds these only in the kustomization that it is run on.
+std::string options_of_the_top(Value kustomization) {
+  std::string json = R"("buildMetadata":["originAnnotations")";
+  for (const Value option : kustomization.get("buildMetadata").items()) {
+    if (option.as_string() == "managedByLabel") json += R"(,"managedByLabel")";
+  }
+  json += ']';
+  if (const Value order = kustomization.get("sortOptions"); !order.is_absent())
+    write_json(json += R"(,"sortOptions":)", order);
+  return json;
+}
+
 // Asking for origins takes a kustomization of our own, on top of the user's. Its paths must be relative, and their
 // start keeps any name from being read as a flag or a URL. `copy` is null if the user's own files are built.
-std::string wrapper_for(const Recipe& recipe, const std::string& work_folder, const KustomizeCopy* copy,
+std::string wrapper_for(const Recipe& recipe, Value own, const std::string& work_folder, const KustomizeCopy* copy,
                         bool has_overlay) {
-  std::string json = R"({"buildMetadata":["originAnnotations"])";
+  std::string json = '{' + options_of_the_top(own);
   const auto add_paths = [&](std::string_view key, const std::vector<std::string>& paths) {
     json += concat(",\"", key, "\":[");
     for (const std::string& path : paths) {
@@ -61,95 +87,7 @@ std::optional<Failure> refusal_of(const KustomizeTree& tree, const Recipe& recip
   return std::nullopt;
 }
 
-// kustomize tells of one in several hundred characters.
-std::optional<Failure> missing_file(const KustomizeTree& tree, const Recipe& recipe, std::string_view complaint) {
-  for (const Fragment& name : tree.missing) {
-    if (complaint.find(concat('\'', name.text(), '\'')) != std::string_view::npos)
-      return Failure{"render-failed"_rule, name.place(),
-                     concat("kustomize cannot build ", recipe.name, ": there is no ", quote(name.text()))};
-  }
-  return std::nullopt;
-}
-
-// Where a line of YAML has `word` as a whole key or value.
-size_t find_word(std::string_view line, std::string_view word) {
-  constexpr std::string_view kEdges = " \"'[]{},:=";
-  const auto is_edge = [&](size_t at) { return at >= line.size() || kEdges.find(line[at]) != std::string_view::npos; };
-  line = line.substr(0, line.find('#'));
-  size_t at = line.find(word);
-  while (at != std::string_view::npos && !(is_edge(at - 1) && is_edge(at + word.size()))) at = line.find(word, at + 1);
-  return at;
-}
-
-// kustomize gives no line, but quotes the name or the field that it stumbled on. The last such is the most exact.
-std::optional<Place> place_of_complaint(Sources& sources, const KustomizeTree& tree, std::string_view complaint) {
-  std::vector<std::string_view> quoted;
-  for (size_t at = complaint.find_first_of("'\""); at != std::string_view::npos;
-       at = complaint.find_first_of("'\"", at + 1)) {
-    // Quotations nest, so only one of a single word counts.
-    const size_t end = complaint.find_first_of("'\" ", at + 1);
-    if (end != std::string_view::npos && end > at + 1 && complaint[end] == complaint[at])
-      quoted.push_back(complaint.substr(at + 1, end - at - 1));
-  }
-  for (size_t i = quoted.size(); i-- > 0;) {
-    for (const Fragment& kustomization : tree.kustomizations) {
-      const std::string file = kustomization.place().file;
-      const Text& text = sources.file(file);
-      for (uint32_t line = 1; line <= text.line_count(); ++line) {
-        const size_t column = find_word(text.line(line), quoted[i]);
-        if (column != std::string_view::npos) return Place{file, {line, static_cast<uint32_t>(column + 1)}};
-      }
-    }
-  }
-  return std::nullopt;
-}
-
-// A file that is no YAML is better told by our own reader, which knows the line.
-std::optional<Failure> unreadable_file(Sources& sources, const KustomizeTree& tree, std::string_view complaint) {
-  for (const std::string& file : tree.files) {
-    const bool is_meant =
-        is_kustomization_name(file_name_of(file)) || complaint.find(file_name_of(file)) != std::string_view::npos;
-    if (!is_meant) continue;
-    if (const std::optional<Finding>& error = sources.file(file).error())
-      return Failure{{error->rule}, {file, error->position}, error->message};
-  }
-  return std::nullopt;
-}
-
 }  // namespace
-
-void write_file(const std::string& path, std::string_view text) {
-  std::ofstream file(system::to_path(path), std::ios::binary);
-  if (!file.write(text.data(), static_cast<std::streamsize>(text.size())).flush())
-    throw std::system_error(errno, std::generic_category(), concat("cannot write ", quote(path)));
-}
-
-std::string gist_of(std::string_view errors, const std::string& work_folder, const std::string& folder) {
-  const size_t start = std::min(errors.find("Error: "), errors.find("error: "));
-  errors = errors.substr(start == std::string_view::npos ? 0 : start + std::string_view("Error: ").size());
-  std::string text(trim_space(errors.substr(0, errors.find("\nUse --debug"))));
-  // A renderer may print the object that it stumbled on.
-  if (text.find("Secret") != std::string::npos)
-    text.resize(std::min({text.find_first_of("{\n"), text.find("map["), text.size()}));
-  // So may kustomize a patch, a part of an object, or the literals of a generator, of whatever kind.
-  for (const std::string_view lead : {" [patch: ", ": node contents:"})
-    text.resize(std::min(text.find(lead), text.size()));
-  if (const size_t literals = text.find("literal sources ["); literals != std::string::npos)
-    text.replace(literals, std::string::npos, "write each of a generator's literals as KEY=VALUE");
-  std::replace(text.begin(), text.end(), '\n', ' ');
-  if (!folder.empty()) {
-    replace_all(text, way_to(folder, work_folder), folder);
-    replace_all(text, system::real_path(folder), folder);
-  }
-  replace_all(text, work_folder + '/', "");
-  // Each kustomization on the way to the fault adds a clause.
-  constexpr std::string_view kOnTheWay = "accumulating resources: ";
-  if (const size_t last = text.rfind(kOnTheWay); last != std::string::npos) text.erase(0, last + kOnTheWay.size());
-  // It tries a name as a file and then as a folder, and tells of both.
-  constexpr std::string_view kAsAFile = "must resolve to a file': ";
-  if (const size_t last = text.rfind(kAsAFile); last != std::string::npos) text.erase(0, last + kAsAFile.size());
-  return capped(text);
-}
 
 std::vector<std::string> renderer_environment(const std::string& work_folder) {
   std::vector<std::string> environment = {concat("HELM_PLUGINS=", work_folder, "/no-plugins")};
@@ -158,6 +96,15 @@ std::vector<std::string> renderer_environment(const std::string& work_folder) {
     environment.insert(environment.end(), {"GOGC=400", "GOMEMLIMIT=1GiB"});
   return environment;
 }
+
+Workshop::Workshop(Sources& sources, const run::Launcher& launch, Downloads& downloads, Release release,
+                   bool skips_tests)
+    : sources_(sources),
+      launch_(launch),
+      downloads_(downloads),
+      kube_version_(concat("1.", release, ".0")),
+      built_in_versions_(built_in_versions(release)),
+      skips_tests_(skips_tests) {}
 
 Workshop::~Workshop() {
   std::error_code ignored;
@@ -183,22 +130,50 @@ run::Launched Workshop::launch_kustomize(run::Launch launch) {
   return launch_(launch);
 }
 
+bool Workshop::needs_copy(const KustomizeTree& tree, const std::string& work_folder) const {
+  // kustomize takes a base that holds the wrapper for a cycle.
+  const auto holds_wrapper = [&](const std::string& folder) {
+    return is_inside(work_folder, system::real_path(folder));
+  };
+  const auto may_download = [&](const std::string& chart) { return may_download_schema(sources_, chart); };
+  return !tree.remotes.empty() || std::any_of(tree.folders.begin(), tree.folders.end(), holds_wrapper) ||
+         (!downloads_.are_allowed() && std::any_of(tree.chart_folders.begin(), tree.chart_folders.end(), may_download));
+}
+
+run::Launched Workshop::build_wrapper(const Recipe& recipe, const KustomizeTree& tree, const std::string& work_folder) {
+  run::Launch launch{{"kustomize", "build", work_folder}, renderer_environment(work_folder)};
+  if (!recipe.repository.empty()) launch.arguments.emplace_back("--load-restrictor=LoadRestrictionsNone");
+  if (!downloads_.are_allowed()) launch.environment.emplace_back("GIT_ALLOW_PROTOCOL=none");
+  if (tree.chart_folders.empty()) return launch_kustomize(std::move(launch));
+
+  launch.arguments.emplace_back("--enable-helm");
+  // These would take the place of what a chart's entry says itself.
+  run::Launch informed = launch;
+  if (!tree.sets_kube_version) informed.arguments.push_back(concat("--helm-kube-version=", kube_version_));
+  if (!tree.sets_api_versions) informed.arguments.push_back(concat("--helm-api-versions=", built_in_versions_));
+  informed.arguments.insert(informed.arguments.end(), recipe.helm_flags.begin(), recipe.helm_flags.end());
+  run::Launched done = launch_kustomize(std::move(informed));
+  const bool is_before_5_3 = done.errors.find("unknown flag: --helm-") != std::string::npos;
+  return is_before_5_3 ? launch_kustomize(std::move(launch)) : std::move(done);
+}
+
 Build Workshop::kustomize(Recipe& recipe, const KustomizeTree& planned) {
   const auto tree = std::make_shared<KustomizeTree>(planned);
-  const auto fail = [&](Failure failure, std::string_view complaint = "") {
-    recipe.failure = unreadable_file(sources_, *tree, complaint).value_or(std::move(failure));
-    return Build();
-  };
   const std::string work_folder = new_work_folder();
   const std::string copy_folder = joined(work_folder, kCopyFolder);
   KustomizeCopy copy(sources_, downloads_, copy_folder);
   if (!tree->refusal && !copy.fetch_remotes(*tree, recipe)) return {};
-  if (std::optional<Failure> refusal = refusal_of(*tree, recipe, downloads_)) return fail(std::move(*refusal));
-  const bool edits = needs_editing(recipe, sources_);
-  const bool copies = edits || !tree->remotes.empty();
+  if (std::optional<Failure> refusal = refusal_of(*tree, recipe, downloads_)) {
+    recipe.failure = unreadable_file(sources_, *tree, "").value_or(std::move(*refusal));
+    return {};
+  }
+  for (const Fragment& values : tree->chart_values) sources_.confidences.add_passwords(values.value);
+  const Value own = own_kustomization(recipe, sources_);
+  const bool edits = needs_editing(recipe, own);
+  const bool copies = edits || needs_copy(*tree, work_folder);
   if (copies) copy.write(*tree, recipe, edits);
   write_file(joined(work_folder, "kustomization.yaml"),
-             wrapper_for(recipe, work_folder, copies ? &copy : nullptr, !edits));
+             wrapper_for(recipe, own, work_folder, copies ? &copy : nullptr, !edits));
   if (!tree->remotes.empty() && !downloads_.are_allowed()) {
     // A URL that is written with escapes has not been replaced.
     KustomizeTree built(sources_);
@@ -207,23 +182,17 @@ Build Workshop::kustomize(Recipe& recipe, const KustomizeTree& planned) {
     if (recipe.needs_download) return {};
   }
 
-  run::Launch launch{{"kustomize", "build", work_folder}, renderer_environment(work_folder)};
-  if (!recipe.repository.empty()) launch.arguments.emplace_back("--load-restrictor=LoadRestrictionsNone");
-  if (tree->has_charts) launch.arguments.emplace_back("--enable-helm");
-  if (!downloads_.are_allowed()) launch.environment.emplace_back("GIT_ALLOW_PROTOCOL=none");
-  run::Launched done = launch_kustomize(std::move(launch));
+  run::Launched done = build_wrapper(recipe, *tree, work_folder);
   if (done.status == 0) return {&sources_.keep(std::move(done.output)), tree, work_folder};
-  if (done.status == run::Launched::kNotFound)
-    return fail({"renderer-missing"_rule, recipe.place, "this needs kustomize or kubectl, and neither is on the PATH"});
-  if (done.errors.find("plugins disabled") != std::string::npos) {
-    recipe.skip_reason = "it needs a plugin of kustomize, and none is run";
-    return {};
+  if (done.status == run::Launched::kNotFound) {
+    recipe.failure = unreadable_file(sources_, *tree, "")
+                         .value_or(Failure{"renderer-missing"_rule, recipe.place,
+                                           "this needs kustomize or kubectl, and neither is on the PATH"});
+  } else {
+    if (copies) replace_all(done.errors, copy_folder, "");
+    explain_kustomize_failure(recipe, sources_, *tree, done.errors, work_folder);
   }
-  if (std::optional<Failure> missing = missing_file(*tree, recipe, done.errors)) return fail(std::move(*missing));
-  if (copies) replace_all(done.errors, copy_folder, "");
-  const std::string gist = gist_of(done.errors, work_folder, recipe.folder);
-  const Place place = place_of_complaint(sources_, *tree, gist).value_or(recipe.place);
-  return fail({"render-failed"_rule, place, concat("kustomize cannot build ", recipe.name, ": ", gist)}, done.errors);
+  return {};
 }
 
 void Workshop::take_objects(Deploy& deploy, const Build& build, const Text& output) {

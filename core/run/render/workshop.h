@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,8 +25,7 @@ struct Build {
 class Workshop {
  public:
   // Tests of a chart are no part of a release, and often have random names, so a run that compares `skips_tests`.
-  Workshop(Sources& sources, const run::Launcher& launch, Downloads& downloads, Release release, bool skips_tests)
-      : sources_(sources), launch_(launch), downloads_(downloads), release_(release), skips_tests_(skips_tests) {}
+  Workshop(Sources& sources, const run::Launcher& launch, Downloads& downloads, Release release, bool skips_tests);
   Workshop(const Workshop&) = delete;
   Workshop& operator=(const Workshop&) = delete;
   ~Workshop();
@@ -33,7 +33,7 @@ class Workshop {
   // `planned` is of the recipe. Failures, and reasons to skip, go into the recipe.
   Build kustomize(Recipe& recipe, const KustomizeTree& planned);
   // `api_versions` are those that the chart is told the cluster serves, beside the built-in ones.
-  Build helm(Recipe& recipe, const std::vector<std::string>& api_versions);
+  Build helm(Recipe& recipe, const std::set<std::string>& api_versions);
 
   struct Evaluation {
     Value value;  // absent if there is a problem
@@ -52,15 +52,18 @@ class Workshop {
   // The chart, with its dependencies. Empty if there is none to be had, and the recipe then says why.
   std::string complete_chart(Recipe& recipe, const std::string& folder, const std::string& copy, size_t depth);
   std::string fetch_chart(Recipe& recipe, const RemoteChart& chart, const Place& place);
-  run::Launch helm_launch(const Recipe& recipe, const std::vector<std::string>& api_versions,
+  run::Launch helm_launch(const Recipe& recipe, const std::set<std::string>& api_versions,
                           const std::string& work_folder) const;
+  bool needs_copy(const KustomizeTree& tree, const std::string& work_folder) const;
+  run::Launched build_wrapper(const Recipe& recipe, const KustomizeTree& tree, const std::string& work_folder);
   // Of kustomize, or else of kubectl.
   run::Launched launch_kustomize(run::Launch launch);
 
   Sources& sources_;
   const run::Launcher& launch_;
   Downloads& downloads_;
-  Release release_;
+  std::string kube_version_;
+  std::string built_in_versions_;  // with commas
   bool skips_tests_;
   std::once_flag has_folder_;
   std::string folder_;
@@ -70,10 +73,5 @@ class Workshop {
 
 // What each run of a renderer is given, on top of the user's environment.
 std::vector<std::string> renderer_environment(const std::string& work_folder);
-
-// The line of a renderer's complaint that says what is wrong, without the temporary folder or anything of a Secret.
-std::string gist_of(std::string_view errors, const std::string& work_folder, const std::string& folder);
-
-void write_file(const std::string& path, std::string_view text);
 
 }  // namespace kubelith::render
