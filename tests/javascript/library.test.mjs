@@ -265,6 +265,31 @@ test("files and folders", async () => {
   assert.throws(() => own.validate(fromPath("missing.yaml")), failure("io", "missing.yaml: No such file or directory"));
 });
 
+test("any number of jobs means one", () => {
+  const schema = `${mkdtempSync("jobs-")}/widgets.json`;
+  writeFileSync(schema, JSON.stringify(widgets()));
+  assert.equal(validator.validate(widget({}), { schema, jobs: "2" }).ok, true);
+  assert.throws(() => validator.validate("", { jobs: "many" }), failure("argument", /jobs/));
+});
+
+test("the memory grows in a call, and never to where an address would be negative", async () => {
+  const { instantiate } = WebAssembly;
+  let memory;
+  WebAssembly.instantiate = async (...given) => {
+    const instance = await instantiate(...given);
+    memory = instance.exports.memory;
+    return instance;
+  };
+  const own = await createValidator();
+  WebAssembly.instantiate = instantiate;
+  const { buffer } = memory;
+  const maps = Array.from({ length: 10 }, (_, index) => configMap(`a${index}`, { k: "v".repeat(900_000) }));
+  assert.deepEqual(own.dryRun(maps).stored[9].data, maps[9].data);
+  assert.equal(buffer.byteLength, 0);
+  const pagesLeft = (2 ** 31 - memory.buffer.byteLength) / 2 ** 16;
+  assert.throws(() => memory.grow(pagesLeft + 1), RangeError);
+});
+
 test("a wrong option says what is wrong", async () => {
   await assert.rejects(createValidator({ release: "banana" }), failure("argument", /banana/));
   await assert.rejects(createValidator({ release: 1.34 }), TypeError);

@@ -35,6 +35,14 @@ function settingsOf(options: object): Setting[] {
   });
 }
 
+function configure(engine: Engine, run: number, settings: Setting[]): void {
+  for (const [name, value] of settings) {
+    engine.check("kl_run_set", run, name, value);
+    // Any number that the command takes means one: the module would wait for ever on a thread that cannot start.
+    if (name === "jobs") engine.check("kl_run_set", run, name, "1");
+  }
+}
+
 function optionsOf<Options extends object>(given: Options | undefined): Partial<Options> {
   if (given === undefined || tagOf(given) === "Object") return given ?? {};
   throw new TypeError(`options must be an object, not ${tagOf(given)}`);
@@ -66,7 +74,7 @@ function prepare(engine: Engine, { settings, schemas, cluster }: Recipe): Prepar
     else engine.check("kl_options_add_schema_path", options, name);
   }
   const run = engine.make("kl_run_new", schemas.length > 0 ? engine.make("kl_validator_new", options) : 0);
-  for (const [name, value] of settings) engine.check("kl_run_set", run, name, value);
+  configure(engine, run, settings);
   addSources(engine, run, Role.cluster, cluster);
   engine.check("kl_run_prepare", run);
   return { engine, run };
@@ -182,7 +190,7 @@ class WasmValidator implements api.Validator {
 
     const { engine, run: prepared } = this.#ready();
     const { objects, notices } = engine.with("kl_run_free", engine.make("kl_run_copy", prepared), (run) => {
-      for (const [name, value] of settings) engine.check("kl_run_set", run, name, value);
+      configure(engine, run, settings);
       addSources(engine, run, Role.input, inputs);
       addSources(engine, run, Role.previous, before);
       const answer = takeJson(engine, engine.make("kl_js_execute", run, Number(keep === "changes")));
