@@ -1,6 +1,7 @@
 // What calls cost at run time.
 #include "core/cel/cost.h"
 
+#include "core/base/byte_vectors.h"
 #include "core/base/text.h"
 #include "core/cel/library.h"
 
@@ -70,6 +71,15 @@ Price price_of(const Call& call) {
 }  // namespace
 
 uint64_t cost_of_equality(Context& context, Datum left, Datum right) {
+  if (left.is(Kind::String) && right.is(Kind::String)) {
+    const auto [shorter, longer] = left.text().size() <= right.text().size() ? std::pair(left.text(), right.text())
+                                                                             : std::pair(right.text(), left.text());
+    const auto is_wide = [](ByteVector c) { return c < 0; };
+    if (!any_byte(shorter, is_wide) && !any_byte(longer.substr(0, shorter.size()), is_wide)) {
+      context.scan(shorter);
+      return scan_cost(shorter.size());
+    }
+  }
   if (left.kind() >= Kind::Quantity && left.kind() <= Kind::Format) return 1;
   return scan_cost(smaller_size(context, unwrapped(left), unwrapped(right)));
 }

@@ -61,7 +61,8 @@ bool Program::references(size_t variable) const {
   return variable < compiled_->bindings.is_referenced.size() && compiled_->bindings.is_referenced[variable];
 }
 
-Evaluation Program::evaluate(Arena& arena, std::span<const Datum> variables, uint64_t cost_limit) const {
+[[gnu::flatten]] Evaluation Program::evaluate(Arena& arena, std::span<const Datum> variables,
+                                              uint64_t cost_limit) const {
   return run(*compiled_->root, compiled_->bindings.local_count, arena, variables, cost_limit);
 }
 

@@ -3,54 +3,83 @@
 #include <functional>
 
 #include "core/base/short_text.h"
+#include "core/base/text.h"
+#include "core/cel/cost.h"
 #include "core/cel/steps.h"
 
 namespace kubelith::cel {
 namespace {
 
-// An operand that is known to be a leaf is read in place, with no step of its own.
-template <Op Form>
-[[gnu::always_inline]] inline Datum operand(Frame& frame, const SyntaxNode& node) {
-  if constexpr (Form == Op::Literal) return node.value;
-  if (Form == Op::Local || (Form == Op::Variable && node.slot < frame.variables.size())) {
-    frame.context.charge(node.base_cost);
-    return Form == Op::Local ? frame.locals[node.slot] : frame.variables[node.slot];
+// The member that `a.b` or `has(a.b)` asks for, where a is a name and a document's schema declares b. It calls nothing
+// and changes nothing, so that its callers need no frame and can leave any surprise to the general step.
+struct DeclaredMember {
+  bool is_known = false;
+  const Entry* entry = nullptr;
+
+  [[gnu::always_inline]] DeclaredMember(const Frame& frame, const SyntaxNode& access) {
+    const SyntaxNode& name = access.source();
+    if (name.op == Op::Variable && name.slot >= frame.variables.size()) return;
+    const Datum& object = (name.op == Op::Variable ? frame.variables.data() : frame.locals)[name.slot];
+    is_known = object.is_in_document() && object.document().can_scan_for(access.field->name);
+    if (is_known) entry = object.document().scan_for(access.field->name);
   }
-  return frame.evaluate(node);
+};
+
+bool is_declared_field(const SyntaxNode& node) {
+  return (node.op == Op::Select || node.op == Op::Has) && node.field != nullptr && !node.is_optional &&
+         (node.source().op == Op::Variable || node.source().op == Op::Local);
 }
-constexpr Op kAnyForm = Op::Call;
 
-// `a.b` or `has(a.b)`, where a is a name and a document's schema declares b. It calls nothing, and changes nothing
-// until it is sure, so that it needs no frame and can leave any surprise to the general step.
-template <Op Access, Op Source>
-Datum declared_field(Frame& frame, const SyntaxNode& node) {
-  const SyntaxNode& name = node.source();
-  if (Source == Op::Variable && name.slot >= frame.variables.size()) return general_access(frame, node);
-  const Datum& object = Source == Op::Variable ? frame.variables[name.slot] : frame.locals[name.slot];
-  const Field& field = *node.field;
-  if (!object.is_in_document() || !object.document().can_scan_for(field.name)) return general_access(frame, node);
-
-  const Entry* entry = object.document().scan_for(field.name);
-  Datum found = Datum::boolean(false);
-  if (entry != nullptr ? !Datum::read_plainly(entry->value, *field.type, found) : Access == Op::Select)
-    return general_access(frame, node);
-  frame.context.charge(name.base_cost + node.base_cost + 1);
-  return Access == Op::Has ? Datum::boolean(entry != nullptr) : found;
+[[gnu::always_inline]] inline void charge_field(Frame& frame, const SyntaxNode& access) {
+  frame.context.charge(access.source().base_cost + access.base_cost + 1);
 }
 
 template <Op Access>
-Step declared_field_of(const SyntaxNode& source) {
-  if (source.op == Op::Variable) return declared_field<Access, Op::Variable>;
-  return source.op == Op::Local ? declared_field<Access, Op::Local> : nullptr;
+Datum declared_field(Frame& frame, const SyntaxNode& node) {
+  const DeclaredMember member(frame, node);
+  Datum found = Datum::boolean(false);
+  if (member.entry != nullptr ? !Datum::read_plainly(member.entry->value, *node.field->type, found)
+                              : Access == Op::Select || !member.is_known)
+    return general_access(frame, node);
+  charge_field(frame, node);
+  return Access == Op::Has ? Datum::boolean(member.entry != nullptr) : found;
 }
 
-template <Op Right>
+// What an operand is known to be. The first three are read in place, with no step of their own.
+enum class Form : uint8_t { Literal, Variable, TextField, Any };
+
+Form form_of(const SyntaxNode& node) {
+  if (node.op == Op::Literal) return Form::Literal;
+  if (node.op == Op::Variable) return Form::Variable;
+  const bool is_text_field = node.op == Op::Select && is_declared_field(node) && node.field->type->kind == Kind::String;
+  return is_text_field ? Form::TextField : Form::Any;
+}
+
+template <Form Known>
+[[gnu::always_inline]] inline Datum operand(Frame& frame, const SyntaxNode& node) {
+  if constexpr (Known == Form::Literal) return node.value;
+  if (Known == Form::Variable && node.slot < frame.variables.size()) {
+    frame.context.charge(node.base_cost);
+    return frame.variables[node.slot];
+  }
+  if constexpr (Known == Form::TextField) {
+    if (const Entry* entry = DeclaredMember(frame, node).entry;
+        entry != nullptr && entry->value.is(Value::Kind::String)) {
+      charge_field(frame, node);
+      return Datum::string(entry->value.as_string());
+    }
+  }
+  return frame.evaluate(node);
+}
+
+// The cost of reading up to this many characters is 1, so they need no counting.
+constexpr size_t kShortText = 10;
+
+template <Form Left, Form Right>
 Datum equal_texts(Frame& frame, const SyntaxNode& node) {
-  const Datum left = frame.evaluate(node.child(0));
+  const Datum left = operand<Left>(frame, node.child(0));
   const Datum right = operand<Right>(frame, node.child(1));
   if (!left.is(Kind::String) || !right.is(Kind::String)) return finish_equality(frame, node, left, right);
-  // Up to this many characters cost 1, so they need no counting.
-  constexpr size_t kShortText = 10;
   Context& context = frame.context;
   const size_t shorter = std::min(left.text().size(), right.text().size());
   context.charge(shorter <= kShortText ? std::min<size_t>(shorter, 1) : cost_of_equality(context, left, right));
@@ -59,9 +88,15 @@ Datum equal_texts(Frame& frame, const SyntaxNode& node) {
   return Datum::boolean(same_text(left.text(), right.text()) == (node.op == Op::Equal));
 }
 
+template <Form Left>
+Step equal_texts_for(const SyntaxNode& right) {
+  return right.op == Op::Literal ? equal_texts<Left, Form::Literal> : equal_texts<Left, Form::Any>;
+}
+
 // `a in ['x', 'y']`.
+template <Form Source>
 Datum among_few(Frame& frame, const SyntaxNode& node) {
-  const Datum value = frame.evaluate(node.source());
+  const Datum value = operand<Source>(frame, node.source());
   if (!value.is(Kind::String)) {
     Datum unused;
     return value.is(Kind::Error) ? value : Datum::boolean(node.value.find(frame.context.arena(), value, unused));
@@ -88,12 +123,40 @@ Datum negation(Frame& frame, const SyntaxNode& node) {
   return Datum::boolean(!value.as_bool());
 }
 
-template <Op Source>
+template <Form Source>
 Datum size_of_list(Frame& frame, const SyntaxNode& node) {
   const Datum value = operand<Source>(frame, node.source());
   if (!value.is(Kind::List)) return finish_unary(frame, node, value);
   frame.context.charge(1);
   return Datum::integer(static_cast<int64_t>(value.count()));
+}
+
+bool has_part(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+bool has_start(std::string_view text, std::string_view part) { return same_text(text.substr(0, part.size()), part); }
+bool has_end(std::string_view text, std::string_view part) {
+  return text.size() >= part.size() && same_text(text.substr(text.size() - part.size()), part);
+}
+
+// `a.contains('x')`, startsWith or endsWith, of a short literal that is not empty. Then the three cost the same.
+template <bool (*Test)(std::string_view, std::string_view), Form Source>
+Datum test_of_text(Frame& frame, const SyntaxNode& node) {
+  const Datum text = operand<Source>(frame, node.child(0));
+  if (text.is(Kind::Error)) return finish_unary(frame, node, text);
+  const Datum part = node.child(1).value;
+  if (!text.is(Kind::String)) return finish_binary(frame, node, text, part);
+  const size_t size = text.text().size();
+  frame.context.charge(size <= kShortText ? std::min<size_t>(size, 1) : scan_cost(count_characters(text.text())));
+  return Datum::boolean(Test(text.text(), part.text()));
+}
+
+template <bool (*Test)(std::string_view, std::string_view)>
+Step test_of_text_for(const SyntaxNode& call) {
+  const Datum part = call.child(1).value;
+  if (call.child(1).op != Op::Literal || !part.is(Kind::String) || part.text().empty() ||
+      part.text().size() > kShortText)
+    return nullptr;
+  return form_of(call.source()) == Form::TextField ? test_of_text<Test, Form::TextField>
+                                                   : test_of_text<Test, Form::Any>;
 }
 
 template <class Relation>
@@ -106,7 +169,7 @@ Datum added(int64_t left, int64_t right) {
   return __builtin_add_overflow(left, right, &total) ? overflow() : Datum::integer(total);
 }
 
-template <Datum (*Apply)(int64_t, int64_t), Op Right>
+template <Datum (*Apply)(int64_t, int64_t), Form Right>
 Datum of_integers(Frame& frame, const SyntaxNode& node) {
   const Datum left = frame.evaluate(node.child(0));
   if (left.is(Kind::Error)) return finish_unary(frame, node, left);
@@ -118,7 +181,7 @@ Datum of_integers(Frame& frame, const SyntaxNode& node) {
 
 template <Datum (*Apply)(int64_t, int64_t)>
 Step of_integers_for(const SyntaxNode& call) {
-  return call.child(1).op == Op::Literal ? of_integers<Apply, Op::Literal> : of_integers<Apply, kAnyForm>;
+  return call.child(1).op == Op::Literal ? of_integers<Apply, Form::Literal> : of_integers<Apply, Form::Any>;
 }
 
 // Whether one of the overloads that the checker left takes that kind for each argument.
@@ -133,9 +196,15 @@ Step shortcut_for_call(const SyntaxNode& call) {
   if (call.children.size() == 1) {
     if (call.name == "!" && may_take(call, Kind::Bool)) return negation;
     if (call.name != "size" || !may_take(call, Kind::List)) return nullptr;
-    return call.source().op == Op::Variable ? size_of_list<Op::Variable> : size_of_list<kAnyForm>;
+    return call.source().op == Op::Variable ? size_of_list<Form::Variable> : size_of_list<Form::Any>;
   }
-  if (call.children.size() != 2 || !may_take(call, Kind::Int)) return nullptr;
+  if (call.children.size() != 2) return nullptr;
+  if (call.candidates.size() == 1 && may_take(call, Kind::String)) {
+    if (call.name == "contains") return test_of_text_for<has_part>(call);
+    if (call.name == "startsWith") return test_of_text_for<has_start>(call);
+    if (call.name == "endsWith") return test_of_text_for<has_end>(call);
+  }
+  if (!may_take(call, Kind::Int)) return nullptr;
   if (call.name == "<") return of_integers_for<related<std::less<>>>(call);
   if (call.name == "<=") return of_integers_for<related<std::less_equal<>>>(call);
   if (call.name == ">") return of_integers_for<related<std::greater<>>>(call);
@@ -148,14 +217,15 @@ Step shortcut_for_call(const SyntaxNode& call) {
 Step shortcut_for(const SyntaxNode& node) {
   constexpr size_t kFewConstants = 8;
   switch (node.op) {
-    case Op::Select:
-    case Op::Has:
-      if (node.field == nullptr || node.is_optional) return nullptr;
-      return node.op == Op::Has ? declared_field_of<Op::Has>(node.source())
-                                : declared_field_of<Op::Select>(node.source());
+    case Op::Select: return is_declared_field(node) ? declared_field<Op::Select> : nullptr;
+    case Op::Has: return is_declared_field(node) ? declared_field<Op::Has> : nullptr;
     case Op::Equal:
-    case Op::NotEqual: return node.child(1).op == Op::Literal ? equal_texts<Op::Literal> : equal_texts<kAnyForm>;
-    case Op::InConstants: return node.value.count() <= kFewConstants ? among_few : nullptr;
+    case Op::NotEqual:
+      return form_of(node.child(0)) == Form::TextField ? equal_texts_for<Form::TextField>(node.child(1))
+                                                       : equal_texts_for<Form::Any>(node.child(1));
+    case Op::InConstants:
+      if (node.value.count() > kFewConstants) return nullptr;
+      return form_of(node.source()) == Form::TextField ? among_few<Form::TextField> : among_few<Form::Any>;
     case Op::Call: return shortcut_for_call(node);
     default: return nullptr;
   }

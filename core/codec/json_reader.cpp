@@ -152,8 +152,15 @@ class JsonReader::Parser {
 
   [[gnu::noinline]] Value take_entries(size_t first) {
     Value map = Value::map(*arena_, std::span(entries_).subspan(first));
+    uint64_t seen = 0;
     for (Entry& entry : map.entries()) {
-      if (map.find(entry.key.as_string()) == &entry) continue;
+      // Few keys are as long as an earlier one and end as it does.
+      const std::string_view key = entry.key.as_string();
+      const uint64_t bit = uint64_t{1} << (key.empty() ? 0 : (key.size() * 5 + static_cast<uint8_t>(key.back())) % 64);
+      const bool may_repeat = (seen & bit) != 0;
+      seen |= bit;
+      // Of equal keys, find() gives the first in a small map, and any one in a large map.
+      if ((!may_repeat && map.can_scan_for(key)) || map.find(key) == &entry) continue;
       map = without_repeated_keys(map, std::span(key_tokens_).subspan(first));
       break;
     }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "core/base/byte_vectors.h"
 #include "core/base/text.h"
 #include "core/codec/json_reader.h"
 #include "core/codec/oversized.h"
@@ -48,6 +49,12 @@ bool kubectl_tries_json(std::string_view text) {
 bool looks_like_json(std::string_view text) {
   text = skip(text, kBlanks);
   return text.starts_with('{') && skip(text.substr(1), kBlanks).starts_with('"');
+}
+
+// How many of a comparison's answers are yes.
+uint32_t count_answers(ByteVector answers) {
+  const auto halves = std::bit_cast<std::array<uint64_t, 2>>(answers & 1);
+  return static_cast<uint32_t>((halves[0] + halves[1]) * 0x0101010101010101 >> 56);
 }
 
 bool is_utf16(std::string_view bytes) { return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"); }
@@ -111,15 +118,17 @@ bool may_hold_cut(std::string_view stretch) {
 
 class Reader::State {
  public:
-  State(std::string_view bytes, std::shared_ptr<const void> owner, InputMode mode, schema::TypeId type,
-        StreamPlace place)
-      : rest_(bytes),
-        owner_(std::move(owner)),
-        mode_(mode),
-        type_(type),
-        syntax_(place.syntax),
-        position_{place.line, 1},
-        tree_(mode) {}
+  State(InputMode mode, schema::TypeId type) : mode_(mode), type_(type), tree_(mode) {}
+
+  void open(std::string_view bytes, std::shared_ptr<const void> owner, StreamPlace place) {
+    rest_ = bytes;
+    owner_ = std::move(owner);
+    syntax_ = place.syntax;
+    position_ = {place.line, 1};
+    has_ended_ = false;
+    chances_for_yaml_ = 0;
+    json_text_ = {};
+  }
 
   std::shared_ptr<Document> next() {
     if (has_ended_) return nullptr;
@@ -273,10 +282,28 @@ class Reader::State {
     has_ended_ = false;
   }
 
+  // From the start of a line, moves on by whole lines, none of which starts with `--`. It leaves at least one.
+  void pass_plain_lines() {
+    if (rest_.starts_with("--")) return;
+    constexpr size_t kStep = sizeof(ByteVector);
+    size_t passed = 0;
+    uint32_t lines = 0;
+    for (; passed + kStep + 2 <= rest_.size(); passed += kStep) {
+      const auto bytes_at = [&](size_t distance) { return load<ByteVector>(rest_.data() + passed + distance); };
+      const ByteVector breaks = bytes_at(0) == '\n';
+      if (has_any(breaks & (bytes_at(1) == '-') & (bytes_at(2) == '-'))) break;
+      lines += count_answers(breaks);
+    }
+    if (lines == 0) return;
+    rest_.remove_prefix(rest_.rfind('\n', passed - 1) + 1);
+    position_ = {position_.line + lines, 1};
+  }
+
   // The text up to the next separator, which is passed over. kubectl leaves one that comes first to the parser.
   std::string_view cut_yaml_document() {
     const std::string_view text = rest_;
     while (!rest_.empty()) {
+      pass_plain_lines();
       const std::string_view line = first_line(rest_);
       const bool is_separator = line.starts_with("---");
       if (is_separator && !is_bare_separator(line)) {
@@ -368,7 +395,7 @@ class Reader::State {
   std::shared_ptr<const void> owner_;
   InputMode mode_;
   schema::TypeId type_;
-  Syntax syntax_;
+  Syntax syntax_ = Syntax::Undecided;
   Position position_;  // of rest_
   bool has_ended_ = false;
   bool limits_objects_ = false;
@@ -381,11 +408,17 @@ class Reader::State {
 
 Reader::Reader(std::string_view bytes, std::shared_ptr<const void> owner, InputMode mode, schema::TypeId type,
                StreamPlace place)
-    : state_(std::make_unique<State>(bytes, std::move(owner), mode, type, place)) {}
+    : state_(std::make_unique<State>(mode, type)) {
+  reopen(bytes, std::move(owner), place);
+}
 
 Reader::Reader(Reader&&) noexcept = default;
 Reader& Reader::operator=(Reader&&) noexcept = default;
 Reader::~Reader() = default;
+
+void Reader::reopen(std::string_view bytes, std::shared_ptr<const void> owner, StreamPlace place) {
+  state_->open(bytes, std::move(owner), place);
+}
 
 void Reader::limit_objects() { state_->limit_objects(); }
 

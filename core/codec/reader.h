@@ -39,6 +39,9 @@ class Reader {
   Reader& operator=(Reader&&) noexcept;
   ~Reader();
 
+  // Starts on another text. For small ones that is quicker than a new reader, which has no buffers yet.
+  void reopen(std::string_view bytes, std::shared_ptr<const void> owner, StreamPlace place = {});
+
   // For a caller that judges what it reads: an object far over the server's limit is refused before it is all read.
   void limit_objects();
 

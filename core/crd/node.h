@@ -71,6 +71,8 @@ struct Node {
   bool (*matches_format)(std::string_view) = nullptr;
   std::string_view format_expectation;  // "a date such as 2024-02-29"
   const Pattern* pattern = nullptr;
+  // The default, if it is known to match `pattern`. Many objects have it, and so need no search.
+  std::optional<std::string_view> matching_text;
   SizeRange length;
   SizeRange item_count;
   SizeRange member_count;
@@ -117,7 +119,7 @@ struct Node {
     return search_properties(name);
   }
   // The same, or else `additional`.
-  const Node* member(std::string_view name) const {
+  [[gnu::always_inline]] const Node* member(std::string_view name) const {
     const Node* named = property(name);
     return named != nullptr ? named : additional;
   }

@@ -67,7 +67,7 @@ class RuleRunner {
         report_failure(at, "cel-rule-compile"_rule, "does not compile", rule, rule.condition.problem);
         continue;
       }
-      const bool is_optional = rule.source.optional_old_self().value();
+      const bool is_optional = rule.has_optional_old_self;
       if (rule.uses_old_self && !has_previous &&
           !(is_optional && reporter_.checker().enabled(Gate::CRDValidationRatcheting)))
         continue;
@@ -76,8 +76,10 @@ class RuleRunner {
                                        : has_previous ? Datum::some(arena_, old_self)
                                                       : Datum::none()};
       const cel::Evaluation result = rule.condition.program.evaluate(arena_, variables);
-      if (!pay(result)) return stop(at, concat("the rule ", quote(rule.source.rule()), " goes over the cost limit"));
-      if (result.value.is_true()) continue;
+      if (!pay(result)) [[unlikely]]
+        return stop(at, concat("the rule ", quote(rule.source.rule()), " goes over the cost limit"));
+      if (result.value.is_true()) [[likely]]
+        continue;
       if (result.value.is(cel::Kind::Error)) {
         report_failure(at, "cel-rule-error"_rule, "could not be evaluated", rule, result.value.text());
       } else {
@@ -107,7 +109,7 @@ class RuleRunner {
     return *pairing->known_unchanged;
   }
 
-  void stop(const Trail& at, std::string_view cause) {
+  [[gnu::cold, gnu::noinline]] void stop(const Trail& at, std::string_view cause) {
     budget_ = -1;
     reporter_.report(at, Reason::Invalid, "cel-cost-limit"_rule,
                      concat(cause,
@@ -115,8 +117,8 @@ class RuleRunner {
                             "object smaller"));
   }
 
-  void report_failure(const Trail& at, Rule id, std::string_view what, const CompiledRule& rule,
-                      std::string_view cause) const {
+  [[gnu::cold, gnu::noinline]] void report_failure(const Trail& at, Rule id, std::string_view what,
+                                                   const CompiledRule& rule, std::string_view cause) const {
     if (reporter_.is_full()) return;
     const std::string_view message = rule.source.message();
     reporter_.report(at, Reason::Invalid, id,
@@ -124,7 +126,8 @@ class RuleRunner {
                             message.empty() ? "" : concat(" (", printable(message), ')')));
   }
 
-  void report_broken(const Trail& at, const CompiledRule& rule, std::span<const Datum> variables, bool is_forgiven) {
+  [[gnu::cold, gnu::noinline]] void report_broken(const Trail& at, const CompiledRule& rule,
+                                                  std::span<const Datum> variables, bool is_forgiven) {
     std::string_view text = rule.source.message();
     Reason reason = rule.reason;
     if (rule.message && rule.message->problem.empty()) {

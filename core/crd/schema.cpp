@@ -16,6 +16,9 @@ using apiextensions::v1::ValidationRule;
 
 // A few bytes, such as \pL{1000}, can compile to a million instructions.
 constexpr size_t kMaxPatternInstructions = 2'000'000;
+// Within these, matching a default in advance adds little to loading, whatever the schema.
+constexpr size_t kLongestMatchedDefault = 64;
+constexpr size_t kLargestEagerPattern = 100;
 constexpr size_t kOldSelf = 1;  // among a rule's variables
 
 uint8_t type_bit(std::string_view name) {
@@ -146,6 +149,12 @@ void Schema::add_children(Node& node) {
   }
 
   node.default_value = source.default_().raw();
+  if (node.pattern != nullptr && purpose_ == Purpose::Objects && node.default_value.is(Value::Kind::String)) {
+    const std::string_view text = node.default_value.as_string();
+    if (text.size() <= kLongestMatchedDefault && node.pattern->size() <= kLargestEagerPattern &&
+        node.pattern->search(text))
+      node.matching_text = text;
+  }
   node.preserves_unknown_fields = source.x_kubernetes_preserve_unknown_fields().value();
   node.is_embedded_resource = source.x_kubernetes_embedded_resource().value();
   if (source.x_kubernetes_list_type() == "set") node.list_type = cel::ListSemantics::Set;
@@ -225,6 +234,7 @@ void Schema::add_rules(const Node& node, const cel::Type* inherited, bool is_und
 
     CompiledRule& rule = rules.emplace_back();
     rule.source = source;
+    rule.has_optional_old_self = source.optional_old_self().value();
     rule.reason = reason_named(source.reason());
     rule.field_path = resolve_field_path(source.field_path(), node.source, Brackets::Allowed).text;
     rule.condition = compile(source.rule(), environment, cel::kBool);

@@ -29,6 +29,7 @@ struct CompiledRule {
   std::string field_path;  // empty if it has none that is good
   Reason reason = Reason::Invalid;
   bool uses_old_self = false;
+  bool has_optional_old_self = false;
 };
 
 struct PatternOrProblem {

@@ -18,8 +18,14 @@ using Kind = Value::Kind;
   return whole ? Value::integer(arena, *whole) : Value::number(arena, number);
 }
 
-Value copy_counting(Arena& arena, Value value, size_t& count) {
+Value copy_other(Arena& arena, Value value, size_t& count);
+
+[[gnu::always_inline]] inline Value copy_counting(Arena& arena, Value value, size_t& count) {
   ++count;
+  return value.is(Kind::String) ? value : copy_other(arena, value, count);
+}
+
+Value copy_other(Arena& arena, Value value, size_t& count) {
   if (value.is(Kind::Map)) {
     const Value copy = Value::map(arena, value.entries());
     for (Entry& entry : copy.entries()) entry.value = copy_counting(arena, entry.value, count);
@@ -80,6 +86,8 @@ class Shaper {
     for (Entry& entry : slot.entries()) {
       const std::string_view name = entry.key.as_string();
       const Node* schema = node != nullptr ? node->member(name) : nullptr;
+      // Text that the schema describes stays as it is, unless it stands for a resource's metadata.
+      if (schema != nullptr && entry.value.is(Kind::String) && !node->is_embedded_resource) continue;
       const bool is_described = schema != nullptr || (node != nullptr && node->allows_additional.has_value());
       const bool is_implied = is_resource(node, at) && is_resource_member(name);
       const Trail member = at.member(entry, true);
@@ -127,7 +135,8 @@ class Shaper {
                               [](const Entry& entry) { return !entry.value.is_absent(); });
     const size_t kept = end - entries;
     for (const Property& property : wanted) {
-      if (is_missing(property)) *end++ = {Value::string(arena_, property.name), Value::null()};
+      if (&property == wanted.data() || is_missing(property))
+        *end++ = {Value::string(arena_, property.name), Value::null()};
     }
     map = Value::map(arena_, {entries, end});
     return kept;
@@ -136,6 +145,7 @@ class Shaper {
   void apply_default(const Node& node, const Trail& at, Value& slot, Pruning pruning) {
     if (!shaping_.applies_defaults || is_overflowing()) return;
     slot = copy_counting(arena_, node.default_value, defaulted_);
+    if (!may_change(slot)) return;
     // What is wrong with a default is not the object's fault.
     const Reporter* const reporter = std::exchange(reporter_, nullptr);
     visit(&node, at, slot, pruning);

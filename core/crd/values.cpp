@@ -90,9 +90,9 @@ std::string describe_choices(Value value, std::span<const Value> choices) {
 bool fits_width(const Node& node, Value number) {
   const double value = number.as_double();
   if (node.types == kNumber) return node.format != "float" || std::abs(value) <= std::numeric_limits<float>::max();
-  if (value != std::trunc(value)) return false;
-  if (node.format == "int32") return value >= INT32_MIN && value <= INT32_MAX;
-  return number.is(Kind::Int) || std::abs(value) < 0x1p63;
+  if (!number.is(Kind::Int) && value != std::trunc(value)) return false;
+  if (value >= INT32_MIN && value <= INT32_MAX) return true;
+  return node.format != "int32" && (number.is(Kind::Int) || std::abs(value) < 0x1p63);
 }
 
 // Of an integer, the server cuts the fraction off the limit too.
@@ -132,30 +132,35 @@ class Matcher {
   // Here and below, `noinline` keeps a large frame out of a walk that recurses once for each level of the input.
   // `message` is called only if the failure is kept.
   template <class Message>
-  [[gnu::noinline]] void fail(const Trail& at, Reason reason, Rule rule, const Message& message,
-                              bool is_unplaced = false) {
+  [[gnu::cold, gnu::noinline]] void fail(const Trail& at, Reason reason, Rule rule, const Message& message,
+                                         bool is_unplaced = false) {
     ++failure_count_;
     if (is_recording())
       failures_.push_back({at.view(), at.text(KeyStyle::Dotted), reason, rule, message(), is_unplaced});
   }
   bool is_recording() const { return trials_ == 0 && failures_.size() <= most_failures_; }
 
-  void visit(const Node& node, const Trail& at, Value previous) {
+  [[gnu::always_inline]] void visit(const Node& node, const Trail& at, Value previous) {
     if (++steps_ > kMaxMatchSteps) return;
     const size_t failed_before = failure_count_;
     const size_t kept_before = failures_.size();
-    const Value value = at.value();
-
     check_own_keywords(node, at);
+    const Value value = at.value();
+    if (value.is(Kind::Map) || value.is(Kind::List) || has_alternatives(node) || node.json_schema != nullptr)
+      visit_below(node, at, previous);
+
+    if (failure_count_ > failed_before && is_unchanged(arena_, node, at.value(), previous)) [[unlikely]] {
+      failure_count_ = failed_before;
+      failures_.resize(kept_before);
+    }
+  }
+
+  [[gnu::noinline]] void visit_below(const Node& node, const Trail& at, Value previous) {
+    const Value value = at.value();
     if (value.is(Kind::Map)) visit_members(node, at, previous);
     if (value.is(Kind::List) && node.items != nullptr) visit_items(node, at, previous);
     if (node.json_schema != nullptr) visit_json_schema_children(node, at);
     if (has_alternatives(node) && (!value.is(Kind::Null) || node.json_schema != nullptr)) visit_alternatives(node, at);
-
-    if (failure_count_ > failed_before && is_unchanged(arena_, node, value, previous)) {
-      failure_count_ = failed_before;
-      failures_.resize(kept_before);
-    }
   }
 
   void visit_members(const Node& node, const Trail& at, Value previous) {
@@ -176,12 +181,15 @@ class Matcher {
       visit(*node.items, at.item(i), previous.is_absent() ? previous : before.of(items[i]));
   }
 
+  // Of a value that has no previous one.
+  [[gnu::noinline]] void visit_new(const Node& node, const Trail& at) { visit(node, at, {}); }
+
   [[gnu::noinline]] void visit_json_schema_children(const Node& node, const Trail& at) {
     const JsonSchemaKeywords& keywords = *node.json_schema;
     const std::span<const Value> items = at.value().items();
     for (size_t i = 0; i < items.size(); ++i) {
       const Node* schema = i < keywords.first_items.size() ? keywords.first_items[i] : keywords.other_items;
-      if (schema != nullptr) visit(*schema, at.item(i), {});
+      if (schema != nullptr) visit_new(*schema, at.item(i));
     }
     if (keywords.has_unique_items) check_unique(at);
     for (const Entry& entry : at.value().entries()) {
@@ -191,9 +199,9 @@ class Matcher {
       for (const auto& [pattern, schema] : keywords.pattern_properties) {
         if (!pattern->search(name)) continue;
         is_named = true;
-        visit(*schema, at.member(entry, true), {});
+        visit_new(*schema, at.member(entry, true));
       }
-      if (!is_named && keywords.other_members != nullptr) visit(*keywords.other_members, at.member(entry, true), {});
+      if (!is_named && keywords.other_members != nullptr) visit_new(*keywords.other_members, at.member(entry, true));
       if ((!is_named && keywords.forbids_other_members) ||
           (keywords.keys != nullptr && !try_match(*keywords.keys, Trail(&entry.key)).matched)) {
         fail_key(at, name);
@@ -227,7 +235,7 @@ class Matcher {
     const size_t failed_before = failure_count_;
     const uint64_t score_before = score_;
     ++trials_;
-    visit(node, at, {});
+    visit_new(node, at);
     --trials_;
     const Outcome outcome{failure_count_ == failed_before, score_ - score_before};
     failure_count_ = failed_before;
@@ -235,11 +243,11 @@ class Matcher {
     return outcome;
   }
 
-  void visit_alternatives(const Node& node, const Trail& at) {
+  [[gnu::noinline]] void visit_alternatives(const Node& node, const Trail& at) {
     if (!node.any_of.empty()) choose(node.any_of, at, false);
     if (!node.one_of.empty()) choose(node.one_of, at, true);
     const size_t failed_before = failure_count_;
-    for (const Node* part : node.all_of) visit(*part, at, {});
+    for (const Node* part : node.all_of) visit_new(*part, at);
     if (failure_count_ > failed_before) {
       fail_as_whole(at, "schema-all-of"_rule, "must match every part of the schema's allOf");
     }
@@ -266,7 +274,7 @@ class Matcher {
       fail_as_whole(at, wants_only_one ? "schema-one-of"_rule : "schema-any-of"_rule,
                     wants_only_one ? "must match one choice of the schema's oneOf"
                                    : "must match at least one choice of the schema's anyOf");
-      if (is_recording()) return visit(*closest, at, {});
+      if (is_recording()) return visit_new(*closest, at);
     }
     score_ += score;
   }
@@ -278,26 +286,36 @@ class Matcher {
     fail(at, Reason::Invalid, rule, message, true);
   }
 
-  [[gnu::noinline]] void check_own_keywords(const Node& node, const Trail& at) {
+  [[gnu::always_inline]] void check_own_keywords(const Node& node, const Trail& at) {
     const Value value = at.value();
-    const bool is_typed_right = has_right_type(node, value);
-    if (!is_typed_right) {
-      fail(at, Reason::TypeInvalid, "schema-type"_rule, [&] {
-        const bool needs_quotes = node.types == kString && (is_number(value) || value.is(Kind::Bool));
-        return concat("must be ", describe_types(node), ", not ",
-                      is_number(value) ? describe_value(value) : std::string(describe(value.kind())),
-                      needs_quotes ? ": put it in quotes" : "");
-      });
+    const bool is_typed_right = (value.is(Kind::String) && (node.types & kString) != 0) || has_right_type(node, value);
+    if (!is_typed_right) fail_type(node, at);
+    if (trials_ > 0) add_score(node, value, is_typed_right);
+
+    switch (value.kind()) {
+      case Kind::String: check_string(node, at); break;
+      case Kind::Int:
+      case Kind::Double: check_number(node, at); break;
+      case Kind::List: check_size(node, at, value.items().size(), node.item_count, "items", "schema-items"_rule); break;
+      case Kind::Map: check_object(node, at); break;
+      default: break;
     }
-    add_score(node, value, is_typed_right);
+    if (!node.allowed_values.empty()) check_choice(node, at);
+  }
 
-    if (value.is(Kind::String)) check_string(node, at);
-    if (is_number(value)) check_number(node, at);
-    if (value.is(Kind::List)) check_size(node, at, value.items().size(), node.item_count, "items", "schema-items"_rule);
-    if (value.is(Kind::Map)) check_object(node, at);
+  [[gnu::cold, gnu::noinline]] void fail_type(const Node& node, const Trail& at) {
+    const Value value = at.value();
+    fail(at, Reason::TypeInvalid, "schema-type"_rule, [&] {
+      const bool needs_quotes = node.types == kString && (is_number(value) || value.is(Kind::Bool));
+      return concat("must be ", describe_types(node), ", not ",
+                    is_number(value) ? describe_value(value) : std::string(describe(value.kind())),
+                    needs_quotes ? ": put it in quotes" : "");
+    });
+  }
 
+  [[gnu::noinline]] void check_choice(const Node& node, const Trail& at) {
+    const Value value = at.value();
     const std::span<const Value> choices = node.allowed_values;
-    if (choices.empty()) return;
     const auto found = std::find_if(choices.begin(), choices.end(), [&](Value choice) {
       return node.json_schema != nullptr ? equal(value, choice) : is_choice(value, choice);
     });
@@ -308,7 +326,7 @@ class Matcher {
   }
 
   // The server ranks failed alternatives by how many of its checks applied, so these numbers are its own.
-  void add_score(const Node& node, Value value, bool is_typed_right) {
+  [[gnu::noinline]] void add_score(const Node& node, Value value, bool is_typed_right) {
     if (value.is(Kind::Null)) {
       score_ += is_typed_right ? 1 : 0;
       return;
@@ -320,7 +338,7 @@ class Matcher {
     if (value.is(Kind::Map)) score_ += 1;
   }
 
-  void check_string(const Node& node, const Trail& at) {
+  [[gnu::noinline]] void check_string(const Node& node, const Trail& at) {
     const std::string_view text = at.value().as_string();
     steps_ += text.size() / kBytesPerStep;
     // A character has one to four bytes, which mostly settles the length without counting.
@@ -334,7 +352,7 @@ class Matcher {
     } else if (!is_in_range && length < node.length.least) {
       fail(at, node.minimums_have_reasons ? Reason::TooShort : Reason::Invalid, "schema-length"_rule,
            [&] { return concat("has ", length, " characters: use at least ", node.length.least); });
-    } else if (node.pattern != nullptr && !node.pattern->search(text)) {
+    } else if (node.pattern != nullptr && node.matching_text != text && !node.pattern->search(text)) {
       fail(at, Reason::Invalid, "schema-pattern"_rule,
            [&] { return concat(quote(text), " does not match the pattern ", quote(node.pattern->source())); });
     }
@@ -344,7 +362,7 @@ class Matcher {
     }
   }
 
-  void check_number(const Node& node, const Trail& at) {
+  [[gnu::noinline]] void check_number(const Node& node, const Trail& at) {
     const Value number = at.value();
     if (node.limits_width && !fits_width(node, number)) fail_width(node, at, number);
     if (node.multiple_of && !is_multiple(number, *node.multiple_of, takes_as_integer(node, at, *node.multiple_of))) {
@@ -368,7 +386,8 @@ class Matcher {
 
   // Whether the value is compared with a keyword's `limit` as an integer. A limit that is too wide fails every value.
   bool takes_as_integer(const Node& node, const Trail& at, double limit) {
-    if (node.limits_width && !fits_width(node, Value::number(arena_, limit))) {
+    const bool fits_any_width = std::abs(limit) <= INT32_MAX && static_cast<int32_t>(limit) == limit;
+    if (node.limits_width && !fits_any_width && !fits_width(node, Value::number(arena_, limit))) {
       fail_width(node, at, Value::number(arena_, limit));
       return false;
     }
@@ -383,7 +402,14 @@ class Matcher {
     fail(at, Reason::Invalid, "schema-number-width"_rule, message, true);
   }
 
-  void check_size(const Node& node, const Trail& at, size_t size, SizeRange range, std::string_view noun, Rule rule) {
+  [[gnu::always_inline]] void check_size(const Node& node, const Trail& at, size_t size, SizeRange range,
+                                         std::string_view noun, Rule rule) {
+    if (static_cast<int64_t>(size) < range.least || static_cast<int64_t>(size) > range.most)
+      fail_size(node, at, size, range, noun, rule);
+  }
+
+  [[gnu::cold, gnu::noinline]] void fail_size(const Node& node, const Trail& at, size_t size, SizeRange range,
+                                              std::string_view noun, Rule rule) {
     if (static_cast<int64_t>(size) < range.least) {
       fail(at, node.minimums_have_reasons ? Reason::TooFew : Reason::Invalid, rule,
            [&] { return concat("has ", size, ' ', noun, ": give at least ", range.least); });
@@ -393,7 +419,7 @@ class Matcher {
     }
   }
 
-  void check_object(const Node& node, const Trail& at) {
+  [[gnu::noinline]] void check_object(const Node& node, const Trail& at) {
     const Value object = at.value();
     steps_ += node.required.size() + object.entries().size();
     check_size(node, at, object.entries().size(), node.member_count, "keys", "schema-properties"_rule);
@@ -404,12 +430,15 @@ class Matcher {
       }
     }
     for (const Value name : node.required) {
-      if (object.find(name.as_string()) != nullptr) continue;
-      const size_t kept_before = failures_.size();
-      fail(at, Reason::Required, "schema-required"_rule,
-           [&] { return concat("add ", quote(name.as_string()), ", which the schema requires"); });
-      if (failures_.size() > kept_before) failures_.back().path = child_path(failures_.back().path, name.as_string());
+      if (object.find(name.as_string()) == nullptr) fail_required(at, name.as_string());
     }
+  }
+
+  [[gnu::cold, gnu::noinline]] void fail_required(const Trail& at, std::string_view name) {
+    const size_t kept_before = failures_.size();
+    fail(at, Reason::Required, "schema-required"_rule,
+         [&] { return concat("add ", quote(name), ", which the schema requires"); });
+    if (failures_.size() > kept_before) failures_.back().path = child_path(failures_.back().path, name);
   }
 
   Arena& arena_;

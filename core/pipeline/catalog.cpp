@@ -10,11 +10,34 @@ namespace {
 
 using schema::Shape;
 
-bool may_hold_records(schema::TypeId type_id) {
-  const schema::Type& type = schema::type(type_id);
-  if (type.shape == Shape::List || type.shape == Shape::Map) return may_hold_records(type.element);
-  return type.shape == Shape::Record || type.shape == Shape::Either;
-}
+// Finds the fields below which defaulting has something to do, so that its walk passes over the others.
+class WorkFinder {
+ public:
+  explicit WorkFinder(std::span<TypePlan> plans) : plans_(plans), answers_(plans.size(), Answer::Unknown) {}
+
+  bool has_work(schema::TypeId id) {
+    if (answers_[id] != Answer::Unknown) return answers_[id] == Answer::Yes;
+    // A type that holds itself is taken to have some.
+    answers_[id] = Answer::Yes;
+    const schema::Type& type = schema::type(id);
+    TypePlan& plan = plans_[id];
+    for (size_t i = 0; i < type.field_count; ++i) {
+      if (has_work(type.fields()[i].type)) plan.containers |= uint64_t{1} << i;
+    }
+    const bool is_container = type.shape == Shape::List || type.shape == Shape::Map || type.shape == Shape::Either;
+    const bool has_some = plan.apply_defaults != nullptr || (plan.containers | plan.gated | plan.defaulted) != 0 ||
+                          (is_container && has_work(type.element)) ||
+                          (type.shape == Shape::Either && has_work(type.alternative));
+    answers_[id] = has_some ? Answer::Yes : Answer::No;
+    return has_some;
+  }
+
+ private:
+  enum class Answer : uint8_t { Unknown, No, Yes };
+
+  std::span<TypePlan> plans_;
+  std::vector<Answer> answers_;
+};
 
 }  // namespace
 
@@ -37,7 +60,6 @@ Catalog::Catalog(Release release, const FeatureGates& gates)
       }
       if (field.type == schema::scalar_type(Shape::String)) plan.strings |= bit & ~plan.unknown;
       if (is_off(field.gate)) plan.gated |= bit;
-      if (may_hold_records(field.type)) plan.containers |= bit;
       if (schema::type(field.type).shape == Shape::Record && !field.is(schema::Field::kPointer)) plan.structs |= bit;
       bit <<= 1;
     }
@@ -57,6 +79,8 @@ Catalog::Catalog(Release release, const FeatureGates& gates)
       plans_[gated.type].gated = (plans_[gated.type].gated & ~bit) | (is_off(gated.gate) ? bit : 0);
     }
   }
+  WorkFinder finder(plans_);
+  for (schema::TypeId type = 0; type < schema::kTypeCount; ++type) finder.has_work(type);
 }
 
 Gate Catalog::gate_of(schema::TypeId type, size_t position) {

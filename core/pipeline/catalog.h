@@ -14,7 +14,7 @@ struct TypePlan {
   uint64_t unknown = 0;     // not in this release
   uint64_t strings = 0;     // of this release
   uint64_t structs = 0;     // records held by value
-  uint64_t containers = 0;  // what may hold records
+  uint64_t containers = 0;  // what may hold something to default or to drop
   uint64_t gated = 0;       // dropped, since their gate is off
   uint64_t defaulted = 0;   // with a +default marker
   void (*apply_defaults)(Editor&, View) = nullptr;

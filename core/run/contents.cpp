@@ -107,8 +107,9 @@ void Contents::drain(const system::File& file, const std::string& path, const Ma
 }
 
 Contents::Survey Contents::survey(std::string_view word, size_t threads) const {
+  if (!is_large()) return {is_wide_text(bytes_) || system::has_bytes(bytes_, word), false};
   std::atomic<bool> is_found = is_wide_text(bytes_);
-  std::atomic<bool> may_be_cut = !is_large();
+  std::atomic<bool> may_be_cut = false;
   for_each_index((bytes_.size() + kStep - 1) / kStep, threads, [&](size_t step) {
     if (is_found) return;
     const std::string_view part = bytes_.substr(step * kStep, kStep + word.size());

@@ -54,16 +54,19 @@ void list_folder(FolderEntry& folder, const PathFilter& is_excluded) {
 }
 
 // A level at a time, so that threads can share the work. It follows no link, so it meets no loop.
-void list_tree(FolderEntry& root, const PathFilter& is_excluded, size_t threads) {
+// Returns how many entries are not folders.
+size_t list_tree(FolderEntry& root, const PathFilter& is_excluded, size_t threads) {
+  size_t leaves = 0;
   for (std::vector<FolderEntry*> level = {&root}; !level.empty();) {
     for_each_index(level.size(), std::min(threads, 1 + level.size() / kFoldersPerThread),
                    [&](size_t i) { list_folder(*level[i], is_excluded); });
     for (FolderEntry* folder : std::exchange(level, {})) {
       for (FolderEntry& child : folder->children) {
-        if (child.type == FileType::Folder) level.push_back(&child);
+        child.type == FileType::Folder ? level.push_back(&child) : void(++leaves);
       }
     }
   }
+  return leaves;
 }
 
 class Walker {
@@ -83,7 +86,8 @@ class Walker {
 
  private:
   void add_tree(FolderEntry root) {
-    list_tree(root, is_excluded_, threads_);
+    const size_t leaves = list_tree(root, is_excluded_, threads_);
+    if (files.empty()) files.reserve(leaves);
     add_folder(root);
   }
 

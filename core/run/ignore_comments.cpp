@@ -61,7 +61,7 @@ bool is_part_of_value(const IgnoreComment& comment, std::string_view json) {
 
 std::vector<IgnoreComment> find_ignore_comments(std::string_view text, uint32_t first_line) {
   std::vector<IgnoreComment> comments;
-  if (!system::has_bytes(text, kCommentMark)) return comments;
+  if (system::find_bytes(text, kCommentMark, text.find('#')) == std::string_view::npos) return comments;
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   size_t placed = 0;
   uint32_t last_content = 0;  // in this document

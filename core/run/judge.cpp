@@ -62,11 +62,18 @@ void merge_release(std::vector<Finding>& all, std::vector<Finding>& added, const
 
 }  // namespace
 
-PieceResults Judge::judge(const Piece& piece) const {
+std::vector<PieceResults> Judge::judge(std::span<const Piece> pieces) const {
+  Workspace space{.stream = {nullptr, "", context_.reading.mode}};
+  std::vector<PieceResults> all;
+  all.reserve(pieces.size());
+  for (const Piece& piece : pieces) all.push_back(judge_piece(space, piece));
+  return all;
+}
+
+PieceResults Judge::judge_piece(Workspace& space, const Piece& piece) const {
   if (const Input& file = *piece.file; file.document) {
     PieceResults out;
-    Arena scratch;
-    judge_objects(scratch, piece, file.document, file.objects, out.results);
+    judge_objects(space.scratch, piece, file.document, file.objects, out.results);
     return out;
   }
   if (!piece.contents) return {};
@@ -74,10 +81,10 @@ PieceResults Judge::judge(const Piece& piece) const {
     const std::vector<IgnoreComment> comments = find_ignore_comments(piece.bytes, piece.place.line);
     Piece commented = piece;
     commented.comments = &comments;
-    if (!comments.empty()) return judge(commented);
+    if (!comments.empty()) return judge_piece(space, commented);
   }
   std::optional<std::vector<Result>> items = judge_as_long_list(piece);
-  PieceResults out = items ? PieceResults{std::move(*items)} : judge_documents(piece);
+  PieceResults out = items ? PieceResults{std::move(*items)} : judge_documents(space, piece);
   if (std::optional<Finding> error = piece.oversized(); error && !out.ends_file)
     out.results.push_back(unreadable(std::move(*error)));
   if (context_.settings.keeps_source_lines) {
@@ -99,14 +106,14 @@ std::optional<std::vector<Result>> Judge::judge_as_long_list(const Piece& piece)
                      });
 }
 
-PieceResults Judge::judge_documents(const Piece& piece) const {
+PieceResults Judge::judge_documents(Workspace& space, const Piece& piece) const {
   PieceResults out;
   // Once a file is known to hold a manifest, all of it is judged, since kubectl would be given all of it.
   bool holds_manifest = piece.file->is_named || piece.follows_manifest;
   std::vector<DocumentPointer> waiting;
   out.skip_reason = "it holds no objects";
-  Arena scratch;
-  DocumentStream stream(piece, context_.reading.mode);
+  DocumentStream& stream = space.stream;
+  stream.reopen(piece);
   while (const Read read = stream.next()) {
     if (read.error && !holds_manifest) {
       holds_manifest = may_be_broken_manifest(*piece.file, piece.bytes, read.error->rule);
@@ -122,7 +129,7 @@ PieceResults Judge::judge_documents(const Piece& piece) const {
     out.ends_file = read.error && stream.has_ended();
     if (!holds_manifest) continue;
     for (const DocumentPointer& document : waiting)
-      judge_objects(scratch, piece, document, document->objects, out.results);
+      judge_objects(space.scratch, piece, document, document->objects, out.results);
     waiting.clear();
     if (read.error) out.results.push_back(unreadable(*read.error));
   }

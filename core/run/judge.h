@@ -40,16 +40,22 @@ class Judge {
 
   explicit Judge(const Context& context) : context_(context) {}
 
-  PieceResults judge(const Piece& piece) const;
+  std::vector<PieceResults> judge(std::span<const Piece> pieces) const;
   bool has_paired_any() const { return has_paired_any_; }
   // Whether a manifest was refused as the replacement of an exported object, with no method chosen.
   bool has_refused_replacing() const { return has_refused_replacing_; }
 
  private:
   using DocumentPointer = std::shared_ptr<const Document>;
+  // What one piece hands on to the next.
+  struct Workspace {
+    Arena scratch;
+    DocumentStream stream;
+  };
 
+  PieceResults judge_piece(Workspace& space, const Piece& piece) const;
   std::optional<std::vector<Result>> judge_as_long_list(const Piece& piece) const;
-  PieceResults judge_documents(const Piece& piece) const;
+  PieceResults judge_documents(Workspace& space, const Piece& piece) const;
   void judge_objects(Arena& scratch, const Piece& piece, const DocumentPointer& document,
                      std::span<const Object> objects, std::vector<Result>& results) const;
   void judge_object(Arena& scratch, const Piece& piece, const DocumentPointer& document, const Object& object,

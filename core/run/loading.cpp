@@ -1,7 +1,7 @@
 #include "core/run/loading.h"
 
 #include <algorithm>
-#include <atomic>
+#include <mutex>
 #include <system_error>
 
 #include "core/base/text.h"
@@ -25,6 +25,27 @@ class FileError : public std::system_error {
 
  private:
   std::runtime_error message_;
+};
+
+// Holds small files until they are judged, which spares opening them again. They share a few large blocks, since
+// faulting in a page for each would take as long as reading it.
+class Shelf {
+ public:
+  // Null once it is full.
+  std::shared_ptr<const Contents> keep(std::string_view bytes) {
+    std::unique_lock lock(mutex_);
+    if (size_ + bytes.size() > kKeptBytes) return nullptr;
+    size_ += bytes.size();
+    char* const copy = arena_->allocate<char>(bytes.size());
+    lock.unlock();
+    std::copy(bytes.begin(), bytes.end(), copy);
+    return std::make_shared<const Contents>(std::string_view(copy, bytes.size()), arena_);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::shared_ptr<Arena> arena_ = std::make_shared<Arena>();
+  size_t size_ = 0;
 };
 
 class DefinitionFinder {
@@ -110,7 +131,7 @@ void visit_file(const ObjectVisitor& visitor, const Input& file, const Reading& 
 std::vector<SchemaSource> find_definitions(std::span<Input> files, const Reading& reading,
                                            SchemaSource::Origin origin) {
   std::vector<std::vector<SchemaSource>> found(files.size());
-  std::atomic<size_t> kept_bytes = 0;
+  Shelf shelf;
   const size_t files_at_once = std::min(reading.threads, 1 + files.size() / kFilesPerThread);
   for_each_index(files.size(), files_at_once, [&](size_t i) {
     Input& file = files[i];
@@ -118,8 +139,7 @@ std::vector<SchemaSource> find_definitions(std::span<Input> files, const Reading
     finder.add(file.document, file.objects);
     if (const std::shared_ptr<const Contents> contents =
             file.skip_reason.empty() ? file.open(reading.observer) : nullptr) {
-      const size_t size = contents->bytes().size();
-      if (!contents->is_large() && kept_bytes.fetch_add(size) + size <= kKeptBytes) file.kept = contents;
+      if (!file.kept && !contents->is_large() && !contents->oversized()) file.kept = shelf.keep(contents->bytes());
       const Contents::Survey survey = contents->survey(kDefinitionKind, reading.threads / files_at_once);
       file.is_one_piece = survey.is_one_piece;
       if (survey.may_have_word) finder.search(contents, reading);

@@ -32,6 +32,18 @@ std::optional<Piece> PieceCutter::next() {
   return piece;
 }
 
+std::vector<Piece> PieceCutter::next_batch() {
+  constexpr size_t kMostPieces = 32;
+  constexpr size_t kEnoughBytes = 64 << 10;
+  std::vector<Piece> batch;
+  batch.reserve(std::min(files_.size(), kMostPieces));
+  for (size_t bytes = 0; bytes < kEnoughBytes && batch.size() < kMostPieces && !files_.empty();) {
+    const Piece& piece = batch.emplace_back(next().value());
+    bytes += piece.file->document ? piece.file->document->source.json.size() : piece.bytes.size();
+  }
+  return batch;
+}
+
 DocumentStream::DocumentStream(std::shared_ptr<const Contents> contents, std::string_view bytes, InputMode mode,
                                StreamPlace place)
     : reader_(bytes, std::move(contents), mode, schema::kAnyType, place) {

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "core/codec/reader.h"
 #include "core/run/files.h"
@@ -40,6 +41,8 @@ class PieceCutter {
       : files_(files), reading_(reading), least_(least) {}
 
   std::optional<Piece> next();
+  // Enough pieces to be worth handing to a thread; none at the end.
+  std::vector<Piece> next_batch();
 
  private:
   std::span<Input> files_;
@@ -69,6 +72,7 @@ class DocumentStream {
                  StreamPlace place = {});
   DocumentStream(const Piece& piece, InputMode mode) : DocumentStream(piece.contents, piece.bytes, mode, piece.place) {}
 
+  void reopen(const Piece& piece) { reader_.reopen(piece.bytes, piece.contents, piece.place); }
   Read next();
   // After an error: whether the rest of the file is beyond reading.
   bool has_ended() const { return reader_.has_ended(); }

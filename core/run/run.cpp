@@ -95,12 +95,18 @@ std::vector<Input> Run::files_of(Role role, const Reading& reading) const {
       continue;
     }
     paths.push_back(operand.path);
-    for (Input& file : find_files(operand.path, role == Role::Cluster ? nullptr : is_excluded, reading.threads)) {
+    const bool may_exclude = role != Role::Cluster && !settings_.excluded_paths.empty();
+    std::vector<Input> found = find_files(operand.path, may_exclude ? is_excluded : nullptr, reading.threads);
+    for (Input& file : found) {
       file.operand = operand.operand;
       if (role == Role::Input && settings_.skips_non_manifests) file.is_named = false;
       // It may be a pipe, which can be read only once.
       if (role != Role::Input && file.is_named) file.kept = file.open(reading.observer);
-      files.push_back(std::move(file));
+    }
+    if (files.empty()) {
+      files = std::move(found);
+    } else {
+      std::move(found.begin(), found.end(), std::back_inserter(files));
     }
   }
   if (!paths.empty()) skip_kustomize_inputs(files, paths);
@@ -109,17 +115,20 @@ std::vector<Input> Run::files_of(Role role, const Reading& reading) const {
 
 std::vector<Input> Run::apply_selector(std::vector<Input>& files) const {
   if (!selector_) return {};
-  std::vector<Input> judged;
   std::vector<Input> others;
+  auto judged_end = files.begin();
   for (Input& file : files) {
     const Selection selection = selector_(file.path);
-    if (selection == Selection::Nothing) continue;
-    // A pipe can be read only once, and that is for the run that judges it.
-    if (selection == Selection::Definitions && !file.kept && !system::has_type(file.path, system::FileType::Regular))
-      file.skip_reason = "a pipe";
-    (selection == Selection::All ? judged : others).push_back(std::move(file));
+    if (selection == Selection::All) {
+      if (&file != &*judged_end) *judged_end = std::move(file);
+      ++judged_end;
+    } else if (selection == Selection::Definitions) {
+      // A pipe can be read only once, and that is for the run that judges it.
+      if (!file.kept && !system::has_type(file.path, system::FileType::Regular)) file.skip_reason = "a pipe";
+      others.push_back(std::move(file));
+    }
   }
-  files = std::move(judged);
+  files.erase(judged_end, files.end());
   return others;
 }
 
@@ -266,10 +275,13 @@ void Run::execute(const Receiver& receive) const {
 
   PieceCutter cutter(files, reading);
   run_in_order(threads_for(files, reading.threads), [&]() -> Task {
-    std::optional<Piece> next = cutter.next();
-    if (!next) return nullptr;
-    return [&, piece = std::move(*next)]() -> Delivery {
-      return [&, piece, judged = judge.judge(piece)]() mutable { collector.add(piece, judged); };
+    std::vector<Piece> batch = cutter.next_batch();
+    if (batch.empty()) return nullptr;
+    return [&, pieces = std::move(batch)]() mutable -> Delivery {
+      std::vector<PieceResults> results = judge.judge(pieces);
+      return [&, judged = std::move(results), sources = std::move(pieces)]() mutable {
+        for (size_t i = 0; i < sources.size(); ++i) collector.add(sources[i], judged[i]);
+      };
     };
   });
 
