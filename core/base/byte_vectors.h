@@ -21,6 +21,12 @@ inline bool has_any(ByteVector answers) {
   return (halves[0] | halves[1]) != 0;
 }
 
+// How many of a comparison's answers are yes.
+inline uint32_t count_answers(ByteVector answers) {
+  const auto halves = std::bit_cast<std::array<uint64_t, 2>>(answers & 1);
+  return static_cast<uint32_t>((halves[0] + halves[1]) * 0x0101010101010101 >> 56);
+}
+
 template <class Word>
 Word load(const char* at) {
   Word word;

@@ -137,6 +137,7 @@ class Planner {
 
 void plan(Arena& arena, SyntaxNode& root, Patterns& patterns, Release release, bool is_strict) {
   Planner(arena, patterns, release, is_strict).visit(root);
+  gather_operands(root);
 }
 
 }  // namespace kubelith::cel

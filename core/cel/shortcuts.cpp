@@ -17,21 +17,16 @@ struct DeclaredMember {
   const Entry* entry = nullptr;
 
   [[gnu::always_inline]] DeclaredMember(const Frame& frame, const SyntaxNode& access) {
-    const SyntaxNode& name = access.source();
-    if (name.op == Op::Variable && name.slot >= frame.variables.size()) return;
-    const Datum& object = (name.op == Op::Variable ? frame.variables.data() : frame.locals)[name.slot];
-    is_known = object.is_in_document() && object.document().can_scan_for(access.field->name);
-    if (is_known) entry = object.document().scan_for(access.field->name);
+    if (!access.is_of_local && access.slot >= frame.variables.size()) return;
+    const Datum& object = (access.is_of_local ? frame.locals : frame.variables.data())[access.slot];
+    is_known = object.is_in_document() && object.document().can_scan_for(access.value.text());
+    if (is_known) entry = object.document().scan_for(access.value.text());
   }
 };
 
 bool is_declared_field(const SyntaxNode& node) {
   return (node.op == Op::Select || node.op == Op::Has) && node.field != nullptr && !node.is_optional &&
          (node.source().op == Op::Variable || node.source().op == Op::Local);
-}
-
-[[gnu::always_inline]] inline void charge_field(Frame& frame, const SyntaxNode& access) {
-  frame.context.charge(access.source().base_cost + access.base_cost + 1);
 }
 
 template <Op Access>
@@ -41,7 +36,7 @@ Datum declared_field(Frame& frame, const SyntaxNode& node) {
   if (member.entry != nullptr ? !Datum::read_plainly(member.entry->value, *node.field->type, found)
                               : Access == Op::Select || !member.is_known)
     return general_access(frame, node);
-  charge_field(frame, node);
+  frame.context.charge(node.field_cost);
   return Access == Op::Has ? Datum::boolean(member.entry != nullptr) : found;
 }
 
@@ -65,7 +60,7 @@ template <Form Known>
   if constexpr (Known == Form::TextField) {
     if (const Entry* entry = DeclaredMember(frame, node).entry;
         entry != nullptr && entry->value.is(Value::Kind::String)) {
-      charge_field(frame, node);
+      frame.context.charge(node.field_cost);
       return Datum::string(entry->value.as_string());
     }
   }
@@ -213,6 +208,15 @@ Step shortcut_for_call(const SyntaxNode& call) {
 }
 
 }  // namespace
+
+void gather_operands(SyntaxNode& node) {
+  for (SyntaxNode* child : node.children) gather_operands(*child);
+  if (!is_declared_field(node)) return;
+  node.is_of_local = node.source().op == Op::Local;
+  node.slot = node.source().slot;
+  node.value = Datum::string(node.field->name);
+  node.field_cost = node.source().base_cost + node.base_cost + 1;
+}
 
 Step shortcut_for(const SyntaxNode& node) {
   constexpr size_t kFewConstants = 8;

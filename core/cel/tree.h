@@ -52,24 +52,28 @@ enum class Op : uint8_t {
   ToMapEntries,
 };
 
+// What most steps read comes first, so that it shares a line of the cache.
 struct SyntaxNode {
   Op op = Op::Literal;
+  bool is_optional = false;  // of a Select or Index: `a.?b`, `a[?b]`
+  uint8_t base_cost = 0;     // charged whenever a Variable, Local, Select, Has or Index is evaluated
+  bool is_of_local = false;  // of a declared field of a name; see `value`
+  uint32_t slot = 0;         // of a Variable or Local, of the first name bound, or of a declared field's source
+  Step step = nullptr;       // what evaluates it, once it is planned
+  std::span<SyntaxNode*> children;
+  Datum value;                   // of a declared field of a name, once it is planned: the document's name for it
+  const Field* field = nullptr;  // of a Select or Has on a declared object
+  uint8_t field_cost = 0;        // of a declared field of a name: its own cost and its source's
+
   bool is_member = false;          // of a Call
-  bool is_optional = false;        // of a Select or Index: `a.?b`, `a[?b]`
   bool is_optional_entry = false;  // written with `?` in a list, map or struct
-  uint8_t base_cost = 0;           // charged whenever a Variable, Local, Select, Has or Index is evaluated
   Release release = 0;             // of a Call: whose syntax a regular expression has
   uint16_t height = 1;
   uint16_t nesting = 0;  // the height as Kubernetes' parser counts it
   uint32_t offset = 0;   // in the expression's text
-  uint32_t slot = 0;     // of a Variable or Local, or of the first name bound
-  Step step = nullptr;   // what evaluates it, once it is planned
   std::string_view name;
   std::string_view second_name;  // of a comprehension with two variables
-  std::span<SyntaxNode*> children;
-  Datum value;
   const Type* type = &kDyn;
-  const Field* field = nullptr;           // of a Select or Has on a declared object
   std::span<const Candidate> candidates;  // of a Call or Index: the overloads that its types allow
   const Pattern* pattern = nullptr;       // of a Call with a constant regular expression
 

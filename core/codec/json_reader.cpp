@@ -36,6 +36,19 @@ KindName kind_of_type(TypeId type) {
   return {};
 }
 
+// False for most small maps, in which no two keys have the same length and the same last byte.
+bool may_have_repeats(std::span<const Entry> entries) {
+  if (entries.size() < 2) return false;
+  uint64_t seen = 0;
+  for (const Entry& entry : entries) {
+    const std::string_view key = entry.key.as_string();
+    const uint64_t bit = uint64_t{1} << (key.empty() ? 0 : (key.size() * 5 + static_cast<uint8_t>(key.back())) % 64);
+    if ((seen & bit) != 0) return true;
+    seen |= bit;
+  }
+  return false;
+}
+
 // What an object is taken for if it does not say.
 struct Implied {
   KindName name;
@@ -152,15 +165,8 @@ class JsonReader::Parser {
 
   [[gnu::noinline]] Value take_entries(size_t first) {
     Value map = Value::map(*arena_, std::span(entries_).subspan(first));
-    uint64_t seen = 0;
-    for (Entry& entry : map.entries()) {
-      // Few keys are as long as an earlier one and end as it does.
-      const std::string_view key = entry.key.as_string();
-      const uint64_t bit = uint64_t{1} << (key.empty() ? 0 : (key.size() * 5 + static_cast<uint8_t>(key.back())) % 64);
-      const bool may_repeat = (seen & bit) != 0;
-      seen |= bit;
-      // Of equal keys, find() gives the first in a small map, and any one in a large map.
-      if ((!may_repeat && map.can_scan_for(key)) || map.find(key) == &entry) continue;
+    for (Entry& entry : may_have_repeats(map.entries()) ? map.entries() : std::span<Entry>()) {
+      if (map.find(entry.key.as_string()) == &entry) continue;
       map = without_repeated_keys(map, std::span(key_tokens_).subspan(first));
       break;
     }

@@ -51,12 +51,6 @@ bool looks_like_json(std::string_view text) {
   return text.starts_with('{') && skip(text.substr(1), kBlanks).starts_with('"');
 }
 
-// How many of a comparison's answers are yes.
-uint32_t count_answers(ByteVector answers) {
-  const auto halves = std::bit_cast<std::array<uint64_t, 2>>(answers & 1);
-  return static_cast<uint32_t>((halves[0] + halves[1]) * 0x0101010101010101 >> 56);
-}
-
 bool is_utf16(std::string_view bytes) { return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"); }
 
 // `bytes` start with their byte order mark.

@@ -48,9 +48,7 @@ bool items_unchanged(Arena& arena, const Node& node, Value list, Value previous)
 
 }  // namespace
 
-ItemIndex::ItemIndex(Arena& arena, Value list, std::span<const std::string_view> keys)
-    : items_(list.items()), keys_(keys) {
-  if (items_.empty()) return;
+void ItemIndex::fill(Arena& arena) {
   const size_t size = std::bit_ceil(items_.size() * 2);
   table_ = {arena.allocate<Slot>(size), size};
   std::fill(table_.begin(), table_.end(), Slot());
@@ -98,11 +96,6 @@ bool ItemIndex::same_identity(Value a, Value b) const {
   };
   return has_keys_of(a, b) && has_keys_of(b, a);
 }
-
-PreviousItems::PreviousItems(Arena& arena, const Node& list, Value previous)
-    : keys_(list.list_map_keys),
-      previous_(list.list_type == cel::ListSemantics::Map && !keys_.empty() ? previous : Value()),
-      index_(arena, previous_, keys_) {}
 
 Value PreviousItems::of(Value item) const {
   if (previous_.items().empty()) return {};

@@ -15,7 +15,9 @@ class ItemIndex {
  public:
   static constexpr size_t kNotFound = ~size_t{0};
 
-  ItemIndex(Arena& arena, Value list, std::span<const std::string_view> keys);
+  ItemIndex(Arena& arena, Value list, std::span<const std::string_view> keys) : items_(list.items()), keys_(keys) {
+    if (!items_.empty()) fill(arena);
+  }
 
   // The position of the first item with the identity of `item`.
   size_t find(Value item) const;
@@ -29,6 +31,7 @@ class ItemIndex {
     uint32_t position = kFree;
   };
 
+  void fill(Arena& arena);
   // The slot of the first item with this one's identity, or else the free one where it would go.
   Slot& probe(Value item, uint32_t hash) const;
   bool is_key(const Entry& entry) const;
@@ -44,7 +47,10 @@ class ItemIndex {
 // The previous values of a list's items. Only the items of an x-kubernetes-list-type: map have any.
 class PreviousItems {
  public:
-  PreviousItems(Arena& arena, const Node& list, Value previous);
+  PreviousItems(Arena& arena, const Node& list, Value previous)
+      : keys_(previous.is_absent() ? std::span<const std::string_view>() : list.list_map_keys),
+        previous_(list.list_type == cel::ListSemantics::Map && !keys_.empty() ? previous : Value()),
+        index_(arena, previous_, keys_) {}
 
   // Absent if `item` is new, or cannot be told from the others.
   Value of(Value item) const;

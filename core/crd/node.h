@@ -61,54 +61,58 @@ struct JsonSchemaKeywords {
   const Node* keys = nullptr;
 };
 
-// A node borrows its text, values and patterns. Whoever builds nodes from something other than a CRD, to pass to
-// match() in values.h, can leave `source` and all that follows it alone.
+// A node borrows its text, values and patterns. What each pass over an object reads of it comes first, to take few
+// lines of the cache. Whoever builds nodes from something other than a CRD, to pass to match() in values.h, can leave
+// alone all that is about Kubernetes' extensions, defaults and CEL.
 struct Node {
   uint8_t types = 0;  // none means any
   bool nullable = false;
-  // A format that the server knows. Having one also loosens the check of `types`.
-  std::string_view format;
-  bool (*matches_format)(std::string_view) = nullptr;
-  std::string_view format_expectation;  // "a date such as 2024-02-29"
-  const Pattern* pattern = nullptr;
-  // The default, if it is known to match `pattern`. Many objects have it, and so need no search.
-  std::optional<std::string_view> matching_text;
-  SizeRange length;
-  SizeRange item_count;
-  SizeRange member_count;
-  bool minimums_have_reasons = false;  // TooShort and TooFew, in place of Invalid
-  std::optional<Bound> minimum;
-  std::optional<Bound> maximum;
-  std::optional<double> multiple_of;
-  // Whether a number must fit `types` and `format`: 64 bits unless that is int32 or float.
-  bool limits_width = false;
-  std::span<const Value> allowed_values;
-  std::span<const Value> required;
-
-  std::vector<Property> properties;  // in the order of sort_properties()
-  const Node* additional = nullptr;
-  std::optional<bool> allows_additional;  // unset if the schema has no additionalProperties
-  const Node* items = nullptr;
-  std::vector<const Node*> all_of;
-  std::vector<const Node*> any_of;
-  std::vector<const Node*> one_of;
-  const Node* negation = nullptr;
-  JsonSchemaKeywords* json_schema = nullptr;
-
-  // The schema as written, with its description and its properties in their own order.
-  apiextensions::v1::JSONSchemaProps source;
-  Value default_value;
-  std::vector<Property> defaulted_properties;
+  uint8_t features = 0;
+  uint8_t features_below = 0;
+  bool has_own_rules = false;
+  bool has_alternatives = false;  // all_of, any_of, one_of or negation; taken for true with `json_schema`
   bool preserves_unknown_fields = false;
   bool is_embedded_resource = false;
   bool is_int_or_string = false;
   cel::ListSemantics list_type = cel::ListSemantics::Atomic;
-  std::vector<std::string_view> list_map_keys;  // sorted
-  uint8_t features = 0;
-  uint8_t features_below = 0;
+  std::optional<bool> allows_additional;  // unset if the schema has no additionalProperties
+  // Whether a number must fit `types` and `format`: 64 bits unless that is int32 or float.
+  bool limits_width = false;
+  bool minimums_have_reasons = false;  // TooShort and TooFew, in place of Invalid
+  JsonSchemaKeywords* json_schema = nullptr;
+  const Node* items = nullptr;
+  std::span<const Value> allowed_values;
   // Null if CEL has no type for it, or if the whole schema has no rules.
   const cel::Type* cel_type = nullptr;
+
+  SizeRange length;
+  const Pattern* pattern = nullptr;
+  bool (*matches_format)(std::string_view) = nullptr;
+  // The default, if it is known to match `pattern`. Many objects have it, and so need no search.
+  std::optional<std::string_view> matching_text;
+  Value default_value;
+
+  std::vector<Property> properties;  // in the order of sort_properties()
+  const Node* additional = nullptr;
+  std::span<const Value> required;
+  SizeRange member_count;
+  std::vector<Property> defaulted_properties;
   std::span<const CompiledRule> rules;
+  SizeRange item_count;
+  std::vector<std::string_view> list_map_keys;  // sorted
+
+  std::optional<Bound> minimum;
+  std::optional<Bound> maximum;
+  std::optional<double> multiple_of;
+  // A format that the server knows. Having one also loosens the check of `types`.
+  std::string_view format;
+  std::string_view format_expectation;  // "a date such as 2024-02-29"
+  std::vector<const Node*> all_of;
+  std::vector<const Node*> any_of;
+  std::vector<const Node*> one_of;
+  const Node* negation = nullptr;
+  // The schema as written, with its description and its properties in their own order.
+  apiextensions::v1::JSONSchemaProps source;
 
   // Call it once all `properties` are there.
   void sort_properties();

@@ -33,7 +33,7 @@ class RuleRunner {
     if (budget_ < 0 || at.value().is(Value::Kind::Null)) return;
     const Pairing own{&node, at.value(), previous};
     const Pairing* pairing = above != nullptr && !previous.is_absent() ? &own : above;
-    if (!node.source.x_kubernetes_validations().empty()) run_rules(node, at, previous, pairing);
+    if (node.has_own_rules) run_rules(node, at, previous, pairing);
     if ((node.features_below & kRules) == 0) return;
 
     const bool has_item_rules = node.items != nullptr && node.items->has(kRules);

@@ -125,6 +125,8 @@ void Schema::add_children(Node& node) {
   for (const JSONSchemaProps part : source.any_of()) node.any_of.push_back(add_node(part));
   for (const JSONSchemaProps part : source.one_of()) node.one_of.push_back(add_node(part));
   node.negation = add_node(source.not_());
+  node.has_alternatives =
+      !node.all_of.empty() || !node.any_of.empty() || !node.one_of.empty() || node.negation != nullptr;
 }
 
 // Here and below, `noinline` keeps a large frame out of a walk that recurses once for each level of the input.
@@ -167,6 +169,7 @@ void Schema::add_children(Node& node) {
   if (node.list_type != cel::ListSemantics::Atomic) node.features |= kKeyedLists;
   if (!source.x_kubernetes_validations().empty()) {
     node.features |= kRules;
+    node.has_own_rules = true;
     has_rules_ = true;
   }
 }
@@ -207,7 +210,7 @@ void Schema::read_format(Node& node) const {
 void Schema::add_rules(const Node& node, const cel::Type* inherited, bool is_under_rule) {
   if (!node.has(kRules)) return;
   const cel::Type* type = inherited != nullptr ? inherited : node.cel_type;
-  if (!node.source.x_kubernetes_validations().empty()) {
+  if (node.has_own_rules) {
     // The schema owns its nodes, and is not yet shared.
     compile_rules(const_cast<Node&>(node), type);
     is_under_rule = true;

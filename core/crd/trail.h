@@ -49,7 +49,7 @@ template <class Visit>
 void for_each_child_with(Feature feature, const Node& schema, const Trail& at, const Visit& visit) {
   if ((schema.features_below & feature) == 0) return;
   for (const Entry& entry : at.value().entries()) {
-    if (feature == kKeyedLists && entry.value.is(Value::Kind::String)) continue;
+    if (feature == kKeyedLists && !entry.value.is(Value::Kind::Map) && !entry.value.is(Value::Kind::List)) continue;
     const Node* named = schema.property(entry.key.as_string());
     const Node* child = named != nullptr ? named : schema.additional;
     if (child != nullptr && child->has(feature)) visit(*child, at.member(entry, named != nullptr));

@@ -146,7 +146,7 @@ class Matcher {
     const size_t kept_before = failures_.size();
     check_own_keywords(node, at);
     const Value value = at.value();
-    if (value.is(Kind::Map) || value.is(Kind::List) || has_alternatives(node) || node.json_schema != nullptr)
+    if (value.is(Kind::Map) || value.is(Kind::List) || node.has_alternatives || node.json_schema != nullptr)
       visit_below(node, at, previous);
 
     if (failure_count_ > failed_before && is_unchanged(arena_, node, at.value(), previous)) [[unlikely]] {
@@ -160,7 +160,7 @@ class Matcher {
     if (value.is(Kind::Map)) visit_members(node, at, previous);
     if (value.is(Kind::List) && node.items != nullptr) visit_items(node, at, previous);
     if (node.json_schema != nullptr) visit_json_schema_children(node, at);
-    if (has_alternatives(node) && (!value.is(Kind::Null) || node.json_schema != nullptr)) visit_alternatives(node, at);
+    if (node.json_schema != nullptr || (node.has_alternatives && !value.is(Kind::Null))) visit_alternatives(node, at);
   }
 
   void visit_members(const Node& node, const Trail& at, Value previous) {
@@ -224,10 +224,6 @@ class Matcher {
   void fail_key(const Trail& at, std::string_view name) {
     fail(at, Reason::Invalid, "schema-additional-property"_rule,
          [&] { return concat("remove ", quote(name), ": the schema allows no such key"); });
-  }
-
-  static bool has_alternatives(const Node& node) {
-    return !node.any_of.empty() || !node.one_of.empty() || !node.all_of.empty() || node.negation != nullptr;
   }
 
   // Matches without leaving a trace.

@@ -33,21 +33,27 @@ Value Value::list(Arena& arena, std::span<const Value> items) {
 
 Value Value::map(Arena& arena, std::span<const Entry> entries) {
   const size_t size = entries.size();
-  const bool indexed = size > kLargestUnindexedMap;
-  auto* memory = arena.allocate<uint64_t>(1 + size * 2 + (indexed ? (size + 1) / 2 : 0));
+  if (size > kLargestUnindexedMap) return indexed_map(arena, entries);
+  auto* memory = arena.allocate<uint64_t>(1 + size * 2);
   memory[0] = size;
-  if (size != 0) std::memcpy(memory + 1, entries.data(), entries.size_bytes());
-  if (indexed) {
-    auto* index = reinterpret_cast<uint32_t*>(memory + 1 + size * 2);
-    std::iota(index, index + size, 0);
-    std::sort(index, index + size,
-              [&](uint32_t a, uint32_t b) { return entries[a].key.text() < entries[b].key.text(); });
-  }
+  for (size_t i = 0; i < size; ++i) std::memcpy(memory + 1 + i * 2, &entries[i], sizeof(Entry));
   return {Kind::Map, 0, address(memory + 1)};
 }
 
-Entry* Value::find(std::string_view key) const {
-  if (can_scan_for(key)) return scan_for(key);
+[[gnu::noinline]] Value Value::indexed_map(Arena& arena, std::span<const Entry> entries) {
+  const size_t size = entries.size();
+  auto* memory = arena.allocate<uint64_t>(1 + size * 2 + (size + 1) / 2);
+  memory[0] = size;
+  std::memcpy(memory + 1, entries.data(), entries.size_bytes());
+  auto* index = reinterpret_cast<uint32_t*>(memory + 1 + size * 2);
+  std::iota(index, index + size, 0);
+  std::sort(index, index + size, [&](uint32_t a, uint32_t b) { return entries[a].key.text() < entries[b].key.text(); });
+  return {Kind::Map, 0, address(memory + 1)};
+}
+
+Entry* Value::find(std::string_view key) const { return can_scan_for(key) ? scan_for(key) : search_for(key); }
+
+[[gnu::noinline]] Entry* Value::search_for(std::string_view key) const {
   const std::span<Entry> all = entries();
   if (all.size() <= kLargestUnindexedMap) {
     for (Entry& entry : all) {

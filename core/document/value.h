@@ -112,6 +112,9 @@ class Value {
     return text.size() < kBoxed ? Value(kind, text.size(), address(text.data())) : boxed(arena, kind, text);
   }
 
+  static Value indexed_map(Arena& arena, std::span<const Entry> entries);
+  Entry* search_for(std::string_view key) const;
+
   uint16_t extra() const { return (bits_ >> 48) & kBoxed; }
   template <class T>
   T* pointer() const {

@@ -27,11 +27,12 @@ std::string read_file(const std::string& path) {
   try {
     const system::File file(path);
     std::string text;
-    // A pipe has no size to ask for.
+    // One byte more shows where the file ends. A pipe has no size to ask for.
+    size_t room = static_cast<size_t>(std::min<uint64_t>(file.status().size, kMaxDocumentBytes / 2)) + 1;
     size_t size = 0;
-    while (size == text.size()) {
-      text.resize(size + std::max(size, size_t{16} << 10));
-      size += file.read(text.data() + size, text.size() - size);
+    for (; size == text.size(); room = std::max(size, size_t{16} << 10)) {
+      text.resize(size + room);
+      size += file.read(text.data() + size, room);
     }
     text.resize(size);
     return text;

@@ -117,7 +117,10 @@ class Checker {
   // For the pipeline: the slot that paths start from.
   void set_root(const Value* root) { root_ = root; }
   // `name` must outlive the findings, as a literal does.
-  void set_stage(const char* name) { stage_ = name; }
+  void set_stage(const char* name) {
+    stage_ = name;
+    sound_metadata_ = nullptr;
+  }
   const char* stage() const { return stage_; }
   void set_filter(const FindingFilter* filter) { filter_ = filter; }
   void set_error_observer(ErrorObserver* observer) { error_observer_ = observer; }
@@ -130,6 +133,9 @@ class Checker {
     error_count_ -= ignored_error_count_;
     ignored_error_count_ = 0;
   }
+  // The metadata whose labels, annotations, owners and finalizers were last found to be sound, in this stage.
+  const Value* sound_metadata() const { return sound_metadata_; }
+  void set_sound_metadata(const Value* first_field) { sound_metadata_ = first_field; }
   // The text of a path, for a message.
   std::string field(const Path& path) const;
 
@@ -144,6 +150,7 @@ class Checker {
   const Object& object_;
   Report* report_;
   const Value* root_ = nullptr;
+  const Value* sound_metadata_ = nullptr;
   ErrorObserver* error_observer_ = nullptr;
   const Rename* renames_ = nullptr;
   const char* stage_ = stage::kValidation;

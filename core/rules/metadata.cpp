@@ -92,10 +92,15 @@ void check_all_but_prefix(Checker& c, meta::v1::ObjectMeta metadata, Scope scope
                 "objects of this kind are in no namespace; remove it");
   }
   c.non_negative(metadata.generation());
+  // The server checks an object's metadata with its kind's rules, and again with those of all kinds.
+  const Value* const record = metadata.raw().first_field();
+  if (c.sound_metadata() == record) return;
+  const size_t findings_before = c.error_count() + c.warning_count();
   check_labels(c, metadata.labels());
   check_annotations(c, metadata.annotations());
   check_owners(c, metadata.owner_references());
   check_finalizers(c, metadata.finalizers());
+  if (c.error_count() + c.warning_count() == findings_before) c.set_sound_metadata(record);
 }
 
 void check_finalizer_domains(Checker& c, meta::v1::ObjectMeta metadata) {
