@@ -227,7 +227,10 @@ void Listener::start_stream(Exchange& exchange) {
       connection,
       [](evhttp_connection*, void* context) { Exchange::of(context).listener.end_stream(Exchange::of(context)); },
       &exchange);
-  bufferevent_set_timeouts(evhttp_connection_get_bufferevent(connection), nullptr, &kLongestStall);
+  bufferevent* const channel = evhttp_connection_get_bufferevent(connection);
+  bufferevent_set_timeouts(channel, nullptr, &kLongestStall);
+  // libevent goes on reading, to see the connection end, and would keep all that the client sends meanwhile.
+  bufferevent_setwatermark(channel, EV_READ, 0, kLargestHeaders);
   evhttp_send_reply_start(exchange.request, kl_response_code(exchange.response.get()), nullptr);
   exchange.on_wakeup(EV_PERSIST, [](evutil_socket_t, short, void* context) {
     Exchange::of(context).listener.pump(Exchange::of(context));
@@ -256,8 +259,10 @@ void Listener::pump(Exchange& exchange) {
 }
 
 void Listener::end_stream(Exchange& exchange) {
-  if (evhttp_connection* const connection = evhttp_request_get_connection(exchange.request))
+  if (evhttp_connection* const connection = evhttp_request_get_connection(exchange.request)) {
     evhttp_connection_set_closecb(connection, nullptr, nullptr);
+    bufferevent_setwatermark(evhttp_connection_get_bufferevent(connection), EV_READ, 0, 0);
+  }
   evhttp_send_reply_end(exchange.request);
   exchanges_.erase(exchange.place);
 }

@@ -96,8 +96,12 @@ TlsContext client_context(std::string_view ca_bundle, const std::string& host) {
   SSL_CTX_set_verify(context.get(), SSL_VERIFY_PEER, nullptr);
   if (ca_bundle.empty()) SSL_CTX_set_default_verify_paths(context.get());
   const Bytes pem(BIO_new_mem_buf(ca_bundle.data(), static_cast<int>(ca_bundle.size())));
-  while (const Certificate trusted{PEM_read_bio_X509(pem.get(), nullptr, nullptr, nullptr)})
-    X509_STORE_add_cert(SSL_CTX_get_cert_store(context.get()), trusted.get());
+  // As in Go, a block that cannot be read is passed over. Left to itself, OpenSSL would ask the terminal for a password.
+  const auto no_password = [](char*, int, int, void*) { return -1; };
+  while (BIO_pending(pem.get()) > 0) {
+    if (const Certificate trusted{PEM_read_bio_X509(pem.get(), nullptr, no_password, nullptr)})
+      X509_STORE_add_cert(SSL_CTX_get_cert_store(context.get()), trusted.get());
+  }
 
   X509_VERIFY_PARAM* const wanted = SSL_CTX_get0_param(context.get());
   // As in Go, any certificate of the bundle is trusted, whether or not it is a root.

@@ -15,12 +15,6 @@
 namespace kubelith {
 namespace {
 
-std::optional<bool> scope_if_known(const Validator& validator, std::string_view api_version, std::string_view kind) {
-  if (const schema::Kind* built_in = schema::find_kind(api_version, kind)) return built_in->namespaced;
-  const Definition* definition = validator.custom_resources().find(group_of(api_version), kind);
-  return definition != nullptr ? std::optional(definition->is_namespaced()) : std::nullopt;
-}
-
 std::string_view verb_of(const Request& request, bool exists) {
   switch (request.method) {
     case Method::CreateOrReplace:
@@ -63,7 +57,7 @@ class Hearing final : public admission::WireForms {
     while (other != schema::kKinds.data() && other[-1].name == own.name) --other;
     for (; other != schema::kKinds.data() + schema::kKinds.size() && other->name == own.name; ++other) {
       if (other != own.built_in && is_served(*other, exchange_.catalog.release()) &&
-          hub_type(other->type) == hub_type(own.built_in->type)) {
+          exchange_.catalog.hub_of(other->type) == exchange_.catalog.hub_of(own.built_in->type)) {
         versions.push_back(other->api_version);
       }
     }
@@ -119,11 +113,6 @@ class Hearing final : public admission::WireForms {
   std::optional<ServedKind> known(std::string_view api_version) const {
     if (api_version == passage_.kind().api_version) return passage_.kind();
     return known_kind(exchange_.validator, api_version, passage_.kind().name);
-  }
-
-  schema::TypeId hub_type(schema::TypeId type) const {
-    const Conversion* conversion = exchange_.catalog.plan(type).conversion;
-    return conversion != nullptr ? conversion->hub : type;
   }
 
   Value wire_of(const Passage* passage, std::string_view api_version) const {
@@ -208,12 +197,11 @@ void authorize(const Exchange& exchange, Passage& passage, const Passage* previo
   admission::authorize(Hearing(exchange, passage, previous).request());
 }
 
-bool mutate(const Exchange& exchange, Passage& passage, const Passage* previous) {
+void mutate(const Exchange& exchange, Passage& passage, const Passage* previous) {
   passage.apply_defaults();
   Hearing hearing(exchange, passage, previous);
   if (exchange.request.admission->runs_plugins) admission::mutate(hearing.request_with_object());
   admission::authorize_grants(hearing.request_with_object());
-  return true;
 }
 
 void admit(const Exchange& exchange, Passage& passage, const Passage* previous) {
@@ -281,7 +269,7 @@ Outcome judge_action(const Validator& validator, Arena& scratch, const Request& 
 }
 
 std::optional<bool> StoreLoader::is_namespaced(const Object& object) const {
-  return scope_if_known(validator_, object.api_version, object.kind);
+  return validator_.is_namespaced_if_known(object);
 }
 
 Value StoreLoader::load(Arena& arena, const Document& document, const Object& object) const {

@@ -21,8 +21,8 @@ struct Admission {
 
 // Before the object is decoded. A refusal is reported, and the request goes on.
 void authorize(const Exchange& exchange, Passage& passage, const Passage* previous);
-// After decoding. False if the request ends here.
-bool mutate(const Exchange& exchange, Passage& passage, const Passage* previous);
+// After decoding.
+void mutate(const Exchange& exchange, Passage& passage, const Passage* previous);
 // After the checks, whatever they found.
 void admit(const Exchange& exchange, Passage& passage, const Passage* previous);
 

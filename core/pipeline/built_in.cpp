@@ -68,7 +68,7 @@ class BuiltInPassage final : public Passage {
   BuiltInPassage(const Exchange& exchange, const ServedKind& kind)
       : Passage(exchange, kind),
         conversion_(catalog_.plan(kind.built_in->type).conversion),
-        rules_(catalog_.plan(conversion_ != nullptr ? conversion_->hub : kind.built_in->type).rules),
+        rules_(catalog_.plan(catalog_.hub_of(kind.built_in->type)).rules),
         is_merged_by_type_(is_merged_by_type(exchange.request)) {}
 
   ObjectMeta metadata() const override { return metadata_of(object()); }

@@ -29,6 +29,11 @@ class Catalog {
   Release release() const { return release_; }
   const FeatureGates& gates() const { return gates_; }
   const TypePlan& plan(schema::TypeId type) const { return plans_[type]; }
+  // The type that all versions of a kind convert through.
+  schema::TypeId hub_of(schema::TypeId type) const {
+    const Conversion* conversion = plans_[type].conversion;
+    return conversion != nullptr ? conversion->hub : type;
+  }
   // The gate without which a field is dropped, or kNoGate.
   static Gate gate_of(schema::TypeId type, size_t field);
 

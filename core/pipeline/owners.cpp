@@ -13,16 +13,11 @@
 #include "core/pipeline/discovery.h"
 #include "core/pipeline/merging.h"
 #include "core/pipeline/stages.h"
+#include "core/pipeline/subresources.h"
 #include "core/schema/changes.h"
 
 namespace kubelith {
 namespace {
-
-std::string_view subresource_name(Subresource subresource) {
-  constexpr std::string_view kNames[] = {"",      "status", "scale", "approval", "finalize", "ephemeralcontainers",
-                                         "resize"};
-  return kNames[static_cast<size_t>(subresource)];
-}
 
 // Fields that a write leaves as they are, beyond the usual ones, and that it therefore cannot come to own.
 struct KeptFields {
@@ -164,13 +159,10 @@ std::optional<ServedKind> KindVersions::version(std::string_view api_version) co
   const std::optional<ServedKind> other = known_kind(exchange_.validator, api_version, kind_.name);
   if (!other || other->definition != kind_.definition) return std::nullopt;
   if (other->built_in == nullptr) return other;
-  const auto hub_of_kind = [&](const ServedKind& kind) {
-    const Conversion* conversion = exchange_.catalog.plan(kind.built_in->type).conversion;
-    return conversion != nullptr ? conversion->hub : kind.built_in->type;
-  };
+  const Catalog& catalog = exchange_.catalog;
   const Release removed = other->built_in->removed;
-  const bool is_gone = removed != 0 && removed <= exchange_.catalog.release();
-  return !is_gone && hub_of_kind(*other) == hub_of_kind(kind_) ? other : std::nullopt;
+  const bool is_gone = removed != 0 && removed <= catalog.release();
+  return !is_gone && catalog.hub_of(other->built_in->type) == catalog.hub_of(kind_.built_in->type) ? other : std::nullopt;
 }
 
 std::optional<merge::Type> KindVersions::type(std::string_view api_version) const {
@@ -241,7 +233,7 @@ merge::Write KindVersions::write(bool applies) const {
   if (name.empty()) name = request.method == Method::Apply ? merge::kKubectlClientSide : merge::kKubectl;
   return {exchange_.arena,
           *this,
-          {name, applies, kind_.api_version, subresource_name(request.subresource)},
+          {name, applies, kind_.api_version, name_of(request.subresource)},
           request.choices != nullptr ? request.choices->now : ""};
 }
 

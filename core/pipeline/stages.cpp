@@ -45,9 +45,7 @@ bool validation_stage(const Exchange& exchange, Passage& passage, const Passage*
 }
 
 schema::TypeId hub_of(const Catalog& catalog, const ServedKind& kind) {
-  if (kind.built_in == nullptr) return schema::kAnyType;
-  const Conversion* conversion = catalog.plan(kind.built_in->type).conversion;
-  return conversion != nullptr ? conversion->hub : kind.built_in->type;
+  return kind.built_in != nullptr ? catalog.hub_of(kind.built_in->type) : schema::kAnyType;
 }
 
 // An older version may have no place for all that the hub holds. Null if `kind` is itself the one to keep.
@@ -120,7 +118,7 @@ bool run_stages(const Exchange& exchange, Passage& passage, const Passage* previ
   const Value* written = merge_stage(exchange, passage, previous);
   if (written == nullptr || !decode_stage(exchange, passage, *written, previous)) return false;
   if (!track_ownership(exchange, passage, previous)) return false;
-  if (has_admission && !mutate(exchange, passage, previous)) return false;
+  if (has_admission) mutate(exchange, passage, previous);
   const bool was_checked = validation_stage(exchange, passage, previous);
   if (has_admission && (was_checked || exchange.request.subresource == Subresource::None))
     admit(exchange, passage, previous);

@@ -132,10 +132,10 @@ std::string Validator::identity(const Object& object, std::string_view space, st
   return concat(group_of(object.api_version), '\n', object.kind, '\n', is_namespaced(object) ? space : "", '\n', name);
 }
 
-bool Validator::is_namespaced(const Object& object) const {
+std::optional<bool> Validator::is_namespaced_if_known(const Object& object) const {
   if (const schema::Kind* kind = schema::find_kind(object.api_version, object.kind)) return kind->namespaced;
   const Definition* definition = custom_resources_.find(group_of(object.api_version), object.kind);
-  return definition == nullptr || definition->is_namespaced();
+  return definition != nullptr ? std::optional(definition->is_namespaced()) : std::nullopt;
 }
 
 }  // namespace kubelith

@@ -38,8 +38,9 @@ class Validator {
   std::string identity(const Object& object, std::string_view default_namespace = {}) const;
   // That of an object of the same kind with this namespace and name.
   std::string identity(const Object& object, std::string_view space, std::string_view name) const;
+  std::optional<bool> is_namespaced_if_known(const Object& object) const;
   // A kind that nothing defines is taken to be.
-  bool is_namespaced(const Object& object) const;
+  bool is_namespaced(const Object& object) const { return is_namespaced_if_known(object).value_or(true); }
 
   ValidatorOptions options() const { return {catalog_->release(), feature_gates_, schemas_}; }
   std::span<const SchemaSource> schemas() const { return schemas_; }

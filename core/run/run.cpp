@@ -205,6 +205,8 @@ void Run::add_closing_notices(const Judge& judge, Collector& collector) const {
         system::has_type(operand.path, system::FileType::Folder))
       collector.add_notice(concat("there are no manifests in ", quote(operand.path)));
   }
+  if (settings_.user.empty() && !settings_.groups.empty())
+    collector.add_notice("no rights were checked, since --as-group needs --as: give any name for the user");
   if (judge.has_refused_replacing()) {
     collector.add_notice(
         "updates were judged as replacements, which lose what the cluster has added; if you deploy with "

@@ -256,3 +256,9 @@ def test_a_large_product_of_rights_is_checked_quickly(judge):
     names = " ".join(f"n{i}" for i in range(3000))
     cluster = NO_BINDINGS + holds_everywhere(grant("get create", "*", "*"), grant("list", "*", "*"))
     assert errors_of(judge(cluster, [role(grant("get list", names, names, names))], "--as", OWN)) == [[]]
+
+
+def test_groups_with_no_user_are_said_to_have_no_effect():
+    done = run_command("validate", "--as-group", "developers", "-", stdin=json.dumps(config_map()))
+    assert done.returncode == 0
+    assert "--as-group needs --as" in done.stderr

@@ -151,6 +151,26 @@ def test_clients_that_misbehave_harm_no_other(api):
     assert api.send("POST", MAPS, named("a")).code == 201
 
 
+def test_what_a_client_sends_during_a_watch_is_not_kept(api):
+    watching = api.connect()
+    watching.request("GET", f"{MAPS}?watch=1", headers={"Authorization": f"Bearer {api.token}"})
+    assert watching.getresponse().status == 200
+    watching.sock.settimeout(2)
+    with pytest.raises(TimeoutError):
+        watching.sock.sendall(b"x" * (64 << 20))
+    watching.close()
+    assert api.send("POST", MAPS, named("a")).code == 201
+
+
+def test_a_connection_takes_a_large_body_after_a_watch(api):
+    connection, headers = api.connect(), {"Authorization": f"Bearer {api.token}"}
+    connection.request("GET", f"{MAPS}?watch=1&timeoutSeconds=1", headers=headers)
+    assert connection.getresponse().read() == b""
+    connection.request("POST", MAPS, json.dumps(named("a")) + " " * (2 << 20), headers)
+    assert connection.getresponse().status == 201
+    connection.close()
+
+
 def test_a_strict_client_takes_the_certificate(api):
     api.tls.verify_flags |= ssl.VERIFY_X509_STRICT
     host, port = api.address.split(":")

@@ -110,6 +110,15 @@ def test_a_webhook_with_another_certificate_is_not_spoken_to(api, webhook, tmp_p
     assert webhook.requests == []
 
 
+@pytest.mark.parametrize("headers", ["", f"Proc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,{'0' * 32}\n\n"])
+def test_a_block_of_the_bundle_that_is_no_certificate_is_passed_over(api, webhook, headers):
+    odd = f"-----BEGIN CERTIFICATE-----\n{headers}AAAA\n-----END CERTIFICATE-----\n".encode()
+    bundle = base64.b64encode(odd + base64.b64decode(webhook.client["caBundle"]) + b"\0 the end").decode()
+    register(api, "Validating", webhook.client | {"caBundle": bundle})
+    api.must("POST", MAPS, named("a"))
+    assert len(webhook.requests) == 1
+
+
 def test_the_common_name_of_a_certificate_names_no_host(api, webhook):
     register(api, "Validating", webhook.client | {"url": f"https://localhost:{webhook.server_port}"})
     reply = api.send("POST", MAPS, named("a"))

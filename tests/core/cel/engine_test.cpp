@@ -117,6 +117,28 @@ TEST_F(Engine, StopsJustPastTheLimit) {
   EXPECT_TRUE(evaluate(program, 27).exceeded_limit);
 }
 
+TEST_F(Engine, ShortcutsForTextGiveTheGeneralResultAndCost) {
+  // A choice is neither a field nor a literal, so it takes the general way. It costs as much as its condition.
+  const auto chosen = [](std::string_view operand) { return concat("(self.flag ? ", operand, " : '')"); };
+  const std::string texts[] = {"", "ab", repeat("ab", 5), repeat("ab", 5) + "c", repeat("é", 9), repeat("é", 30) + "b"};
+  for (const std::string& text : texts) {
+    const std::string_view json = arena_.copy(concat(R"({"flag": true, "text": ")", text, R"("})"));
+    self_ = Datum::of_document(arena_, read_json(arena_, json), sample::kSelf);
+    const uint64_t choice_cost = evaluate(Program::compile(chosen("''"), environment_)).cost;
+    for (const std::string& part : texts) {
+      for (const char* test : {".contains(", ".startsWith(", ".endsWith(", " == (", " != ("}) {
+        const std::string literal = concat('\'', part, '\'');
+        SCOPED_TRACE(concat(text, test, literal));
+        const Program quick = Program::compile(concat("self.text", test, literal, ')'), environment_);
+        const Program general = Program::compile(concat("self.text", test, chosen(literal), ')'), environment_);
+        EXPECT_EQ(outcome(quick), outcome(general));
+        EXPECT_EQ(evaluate(quick).cost + choice_cost, evaluate(general).cost);
+      }
+    }
+    EXPECT_EQ(outcome("self.unset.startsWith('a')"), "error");
+  }
+}
+
 TEST_F(Engine, KnowsWhichVariablesAreMentioned) {
   const Variable variables[] = {{"self", &kInt}, {"oldSelf", &kInt}};
   environment_.variables = variables;

@@ -16,8 +16,7 @@ std::string at(const char* rule, Position position) {
 }
 
 // Each document as JSON and then its notices, and each error, with spaces between them.
-std::string transcript(std::string_view text, InputMode mode = InputMode::Kubectl, StreamPlace place = {}) {
-  Reader reader(text, nullptr, mode, schema::kAnyType, place);
+std::string transcript(Reader& reader) {
   std::string out;
   for (;; out += ' ') {
     try {
@@ -29,6 +28,11 @@ std::string transcript(std::string_view text, InputMode mode = InputMode::Kubect
       out += at(error.rule, error.position);
     }
   }
+}
+
+std::string transcript(std::string_view text, InputMode mode = InputMode::Kubectl, StreamPlace place = {}) {
+  Reader reader(text, nullptr, mode, schema::kAnyType, place);
+  return transcript(reader);
 }
 
 std::string repeat(const std::string& text, size_t times) {
@@ -171,6 +175,34 @@ TEST(Reader, ReadsPiecesAsItReadsTheWhole) {
     EXPECT_GT(pieces, 3);
     EXPECT_TRUE(may_hold_cut(text));
     EXPECT_EQ(joined, transcript(text) + " ");
+  }
+}
+
+TEST(Reader, ReopenedReadsAsANewOne) {
+  const std::string texts[] = {"",
+                               "a: &x 1\n---\nb: *x\n",
+                               "b: *x\n",
+                               "{\"a\":1}\n{b: 2}\n",
+                               "{\"a\":[1,{\"b\":",
+                               "{\"a\":1,\"a\":2}\n{}\n",
+                               "a:\n  - b: [\n",
+                               "\xFF\xFE" "a\0:\0 \0b\0"s,
+                               repeat("[", 2000)};
+  for (const std::string& first : texts) {
+    for (const std::string& second : texts) {
+      Reader reader(first, nullptr, InputMode::Kubectl);
+      transcript(reader);
+      reader.reopen(second, nullptr);
+      EXPECT_EQ(transcript(reader), transcript(second)) << first << " and then " << second;
+    }
+  }
+}
+
+TEST(Reader, FindsASeparatorAtAnyOffset) {
+  for (size_t length = 1; length < 70; ++length) {
+    const std::string word(length, 'x');
+    EXPECT_EQ(transcript("a: " + word + "\n\n\nb: ---\n---\n# A comment that is long enough.\nc: .inf\n"),
+              R"({"a":")" + word + R"(","b":"---"} yaml-value@7:4)");
   }
 }
 
