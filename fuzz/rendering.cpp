@@ -1,9 +1,7 @@
-// Planning the builds of a repository, and tracing their findings. The input is files with a NUL between them, each
-// its path on a line and then its text. No program is run: a file named "kustomize" or "helm" is what that one prints,
-// and if it starts with "Error" the program fails.
+// Planning the builds of a repository, and tracing their findings. The input is its files. No program is run: a file
+// named "kustomize" or "helm" is what that one prints, and if it starts with "Error" the program fails.
 #include <algorithm>
 #include <cstdlib>
-#include <fstream>
 #include <map>
 
 #include "core/base/text.h"
@@ -15,23 +13,13 @@ namespace {
 
 using Outputs = std::map<std::string_view, std::string_view>;
 
-bool is_plain_path(std::string_view path) {
-  const auto is_plain = [](char c) { return is_ascii_letter(c) || c == '/' || c == '.' || c == '-' || c == '_'; };
-  return !path.starts_with('/') && path.find("..") == std::string_view::npos &&
-         std::all_of(path.begin(), path.end(), is_plain);
-}
-
 Outputs write_files(std::string_view input, const std::filesystem::path& folder) {
   Outputs outputs;
-  for (const std::string_view file : split(input, '\0')) {
-    const std::string_view path = file.substr(0, file.find('\n'));
-    const std::string_view text = file.substr(std::min(path.size() + 1, file.size()));
-    if (path == "kustomize" || path == "helm") {
-      outputs[path] = text;
-    } else if (is_plain_path(path)) {
-      std::error_code ignored;
-      std::filesystem::create_directories((folder / path).parent_path(), ignored);
-      std::ofstream(folder / path, std::ios::binary) << text;
+  for (const File& file : files_in(input)) {
+    if (file.path == "kustomize" || file.path == "helm") {
+      outputs[file.path] = file.text;
+    } else {
+      write_file(folder, file);
     }
   }
   return outputs;

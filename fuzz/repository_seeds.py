@@ -9,6 +9,18 @@ from tests.cli import repositories
 from tests.cli.manifests import WIDGET_CRD
 
 ROOT = Path(__file__).resolve().parents[1]
+ORIGIN = "  annotations:\n    config.kubernetes.io/origin: |\n      path: @/base/deployment.yaml\n"
+# What the renderers might print for the tests' repositories, with faults to trace.
+OUTPUTS = {
+    "kustomize": repositories.DEPLOYMENT.replace("  name: web\n", ORIGIN + "  name: prod-web\n  namespace: Prod\n")
+    + "          ports: [{containerPort: 80800}]\n  minReadySeconds: -5\n",
+    "helm": "---\n# Source: shop/templates/service.yaml\napiVersion: v1\nkind: Service\nmetadata:\n  name: A\n"
+    "  labels:\n    tier: front end\nspec:\n  ports:\n    - name: http\n      port: 80000\n",
+}
+
+
+def joined(files: dict[str, str]) -> str:
+    return "\0".join(f"{path}\n{text}" for path, text in files.items())
 
 
 def sessions() -> Iterator[str]:
@@ -50,12 +62,8 @@ def configurations() -> Iterator[str]:
 
 
 def repositories_with_output() -> Iterator[dict[str, str]]:
-    origin = "  annotations:\n    config.kubernetes.io/origin: |\n      path: @/base/deployment.yaml\n"
-    built = repositories.DEPLOYMENT.replace("  name: web\n", origin + "  name: prod-web\n  namespace: Prod\n")
-    built += "          ports: [{containerPort: 80800}]\n  minReadySeconds: -5\n"
+    built, rendered = OUTPUTS["kustomize"], OUTPUTS["helm"]
     overlays = repositories.planted(repositories.OVERLAYS, "prod/size.yaml", "8080", "80800") | {"kustomize": built}
-    rendered = "---\n# Source: shop/templates/service.yaml\napiVersion: v1\nkind: Service\nmetadata:\n  name: A\n"
-    rendered += "  labels:\n    tier: front end\nspec:\n  ports:\n    - name: http\n      port: 80000\n"
     chart = repositories.planted(repositories.CHART, "chart/values.yaml", "front", "front end") | {"helm": rendered}
     yield overlays
     yield chart
@@ -98,5 +106,4 @@ def repositories_with_output() -> Iterator[dict[str, str]]:
 def every_seed() -> Iterator[tuple[str, str]]:
     yield from (("editor", text) for text in sessions())
     yield from (("configuration", text) for text in configurations())
-    for files in repositories_with_output():
-        yield "rendering", "\0".join(f"{path}\n{text}" for path, text in files.items())
+    yield from (("rendering", joined(files)) for files in repositories_with_output())

@@ -8,17 +8,20 @@ from typing import Any
 
 from tests.sequences.client import APPLY, JSON_PATCH, STRATEGIC_PATCH
 from tests.sequences.requests import MATERIAL, TABLE, Generator, Request, collection_of, fresh_object
+from tests.serve.conftest import DEFINITIONS, MAPS, named
+from tests.serve.test_webhooks import REGISTRATIONS, configuration, patching
 
 SCHEMA = Path(__file__).resolve().parent.parent / "schema/gen/schema.json"
 PROTOBUF = "application/vnd.kubernetes.protobuf"
-DEFINITIONS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 
 
 def spelt(requests: list[Request]) -> str:
     def one(request: Request) -> str:
         headers = "".join(f"{name}: {value}\n" for name, value in request.headers.items())
-        body = "" if request.body is None else json.dumps(request.body, separators=(",", ":"))
-        return f"{request.method} {request.target}\n{headers}\n{body}"
+        head = f"{request.method} {request.target}\n{headers}\n"
+        if isinstance(request.body, bytes):
+            return head + request.body.decode(errors="replace")
+        return head if request.body is None else head + json.dumps(request.body, separators=(",", ":"))
 
     return "\n===\n".join(map(one, requests)).replace("$NAMESPACE", "default")
 
@@ -59,9 +62,57 @@ def sequences() -> Iterator[str]:
         yield spelt(start + [generator.next() for _ in range(20)])
 
 
+def webhooks() -> Iterator[str]:
+    client = {"url": "https://127.0.0.1/a"}
+    chosen = {"matchConditions": [{"name": "a", "expression": "request.name != 'b'"}], "reinvocationPolicy": "IfNeeded"}
+    registrations = [
+        Request("POST", f"{REGISTRATIONS}/{sort.lower()}webhookconfigurations", {}, configuration(sort, client, **more))
+        for sort, more in (("Mutating", chosen), ("Validating", {"objectSelector": {}, "failurePolicy": "Ignore"}))
+    ]
+    writes = [Request("POST", MAPS, {}, named("a")), Request("PUT", f"{MAPS}/a", {"dryRun": "All"}, named("a"))]
+    denial = {"allowed": False, "status": {"code": 403, "message": "no", "details": {"causes": [{"field": "a"}]}}}
+    for response in (
+        {"allowed": True, "warnings": ["a"]},
+        denial,
+        {"allowed": 1},
+        patching("/data", {"a": "b"}),
+        patching("/data/a/b", 1),
+        patching("/kind", "Pod"),
+    ):
+        answer = answering("admission.k8s.io/v1", "AdmissionReview", response)
+        yield spelt([answer, *registrations, *writes, Request("DELETE", f"{MAPS}/a")])
+
+    definition = MATERIAL["definition"]
+    conversion = {"strategy": "Webhook", "webhook": {"clientConfig": client, "conversionReviewVersions": ["v1"]}}
+    first = definition["spec"]["versions"][0]
+    spec = definition["spec"] | {
+        "conversion": conversion,
+        "versions": [first, first | {"name": "v2", "storage": False}],
+    }
+    old, new = (f"{spec['group']}/{version['name']}" for version in spec["versions"])
+    widget = {"kind": spec["names"]["kind"], "spec": {}} | named("a", namespace="default")
+    for result in ({"status": "Success"}, {"status": "Failure", "message": "no"}):
+        for version in (old, new):
+            response = {"result": result, "convertedObjects": [widget | {"apiVersion": version}]}
+            yield spelt(
+                [
+                    answering("apiextensions.k8s.io/v1", "ConversionReview", response),
+                    Request("POST", DEFINITIONS, {}, definition | {"spec": spec}),
+                    Request("POST", collection_of(spec["names"], new), {}, widget | {"apiVersion": new}),
+                    Request("POST", collection_of(spec["names"], old), {}, widget | {"apiVersion": old}),
+                    Request("GET", collection_of(spec["names"], new)),
+                ]
+            )
+
+
+def answering(api_version: str, kind: str, response: dict[str, Any]) -> Request:
+    return Request("ANSWER", "/", {}, {"apiVersion": api_version, "kind": kind, "response": {"uid": "@"} | response})
+
+
 def every_seed(objects: list[Any]) -> Iterator[str]:
     yield from lifetimes(objects)
     yield from sequences()
+    yield from webhooks()
     described = ["/version", "/api", "/api/v1", "/apis", "/apis/apps", "/openapi/v3", "/openapi/v3/apis/policy/v1"]
     aggregated = {"Accept": "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"}
     yield spelt([*(Request("GET", path) for path in described), Request("GET", "/apis", headers=aggregated)])

@@ -1,5 +1,7 @@
 // Any requests to a server of their own. Each is "METHOD TARGET", header lines, an empty line and a body, and a line of
 // "===" stands between two. Whatever they are, the server answers, and what it calls JSON is JSON.
+// The body of the method ANSWER is what every webhook then says, with '@' for the uid.
+// Another server can start from what is saved.
 #include <kubelith.h>
 #include <simdjson.h>
 
@@ -43,14 +45,44 @@ Answer send(const kl_server* server, std::string_view request) {
   return {response, kl_response_free};
 }
 
+void answer_webhook(void* answer, kl_webhook_call* call) {
+  std::string_view review = kl_webhook_call_body(call).data;
+  take_until(review, R"("uid":")");
+  const std::string body =
+      kubelith::join(kubelith::split(*static_cast<std::string*>(answer), '@'), take_until(review, "\""));
+  kl_webhook_call_answer(call, 200, body.data(), body.size());
+}
+
+void start_from_saved(const kl_server* server) {
+  kl_buffer* saved = nullptr;
+  kl_options* options = nullptr;
+  kl_server* twin = nullptr;
+  if (kl_server_save(server, &saved, nullptr) != KL_OK || kl_options_new(&options, nullptr) != KL_OK) std::abort();
+  const kl_str text = kl_buffer_text(saved);
+  if (kl_options_add_server_objects(options, "saved", text.data, text.size, nullptr) != KL_OK ||
+      kl_server_new(options, 0, &twin, nullptr) != KL_OK)
+    std::abort();
+  kl_server_free(twin);
+  kl_options_free(options);
+  kl_buffer_free(saved);
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   kl_server* server = nullptr;
   if (kl_server_new(nullptr, KL_SERVER_CONTROLLERS, &server, nullptr) != KL_OK) std::abort();
   std::vector<Answer> answers;
-  for (std::string_view rest(reinterpret_cast<const char*>(data), size); !rest.empty();)
-    answers.push_back(send(server, take_until(rest, "\n===\n")));
+  std::string of_webhooks;
+  kl_server_set_webhook_caller(server, answer_webhook, &of_webhooks);
+  for (std::string_view rest(reinterpret_cast<const char*>(data), size); !rest.empty();) {
+    const std::string request = take_until(rest, "\n===\n");
+    if (request.starts_with("ANSWER")) {
+      of_webhooks = request.substr(std::min(request.find("\n\n"), request.size()));
+    } else {
+      answers.push_back(send(server, request));
+    }
+  }
   for (const Answer& answer : answers) {
     kl_str bytes{};
     int has_ended = 0;
@@ -58,6 +90,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
       if (kl_response_next(answer.get(), 0, &bytes, &has_ended, nullptr) != KL_OK) std::abort();
     } while (bytes.size > 0);
   }
+  if (size % 4 == 0) start_from_saved(server);
   kl_server_free(server);
   return 0;
 }

@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 
 from fuzz import repository_seeds, request_seeds
-from tests import test_cel_rules, test_rules
+from tests import recorded_runs, test_cel_rules, test_rules
 from tests.cli.json_schemas import KEYWORD_CASES
 from tests.policies import mutating_cases, rbac_cases, validating_cases
 from tests.policies.objects import OWN
@@ -128,6 +128,26 @@ def long_lists() -> Iterator[tuple[str, str]]:
         yield "parts", "\0".join(["apiVersion: v1\nitems:\n", item, item, "kind: List\n"])
 
 
+def runs() -> Iterator[tuple[str, str]]:
+    for run in [*recorded_runs.deploy_runs(), *recorded_runs.reported_runs()]:
+        settings = [f"{name}={'true' if value is True else value}" for name, value in run.settings.items()]
+        settings += [f"{role}={role}" for role in run.given] + ["input=input", "references=true", "keep=changes"]
+        yield "runs", repository_seeds.joined({"settings": "\n".join(settings)} | run.given | run.inputs)
+    for part, setting in (("status", "subresource=status"), ("updates", "method=apply"), ("apply", "prune=true")):
+        for case in recorded(part)[::40]:
+            previous = stream(case.get("cluster") or [case.get("previous")], {})
+            settings = [setting, "input=input", "previous=previous", "keep=changes,stored,source-lines"]
+            files = {"settings": "\n".join(settings), "previous": previous, "input": yaml.safe_dump(case["object"])}
+            yield "runs", repository_seeds.joined(files)
+
+
+def keep(corpus: Path, target: str, text: str) -> None:
+    folder = corpus / target
+    folder.mkdir(parents=True, exist_ok=True)
+    data = text.encode(errors="surrogatepass")
+    (folder / hashlib.sha1(data).hexdigest()).write_bytes(data)
+
+
 if __name__ == "__main__":
     for target, text in [
         *manifests(),
@@ -137,10 +157,8 @@ if __name__ == "__main__":
         *admissions(),
         *json_schemas(),
         *long_lists(),
+        *runs(),
         *(("requests", text) for text in request_seeds.every_seed(lines_of("data/coverage.jsonl"))),
         *repository_seeds.every_seed(),
     ]:
-        folder = Path(sys.argv[1], target)
-        folder.mkdir(parents=True, exist_ok=True)
-        data = text.encode(errors="surrogatepass")
-        (folder / hashlib.sha1(data).hexdigest()).write_bytes(data)
+        keep(Path(sys.argv[1]), target, text)

@@ -72,8 +72,9 @@ coverage() {
   cmake --build build/coverage --target all
   rm -rf "$profiles"
   KUBELITH=$PWD/build/coverage/bin/kubelith \
-    pytest -q tests/test_{core,rules,served,cel_rules,crd_loading,conformance,decisions,allocation,key_pairs}.py \
-    tests/cli tests/typed/test_{explain,generate}.py
+    pytest -q -p fuzz.harvest tests/test_{core,rules,served,cel_rules,crd_loading,conformance,decisions,allocation,key_pairs}.py \
+    tests/test_{placement_room,release_1_37}.py tests/{cli,admission,policies,serve,limits,secrets,editor} \
+    tests/typed/test_{explain,generate}.py
   seed_corpus
   for name in $(fuzz_targets); do
     LLVM_PROFILE_FILE=$profiles/fuzzers-%m.profraw "build/coverage/bin/fuzz_$name" -runs=0 "build/corpus/$name" 2>/dev/null

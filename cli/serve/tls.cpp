@@ -96,7 +96,8 @@ TlsContext client_context(std::string_view ca_bundle, const std::string& host) {
   SSL_CTX_set_verify(context.get(), SSL_VERIFY_PEER, nullptr);
   if (ca_bundle.empty()) SSL_CTX_set_default_verify_paths(context.get());
   const Bytes pem(BIO_new_mem_buf(ca_bundle.data(), static_cast<int>(ca_bundle.size())));
-  // As in Go, a block that cannot be read is passed over. Left to itself, OpenSSL would ask the terminal for a password.
+  // As in Go, a block that cannot be read is passed over. Left to itself, OpenSSL would ask the terminal for a
+  // password.
   const auto no_password = [](char*, int, int, void*) { return -1; };
   while (BIO_pending(pem.get()) > 0) {
     if (const Certificate trusted{PEM_read_bio_X509(pem.get(), nullptr, no_password, nullptr)})

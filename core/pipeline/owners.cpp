@@ -162,7 +162,8 @@ std::optional<ServedKind> KindVersions::version(std::string_view api_version) co
   const Catalog& catalog = exchange_.catalog;
   const Release removed = other->built_in->removed;
   const bool is_gone = removed != 0 && removed <= catalog.release();
-  return !is_gone && catalog.hub_of(other->built_in->type) == catalog.hub_of(kind_.built_in->type) ? other : std::nullopt;
+  return !is_gone && catalog.hub_of(other->built_in->type) == catalog.hub_of(kind_.built_in->type) ? other
+                                                                                                   : std::nullopt;
 }
 
 std::optional<merge::Type> KindVersions::type(std::string_view api_version) const {

@@ -186,7 +186,8 @@ TEST(Reader, ReopenedReadsAsANewOne) {
                                "{\"a\":[1,{\"b\":",
                                "{\"a\":1,\"a\":2}\n{}\n",
                                "a:\n  - b: [\n",
-                               "\xFF\xFE" "a\0:\0 \0b\0"s,
+                               "\xFF\xFE"
+                               "a\0:\0 \0b\0"s,
                                repeat("[", 2000)};
   for (const std::string& first : texts) {
     for (const std::string& second : texts) {
