@@ -44,13 +44,21 @@ Value ask(const auto& question) {
 void exercise(std::string_view text) {
   static std::deque<Validator> validators;
   while (validators.size() < kSettings) validators.emplace_back(options_of(validators.size()));
-  Cluster cluster(validators[setting_of(text)]);
+  Cluster::Background background;
+  if (text.size() % 2 == 0) background = {.admission = admission::Settings(), .default_namespace = "default"};
+  Cluster cluster(validators[setting_of(text)], background);
   Report report;
   for (const auto& document : read_all(text)) cluster.add(document, document->objects, report);
   Arena arena;
   ask([&] { return place(arena, cluster); });
-  ask([&] { return drain(arena, cluster, ""); });
-  const Value answer = ask([&] { return allocate(arena, cluster, {.node = "node-1", .max_steps = kMaxSteps}); });
+  ask([&] { return Placer(cluster).summary(arena, 0, true); });
+  for (const char* node : {"", "node-1"}) ask([&] { return drain(arena, cluster, node); });
+  std::vector<std::string_view> claims;
+  for (const Cluster::Member& member : cluster.members()) {
+    if (member.kind.starts_with("ResourceClaim") && text.size() % 3 == 0)
+      claims.push_back(member.value->get("metadata").get("name").as_string());
+  }
+  const Value answer = ask([&] { return allocate(arena, cluster, {"node-1", claims, kMaxSteps}); });
   if (!answer.is_absent()) check_allocation(answer);
 }
 

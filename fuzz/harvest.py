@@ -3,7 +3,9 @@
 `pytest -p fuzz.harvest` adds them to build/corpus.
 """
 
+import os
 import subprocess
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -42,19 +44,37 @@ def settings_in(words: Sequence[str]) -> Iterator[str]:
                 yield f"{name}={value}"
 
 
-def keep_run(words: Sequence[str], stdin: str | bytes | None, folder: Path) -> None:
+def files_under(folder: Path) -> dict[str, str]:
+    """Empty if they are too many for one input."""
     paths = [path for path in sorted(folder.rglob("*")) if path.is_file() and ".git" not in path.parts]
-    if sum(path.stat().st_size for path in paths) + len(stdin or "") > LARGEST:
-        return
-    files = {str(path.relative_to(folder)): path.read_text(errors="replace") for path in paths}
-    if "--render" in words:
-        own = {path.removeprefix("repo/"): text for path, text in files.items() if path.startswith("repo/")}
-        keep(CORPUS, "rendering", repository_seeds.joined(own | repository_seeds.OUTPUTS))
-        return
-    if stdin:
-        files["-"] = stdin.decode(errors="replace") if isinstance(stdin, bytes) else stdin
-    settings = "\n".join([*SETTINGS_OF_COMMANDS[words[0]], *settings_in(words[1:])]).replace(f"{folder}/", "")
-    keep(CORPUS, "runs", repository_seeds.joined({"settings": settings} | files))
+    if sum(path.stat().st_size for path in paths) > LARGEST:
+        return {}
+    return {str(path.relative_to(folder)): path.read_text(errors="replace") for path in paths}
+
+
+def keep_rendering(words: Sequence[str], files: dict[str, str]) -> None:
+    earlier = words[words.index("--previous") + 1] if "--previous" in words else None
+    own = dict(repository_seeds.OUTPUTS)
+    if "--allow-downloads" in words:
+        own |= {"allow-downloads": "", "curl": repository_seeds.OUTPUTS["helm"], "git": ""}
+    for path, text in files.items():
+        top, _, rest = path.partition("/")
+        if top in {"repo", earlier}:
+            own[rest if top == "repo" else f".previous/{rest}"] = text
+    keep(CORPUS, "rendering", repository_seeds.joined(own))
+
+
+def keep_command(command: str, words: Sequence[str], stdin: str, folder: Path) -> None:
+    if command in {"place", "drain", "allocate"}:
+        keep(CORPUS, "decisions", stdin)
+    elif "--render" in words:
+        keep_rendering(words, files_under(folder))
+    elif command in SETTINGS_OF_COMMANDS:
+        # Some tests make a temporary folder of their own.
+        named = [Path(word).parent for word in words if word.startswith(tempfile.gettempdir())]
+        folder = named[0] if named and not named[0].is_relative_to(folder) else folder
+        settings = "\n".join([*SETTINGS_OF_COMMANDS[command], *settings_in(words)]).replace(f"{folder}/", "")
+        keep(CORPUS, "runs", repository_seeds.joined({"settings": settings} | files_under(folder) | {"-": stdin}))
 
 
 @pytest.fixture(autouse=True)
@@ -64,8 +84,9 @@ def harvest(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> Iterator[None]:
 
     def run_and_keep(command: Any, **options: Any) -> Any:
         words = [] if isinstance(command, str) else [str(word) for word in command]
-        if len(words) > 1 and Path(words[0]).name == "kubelith" and words[1] in SETTINGS_OF_COMMANDS:
-            keep_run(words[1:], options.get("input"), tmp_path)
+        stdin = options.get("input") or ""
+        if len(words) > 1 and Path(words[0]).name == "kubelith" and len(stdin) <= LARGEST:
+            keep_command(words[1], words[2:], os.fsdecode(stdin), tmp_path)
         return run(command, **options)
 
     def send_and_note(self: Client, method: str, path: str, body: Any = None, headers: Mapping[str, str] = {}) -> Any:

@@ -1,5 +1,6 @@
 // Planning the builds of a repository, and tracing their findings. The input is its files. No program is run: a file
-// named "kustomize" or "helm" is what that one prints, and if it starts with "Error" the program fails.
+// named "kustomize" or "helm" is what that one prints, and if it starts with "Error" the program fails. So
+// with "curl" and "git", but only if there is a file named "allow-downloads".
 #include <algorithm>
 #include <cstdlib>
 #include <map>
@@ -11,12 +12,14 @@
 namespace kubelith::fuzz {
 namespace {
 
+constexpr std::string_view kSpecialFiles[] = {"kustomize", "helm", "curl", "git", "allow-downloads"};
+
 using Outputs = std::map<std::string_view, std::string_view>;
 
 Outputs write_files(std::string_view input, const std::filesystem::path& folder) {
   Outputs outputs;
   for (const File& file : files_in(input)) {
-    if (file.path == "kustomize" || file.path == "helm") {
+    if (std::ranges::count(kSpecialFiles, file.path) != 0) {
       outputs[file.path] = file.text;
     } else {
       write_file(folder, file);
@@ -29,10 +32,12 @@ run::Launched pretend_to_launch(const run::Launch& launch, const Outputs& output
                                 const std::filesystem::path& folder) {
   const std::vector<std::string>& words = launch.arguments;
   const bool only_renders = words[1] == "template" || words[1] == "build" || words[1] == "kustomize";
-  if (!only_renders) std::abort();
+  if (!only_renders && !outputs.contains("allow-downloads")) std::abort();
   const auto found = outputs.find(words[0]);
   if (found == outputs.end()) return {};
   if (found->second.starts_with("Error")) return {1, "", std::string(found->second)};
+  if (const auto output = std::ranges::find(words, "--output"); words[0] == "curl" && output != words.end())
+    std::ofstream(output[1], std::ios::binary) << found->second;
   // Origins are relative to the folder of the build, so an '@' stands for the way from there to the repository.
   const std::string way = words[0] == "kustomize" ? folder.lexically_relative(words[2]).generic_string() : "@";
   return {0, join(split(found->second, '@'), way)};
@@ -56,12 +61,14 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   run::Run run;
   run.set("render", "true");
   run.set("jobs", "1");
-  run.set("keep", "source-lines");
+  run.set("keep", "source-lines,changes");
+  if (outputs.contains("allow-downloads")) run.set("allow-downloads", "true");
+  setenv("XDG_CACHE_HOME", (folder / ".cache").c_str(), 1);
   run.set_launcher([&](const run::Launch& launch) { return fuzz::pretend_to_launch(launch, outputs, folder); });
   run.add_path(run::Role::Input, folder.generic_string());
-  if (size % 4 == 0) {
+  if (const bool has_earlier = exists(folder / ".previous"); has_earlier || size % 4 == 0) {
     run.set("prune", "true");
-    run.add_path(run::Role::Previous, folder.generic_string());
+    run.add_path(run::Role::Previous, (has_earlier ? folder / ".previous" : folder).generic_string());
   }
   run.execute(fuzz::check_result);
   return 0;

@@ -17,6 +17,19 @@ OUTPUTS = {
     "helm": "---\n# Source: shop/templates/service.yaml\napiVersion: v1\nkind: Service\nmetadata:\n  name: A\n"
     "  labels:\n    tier: front end\nspec:\n  ports:\n    - name: http\n      port: 80000\n",
 }
+KUSTOMIZE_COMPLAINTS = [
+    "no matches for 'size.yaml' with config: `a`: kind: Secret {a}",
+    "external plugins disabled",
+    'exec: "helm": executable file not found',
+    "literal sources [a]",
+]
+HELM_COMPLAINTS = [
+    "values don't meet the schema: - at '/service/port': maximum: got 80000, want 1",
+    "values don't meet the schema: - service.port: too large",
+    "failed parsing --set data: key a has no value",
+    "execution error at (shop/templates/service.yaml:1:2): give a name",
+    "unknown flag: --skip-schema-validation",
+]
 
 
 def joined(files: dict[str, str]) -> str:
@@ -69,11 +82,17 @@ def repositories_with_output() -> Iterator[dict[str, str]]:
     yield chart
     yield overlays | {"kustomize": "Error: accumulating resources: 'size.yaml' must resolve to a file': gone"}
     yield chart | {"helm": "Error: template: shop/templates/service.yaml:16:7: nil pointer"}
+    yield from (overlays | {"kustomize": f"Error: {complaint}"} for complaint in KUSTOMIZE_COMPLAINTS)
+    yield from (chart | {"helm": f"Error: {complaint}"} for complaint in HELM_COMPLAINTS)
+    yield overlays | {"prod/kustomization.yaml": "resources: [gone.yaml]", "kustomize": "Error: no 'gone.yaml'"}
+    yield overlays | {"prod/size.yaml": "a: [", "kustomize": "Error: size.yaml is bad"}
+    yield chart | {"chart/values.yaml": "a: [", "helm": "Error: bad values"}
     needs = "apiVersion: v2\nname: all\ndependencies: [{name: shop, alias: a, repository: 'file://../chart'}]\n"
     yield chart | {"all/Chart.yaml": needs, "helm": rendered.replace("shop/", "all/charts/a/")}
-    yield overlays | {
-        "dev/kustomization.yaml": "resources: ['https://example.com/a/b//c?ref=v1']\nhelmCharts: [{name: a}]"
-    }
+    remote = "resources: ['https://example.com/a/b.git//c?ref=v1', 'https://example.com/a.yaml']\n"
+    remote += "helmCharts: [{name: a, repo: 'oci://example.com/b', version: 1.0.0}]"
+    for programs in ({}, {"git": "", "curl": repositories.DEPLOYMENT, "helm": "", "allow-downloads": ""}):
+        yield overlays | {"dev/kustomization.yaml": remote} | programs
     more = "  targetNamespace: a\n  components: [../dev]\n"
     more += "  postBuild: {substitute: {A: b}, substituteFrom: [{kind: ConfigMap, name: values}]}\n"
     variables = built.replace("proxy", "${A:=c}-${A/b/c}-${A:0:1}")
@@ -85,6 +104,8 @@ def repositories_with_output() -> Iterator[dict[str, str]]:
         "./chart", repositories.OWN_SOURCE, "  valuesFrom: [{kind: ConfigMap, name: v}]\n"
     )
     yield chart | {"release.yaml": f"{release}---\n{values}"}
+    secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: v}\nstringData: {values.yaml: 'tier: front end'}\n"
+    yield chart | {"release.yaml": f"{release.replace('ConfigMap', 'Secret')}---\n{secret}"}
     for source in (
         "    path: chart\n    helm: {valueFiles: [values.yaml], parameters: [{name: service.port, value: '80000'}]}\n",
         "    path: prod\n    kustomize: {namePrefix: a, images: ['web=a:1']}\n",

@@ -1,5 +1,6 @@
 """The inputs that fuzz/requests.cpp starts from."""
 
+import base64
 import json
 import random
 from collections.abc import Iterator
@@ -62,6 +63,19 @@ def sequences() -> Iterator[str]:
         yield spelt(start + [generator.next() for _ in range(20)])
 
 
+def lists_and_watches() -> Iterator[str]:
+    writes = [Request("POST", MAPS, {}, named(name)) for name in "abc"] + [Request("DELETE", f"{MAPS}/b")]
+    tokens = [base64.urlsafe_b64encode(f"{version} 2 default/a".encode()).decode() for version in (0, 1, 10**6)]
+    queries = [{"limit": 1, "continue": token} for token in [*tokens, "a"]]
+    queries += [{"watch": 1, "resourceVersion": version} for version in (1, "a", 10**6)]
+    queries += [
+        {"watch": watches, "resourceVersionMatch": match, "sendInitialEvents": "true"}
+        for watches in (0, 1)
+        for match in ("", "Exact", "Odd")
+    ]
+    yield from (spelt([*writes, Request("GET", MAPS, query)]) for query in queries)
+
+
 def webhooks() -> Iterator[str]:
     client = {"url": "https://127.0.0.1/a"}
     chosen = {"matchConditions": [{"name": "a", "expression": "request.name != 'b'"}], "reinvocationPolicy": "IfNeeded"}
@@ -113,6 +127,8 @@ def every_seed(objects: list[Any]) -> Iterator[str]:
     yield from lifetimes(objects)
     yield from sequences()
     yield from webhooks()
+    yield from lists_and_watches()
+    yield spelt([Request("GET", "/openapi/v2", headers={"Accept": "application/com.github.proto-openapi+protobuf"})])
     described = ["/version", "/api", "/api/v1", "/apis", "/apis/apps", "/openapi/v3", "/openapi/v3/apis/policy/v1"]
     aggregated = {"Accept": "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"}
     yield spelt([*(Request("GET", path) for path in described), Request("GET", "/apis", headers=aggregated)])

@@ -60,7 +60,7 @@ void start_from_saved(const kl_server* server) {
   if (kl_server_save(server, &saved, nullptr) != KL_OK || kl_options_new(&options, nullptr) != KL_OK) std::abort();
   const kl_str text = kl_buffer_text(saved);
   if (kl_options_add_server_objects(options, "saved", text.data, text.size, nullptr) != KL_OK ||
-      kl_server_new(options, 0, &twin, nullptr) != KL_OK)
+      kl_server_new(options, KL_SERVER_ALL_APIS, &twin, nullptr) != KL_OK)
     std::abort();
   kl_server_free(twin);
   kl_options_free(options);
@@ -71,7 +71,7 @@ void start_from_saved(const kl_server* server) {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   kl_server* server = nullptr;
-  if (kl_server_new(nullptr, KL_SERVER_CONTROLLERS, &server, nullptr) != KL_OK) std::abort();
+  if (kl_server_new(nullptr, KL_SERVER_CONTROLLERS | KL_SERVER_ALL_APIS, &server, nullptr) != KL_OK) std::abort();
   std::vector<Answer> answers;
   std::string of_webhooks;
   kl_server_set_webhook_caller(server, answer_webhook, &of_webhooks);

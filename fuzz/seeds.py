@@ -1,5 +1,6 @@
 """Writes the tests' cases into a folder for each fuzz target, as the inputs that it starts from."""
 
+import base64
 import hashlib
 import json
 import re
@@ -36,6 +37,7 @@ def manifests() -> Iterator[tuple[str, str]]:
         yield "objects", stream([valid, valid], {})
         yield "c_abi", yaml.safe_dump(valid)
         yield "protobuf", stream([valid], {})
+        yield "flat", stream([valid], {})
         yield "yaml_reader", yaml.safe_dump(valid, width=40, default_flow_style=None)
         yield "json_reader", " " + json.dumps(valid)
     fields = {"f:a": {".": {}, 'k:{"name":"é\n"}': {}}, "f:b": ["\\", 1.5, None]}
@@ -46,8 +48,11 @@ def manifests() -> Iterator[tuple[str, str]]:
             objects = [case.get("crd"), test_rules.previous_of(case), test_rules.object_of(case)]
             yield "crd_load" if "crd" in case else "objects", stream(objects, case)
     for case in lines_of("cli/input_cases.jsonl"):
-        for target in ("c_abi", "yaml_reader", "round_trip", "parts"):
-            yield target, case.get("input", "")
+        text = case.get("input") or base64.b64decode(case.get("input_base64", "")).decode(errors="surrogateescape")
+        for target in ("c_abi", "yaml_reader", "round_trip", "parts", "flat"):
+            yield target, text
+    for number in ("-1.5e+10", "0.00012e-320", "1e309", "1.8p-3", "9" * 900 + ".5e-800", "ab" * 40 + "c"):
+        yield "portable", f"{number}\n{number[:-1]}{number}"
 
 
 def expressions() -> Iterator[tuple[str, str]]:
@@ -126,6 +131,10 @@ def long_lists() -> Iterator[tuple[str, str]]:
         yield "parts", "\0".join([f"{head}[", f"{item},", f"{item},", f"{item}]{tail}"])
         item = yaml.safe_dump([valid])
         yield "parts", "\0".join(["apiVersion: v1\nitems:\n", item, item, "kind: List\n"])
+    pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a", "labels": {"a": "b" * 2000}}}
+    for text in (f"{head}[\1{json.dumps(pod)},\1{{}}]{tail}", f"items:\n\1{yaml.safe_dump([pod])}\1kind: List\n"):
+        for role in ("previous", "cluster"):
+            yield "runs", repository_seeds.joined({"settings": f"input=list\n{role}=list", "list": text})
 
 
 def runs() -> Iterator[tuple[str, str]]:
@@ -141,10 +150,24 @@ def runs() -> Iterator[tuple[str, str]]:
             yield "runs", repository_seeds.joined(files)
 
 
+def explanations() -> Iterator[tuple[str, str]]:
+    pod = {"description": "A pod.", "properties": {"spec": {"description": "Its spec."}}}
+    module = "descriptions/client/models/v1_pod.py"
+    for files in (
+        {"descriptions": json.dumps({"definitions": {"io.k8s.api.core.v1.Pod": pod}})},
+        {"descriptions/a.json": json.dumps({"components": {"schemas": {"v1.Pod": pod}}})},
+        {module: '"""Gets the spec of this V1Pod.\n\nIts\\n spec.  # noqa\n:return: it"""'},
+        {module: '\nclass V1Pod:\n"""A pod."""\nspec: V1PodSpec = Field(description="Its spec.")'},
+    ):
+        yield "runs", repository_seeds.joined({"settings": "explain=pods"} | files)
+    for field in ("deploy.spec.replica", "Event", "podsecuritypolicy", "hpa.spec.metrics", "Deploymnet"):
+        yield "runs", f"settings\nexplain={field}"
+
+
 def keep(corpus: Path, target: str, text: str) -> None:
     folder = corpus / target
     folder.mkdir(parents=True, exist_ok=True)
-    data = text.encode(errors="surrogatepass")
+    data = text.encode(errors="surrogateescape")
     (folder / hashlib.sha1(data).hexdigest()).write_bytes(data)
 
 
@@ -158,6 +181,7 @@ if __name__ == "__main__":
         *json_schemas(),
         *long_lists(),
         *runs(),
+        *explanations(),
         *(("requests", text) for text in request_seeds.every_seed(lines_of("data/coverage.jsonl"))),
         *repository_seeds.every_seed(),
     ]:

@@ -23,7 +23,7 @@ class Text(ctypes.Structure):
 @pytest.fixture(scope="module")
 def convert():
     """Reads one document and writes it again. It raises ValueError with the message and the rule."""
-    library = ctypes.CDLL(str(ROOT / "build/lib/libkubelith.so"))
+    library = ctypes.CDLL(str(KUBELITH.parents[1] / "lib/libkubelith.so"))
 
     def text_of(accessor, handle):
         accessor.restype = Text
