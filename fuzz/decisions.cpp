@@ -8,6 +8,7 @@
 #include "core/decide/allocation.h"
 #include "core/decide/disruption.h"
 #include "core/decide/placement.h"
+#include "core/gen/resource_v1.h"
 #include "fuzz/manifest_mutator.h"
 
 namespace kubelith::fuzz {
@@ -15,11 +16,20 @@ namespace {
 
 constexpr uint64_t kMaxSteps = 20'000;
 
-void check_allocation(Value answer) {
+// A claim that came with devices keeps them, whatever they are.
+bool came_allocated(const Cluster& cluster, std::string_view name) {
+  return std::ranges::any_of(cluster.all<resource::v1::ResourceClaim>(), [&](resource::v1::ResourceClaim claim) {
+    return claim.status().allocation().is_set() &&
+           (full_name(claim.metadata()) == name || claim.metadata().name() == name);
+  });
+}
+
+void check_allocation(const Cluster& cluster, Value answer) {
   const bool is_allocated = answer.get("outcome").as_string() == "allocated";
   if (is_allocated != answer.get("allocation").is(Value::Kind::Map)) std::abort();
   if (is_allocated != answer.get("message").as_string().empty()) std::abort();
   for (const Entry& claim : answer.get("allocation").entries()) {
+    if (came_allocated(cluster, claim.key.as_string())) continue;
     std::set<std::string> devices;
     for (const Value result : claim.value.get("devices").get("results").items()) {
       const std::string id = concat(result.get("driver").as_string(), '/', result.get("pool").as_string(), '/',
@@ -59,7 +69,7 @@ void exercise(std::string_view text) {
       claims.push_back(member.value->get("metadata").get("name").as_string());
   }
   const Value answer = ask([&] { return allocate(arena, cluster, {"node-1", claims, kMaxSteps}); });
-  if (!answer.is_absent()) check_allocation(answer);
+  if (!answer.is_absent()) check_allocation(cluster, answer);
 }
 
 }  // namespace
