@@ -111,10 +111,10 @@ std::from_chars_result read_double_portably(std::string_view text, double& numbe
 
 std::from_chars_result read_double(std::string_view text, double& number, std::chars_format format) {
 #ifdef __cpp_lib_to_chars
-  return std::from_chars(text.data(), text.data() + text.size(), number, format);
-#else
-  return read_double_portably(text, number, format);
+  // In hex, libstdc++ takes an exponent with two signs.
+  if (format != std::chars_format::hex) return std::from_chars(text.data(), text.data() + text.size(), number, format);
 #endif
+  return read_double_portably(text, number, format);
 }
 
 }  // namespace kubelith::system

@@ -110,6 +110,11 @@ TEST_F(Engine, NewExpressionsWaitOneReleaseForALibrary) {
   }
 }
 
+TEST_F(Engine, AnExponentHasOneSign) {
+  EXPECT_EQ(outcome("double('0x8p-3') == 1.0"), "true");
+  EXPECT_EQ(outcome("double(self.flag ? '0x8p+-3' : '') == 1.0"), "error");
+}
+
 TEST_F(Engine, StopsJustPastTheLimit) {
   const Program program = Program::compile("self.ints.all(i, i > 0)", environment_);
   EXPECT_EQ(evaluate(program).cost, 28U);
