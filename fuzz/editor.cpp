@@ -165,10 +165,13 @@ void run_session(std::string_view input) {
     write_json(latest, params.get("diagnostics"));
   }
   if (!editor.is_orderly) return;
-  // A finding may name its own file.
-  std::string& edited = diagnostics.at(root + "/edited.yaml");
-  for (size_t at = 0; (at = edited.find("/edited.yaml", at)) != std::string::npos;) edited.replace(at, 7, "/opened");
-  if (answer_count != editor.request_count || edited != diagnostics.at(root + "/opened.yaml")) std::abort();
+  // A finding may name its own file, or quote text that names either.
+  for (auto& [uri, text] : diagnostics) {
+    for (size_t at = 0; (at = text.find("/edited.yaml", at)) != std::string::npos;) text.replace(at, 7, "/opened");
+  }
+  if (answer_count != editor.request_count ||
+      diagnostics.at(root + "/edited.yaml") != diagnostics.at(root + "/opened.yaml"))
+    std::abort();
 }
 
 }  // namespace
